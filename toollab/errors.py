@@ -1,0 +1,48 @@
+"""The errors that toollab raises, and the one that a tool raises."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from toollab.loop import Conversation
+
+
+class ToolError(Exception):
+    """Raise this in a tool. Its message goes to the model, so that it can correct itself."""
+
+
+class SavedError(Exception):
+    """Stands for a tool's exception in a conversation that was loaded from a file."""
+
+
+class ExplainedError(Exception):
+    """An error whose message gives the cause and the cure."""
+
+    def _render_traceback_(self) -> list[str]:
+        # Jupyter shows these lines in place of a page of library frames.
+        return [f"{type(self).__name__}: {self}"]
+
+
+class DefinitionError(ExplainedError):
+    """A tool cannot be defined or offered."""
+
+
+class ModelError(ExplainedError):
+    """A request failed. The conversation is unchanged, so the step can be tried again."""
+
+    conversation: "Conversation | None" = None
+
+
+class NoReplyError(ModelError):
+    """No recording or script holds a reply to this request."""
+
+
+class RoundLimitError(ExplainedError):
+    """The model was still calling tools after `max_rounds` replies."""
+
+    def __init__(self, message: str, conversation: "Conversation | None" = None) -> None:
+        super().__init__(message)
+        self.conversation = conversation
+
+
+class CommandError(ExplainedError):
+    """A `toollab` command cannot go on."""

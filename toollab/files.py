@@ -1,0 +1,36 @@
+"""Reading and writing the files that users keep."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+
+from toollab.jsontext import Json
+
+
+def read_versioned(path: Path, kind: str, newest: int) -> Json:
+    """Read a JSON file of ours, refusing any other kind and any newer format."""
+    try:
+        saved = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        raise ValueError(f"{path} is not a {kind}: it is not JSON, or was cut short.") from None
+    match saved:
+        case {"kind": found, "format": int(number)} if found == kind:
+            if number > newest:
+                raise ValueError(f"{path} has the newer format {number}. Upgrade toollab.")
+            return dict(saved)
+    raise ValueError(f"{path} is not a {kind} from toollab.")
+
+
+def replace_file(path: Path, text: str) -> None:
+    """Write so that an interruption leaves either the old file or the new one."""
+    path = path.resolve()
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
+        draft = Path(folder, path.name)
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)

@@ -1,0 +1,65 @@
+"""Reading and quoting the JSON text that a model writes. Tools and models share these rules."""
+
+import json
+import math
+import re
+from typing import Any
+
+from pydantic_core import from_json
+
+Json = dict[str, Any]
+
+TOOL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every provider accepts
+MAX_ARGUMENT_CHARS = 1_000_000
+MAX_NESTING = 50
+
+
+def dumps(value: object, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def clip(text: str, limit: int = 200) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}… ({len(text):,} characters)"
+
+
+def sendable(text: str) -> str:
+    """Replace halves of surrogate pairs, which UTF-8 cannot carry."""
+    return text.encode(errors="replace").decode()
+
+
+def plain_copy(data: Json) -> Json:
+    """A copy that is sure to go into a request: no NaN, no stray surrogate, no endless nesting."""
+    copy: Json = from_json(sendable(dumps(data)), allow_inf_nan=False)
+    return copy
+
+
+def parse(text: str) -> Any:
+    """Parse strict JSON within the limits. A ValueError completes "The arguments …"."""
+    if len(text) > MAX_ARGUMENT_CHARS:
+        raise ValueError(f"are longer than the limit of {MAX_ARGUMENT_CHARS:,} characters")
+    too_deep = ValueError(f"are nested deeper than the limit of {MAX_NESTING} levels")
+    try:
+        value = from_json(text.encode(), allow_inf_nan=False)
+    except ValueError as error:
+        raise too_deep if "recursion" in str(error) else ValueError("are not valid JSON") from None
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        if any(isinstance(item, float) and math.isinf(item) for item in level):
+            raise ValueError("hold a number that is too large")
+        containers = (item for item in level if isinstance(item, dict | list))
+        level = [x for item in containers for x in (item.values() if type(item) is dict else item)]
+        if not level:
+            return value
+    raise too_deep
+
+
+def read_arguments(text: str) -> tuple[Json, list[str]]:
+    """Return the arguments in `text`, and the repairs that it took to read them."""
+    if not text.strip():
+        return {}, ["Empty arguments were read as {}."]
+    value, repairs = parse(text), []
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        value, repairs = parse(value), ["The arguments were encoded twice, and were decoded."]
+    if not isinstance(value, dict):
+        raise ValueError("are not a JSON object")
+    return value, repairs

@@ -1,0 +1,131 @@
+"""A model's message, mended so that it can go into the history, with each repair noted."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+from toollab.errors import ModelError
+from toollab.jsontext import TOOL_NAME, Json, clip, dumps, read_arguments
+
+MAX_CALLS = 128
+LOOKS_LIKE_A_CALL = re.compile(
+    r"<\|?tool.?calls?|\[TOOL_CALLS\]|<function[= ]|"
+    r"""["']name["']\s*:\s*["'][\w.-]+["']\s*,\s*["'](arguments|parameters)["']"""
+)
+CUT_OFF = "Your reply was cut off at the token limit, so this call was not run. Send a shorter one."
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A request to run a tool. `arguments` is JSON text, or whatever came in its place."""
+
+    id: str
+    name: str
+    arguments: str
+    needs_approval: bool = False
+    refusal: str = field(default="", repr=False)  # why it must not run, in words for the model
+
+
+@dataclass
+class Reply:
+    message: Json
+    calls: tuple[ToolCall, ...] = ()
+    repairs: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    raw: Json | None = None
+    model: str = ""
+    usage: dict[str, int] | None = None
+    seconds: float = 0.0
+
+
+def mend(sent: Json, used_ids: Collection[str], finish_reason: object = None) -> Reply:
+    """Keep every provider field, and change only what would make the next request invalid."""
+    message: Json = {"role": "assistant", "content": None} | sent | {"role": "assistant"}
+    for key in ("refusal", "annotations", "audio", "function_call", "tool_calls"):
+        message.pop(key, None)
+    repairs: list[str] = []
+    entries = _entries(sent, repairs)
+    ids, calls = set(used_ids), []
+    for entry in entries:
+        kept, call = _mend_call(entry, ids, repairs, CUT_OFF if finish_reason == "length" else "")
+        message.setdefault("tool_calls", []).append(kept)
+        calls.append(call)
+    text = text_of(sent.get("content")) or text_of(sent.get("refusal"))
+    message["content"] = text or (None if calls else "")
+    return Reply(message, tuple(calls), tuple(repairs), _notes(text, bool(calls), finish_reason))
+
+
+def text_of(content: Any) -> str:
+    """Content is usually text, and sometimes a list of parts."""
+    if isinstance(content, list):
+        parts = (x.get("text") or x.get("refusal") if isinstance(x, dict) else x for x in content)
+        return "".join(part for part in parts if isinstance(part, str))
+    return content if isinstance(content, str) else "" if content is None else dumps(content)
+
+
+def _entries(sent: Json, repairs: list[str]) -> list[Json]:
+    entries = sent.get("tool_calls") or []
+    if not entries and sent.get("function_call"):
+        entries = [{"function": sent["function_call"]}]
+        repairs.append("An old-style function_call was read as a tool call.")
+    entries = [entries] if isinstance(entries, dict) else entries
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise ModelError(f"The reply's tool_calls are unreadable: {clip(dumps(entries))}")
+    if len(entries) > MAX_CALLS:
+        raise ModelError(
+            f"The reply holds {len(entries):,} calls, past the limit of {MAX_CALLS}. None was run. "
+            "Try again, or ask for less at once."
+        )
+    return entries
+
+
+def _mend_call(
+    entry: Json, ids: set[str], repairs: list[str], refusal: str
+) -> tuple[Json, ToolCall]:
+    function = entry["function"] if isinstance(entry.get("function"), dict) else {}
+    call_id = entry.get("id")
+    if not isinstance(call_id, str) or not call_id.strip() or call_id in ids:
+        call_id = next(new for n in range(1, len(ids) + 2) if (new := f"call_{n:04}") not in ids)
+        repairs.append(f"A missing or repeated call id was replaced with {call_id}.")
+    ids.add(call_id)
+
+    name = safe_name = text_of(function.get("name"))
+    if not TOOL_NAME.fullmatch(name):
+        safe_name = "invalid_name"
+        repairs.append(f"The name {clip(name, 80)!r} is not valid; the history has {safe_name}.")
+
+    arguments = function.get("arguments")
+    if not isinstance(arguments, str):
+        if arguments is not None:
+            repairs.append("The arguments came as a JSON value, and were turned into text.")
+        arguments = "" if arguments is None else dumps(arguments)
+    try:
+        values, mended = read_arguments(arguments)
+        arguments = safe_arguments = dumps(values) if mended else arguments
+        repairs += mended
+    except ValueError as error:  # the tool still gets what was sent, and its error quotes that
+        safe_arguments = "{}"
+        repairs.append(f"The arguments {error}, so the history has {{}} in their place.")
+
+    kept = {key: value for key, value in entry.items() if key != "index"}
+    function = function | {"name": safe_name, "arguments": safe_arguments}
+    kept = {"id": call_id, "type": "function"} | kept
+    kept |= {"id": call_id, "type": "function", "function": function}
+    return kept, ToolCall(call_id, name, arguments, refusal=refusal)
+
+
+def _notes(text: str, has_calls: bool, finish_reason: object) -> tuple[str, ...]:
+    notes = []
+    if finish_reason == "length":
+        notes.append("The reply was cut off at the token limit.")
+    if finish_reason == "content_filter":
+        notes.append("The provider's content filter stopped this reply.")
+    if not has_calls and not text.strip():
+        notes.append("The reply is empty. Some servers drop a call that they cannot parse.")
+    if not has_calls and LOOKS_LIKE_A_CALL.search(text):
+        notes.append(
+            "This looks like a tool call written as text. It is not in tool_calls, so nothing ran. "
+            "Check that the model, and its server's template, support tools."
+        )
+    return tuple(notes)

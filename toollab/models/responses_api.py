@@ -1,0 +1,104 @@
+"""The Responses wire format, to and from the Chat Completions messages that the loop keeps."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from toollab.errors import ModelError
+from toollab.jsontext import Json, clip, dumps
+from toollab.models.failures import UNFINISHED, refuse_error_body
+from toollab.models.reply import text_of
+
+USAGE = ("input_tokens", "output_tokens")
+
+
+def endpoint(client: Any) -> Any:
+    return client.responses
+
+
+def body(
+    history: Sequence[tuple[Json, Any]], tools: list[Json], options: Json, stream: bool
+) -> Json:
+    request: Json = {"input": [item for message, raw in history for item in _items(message, raw)]}
+    if tools:  # this API tries strict mode unless it is told not to
+        request["tools"] = [{"type": "function", "strict": False} | x["function"] for x in tools]
+    if stream:
+        request["stream"] = True
+    for key, value in options.items():
+        match key, value:
+            case "tool_choice", {"function": {"name": name}}:
+                request[key] = {"type": "function", "name": name}
+            case (("max_tokens" | "max_completion_tokens"), _):
+                request["max_output_tokens"] = value
+            case "reasoning_effort", _:
+                request["reasoning"] = {"effort": value}
+            case _:
+                request[key] = value
+    return request
+
+
+def _items(message: Json, raw: Json | None) -> Iterator[Json]:
+    if message["role"] == "tool":
+        call_id = message["tool_call_id"]
+        yield {"type": "function_call_output", "call_id": call_id, "output": message["content"]}
+        return
+    calls = (
+        {"type": "function_call", "call_id": call["id"]}
+        | {key: call["function"][key] for key in ("name", "arguments")}
+        for call in message.get("tool_calls", ())
+    )
+    output = list(raw["output"]) if raw and "choices" not in raw else []
+    while output and output[-1]["type"] == "reasoning":  # refused unless something follows it
+        output.pop()
+    if output:  # reasoning goes back in its place, beside the mended calls
+        yield from (x | next(calls) if x["type"] == "function_call" else x for x in output)
+        return
+    if message["content"] is not None:
+        yield {"role": message["role"], "content": message["content"]}
+    yield from calls
+
+
+def read(raw: Json) -> tuple[Json, object]:
+    """The assistant's message, and why it ended."""
+    output = raw.get("output")
+    if raw.get("status") in ("failed", "cancelled", "queued", "in_progress"):
+        raise ModelError(f"The server left the reply {raw['status']}. Try the step again.")
+    if not isinstance(output, list) or "choices" in raw:
+        raise ModelError(f"The server's reply holds no output: {clip(dumps(raw))}")
+    reason = None
+    if raw.get("status") == "incomplete":
+        filtered = (raw.get("incomplete_details") or {}).get("reason") == "content_filter"
+        reason = "content_filter" if filtered else "length"
+    return _message(output), reason
+
+
+def _message(output: Iterable[Json]) -> Json:
+    text, calls = "", []
+    for item in output:
+        if item["type"] == "message":
+            text += text_of(item.get("content"))
+        elif item["type"] == "function_call":
+            function = {key: item.get(key) for key in ("name", "arguments")}
+            calls.append({"id": item.get("call_id"), "function": function})
+    return {"content": text, "tool_calls": calls}
+
+
+def collect(events: Iterable[Json], watch: Callable[[Json], None]) -> Json:
+    """Show the pieces as they come. The last event holds the whole reply."""
+    growing: dict[object, Json] = {}
+    finished: list[Json] = []
+    for event in events:
+        kind, place = event.get("type", "").removeprefix("response."), event.get("output_index")
+        if kind in ("completed", "incomplete", "failed"):
+            raw: Json = event["response"]
+            return raw | {"output": raw.get("output") or finished}
+        if kind == "error":
+            refuse_error_body({"error": event})
+        elif kind == "output_item.added":
+            growing[place] = event["item"] | {"content": "", "arguments": ""}
+        elif kind == "output_item.done":
+            finished.append(event["item"])
+        elif kind in ("output_text.delta", "function_call_arguments.delta"):
+            item = growing.setdefault(place, {"type": "message", "content": "", "arguments": ""})
+            item["content" if kind == "output_text.delta" else "arguments"] += event["delta"]
+        watch(_message(growing.values()))
+    raise ModelError(UNFINISHED)

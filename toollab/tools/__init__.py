@@ -1,0 +1,8 @@
+"""Function -> definition, and arguments -> result. No network and no display."""
+
+from toollab.tools.definition import ToolDefinition
+from toollab.tools.offer import Offered, by_name, tools_from
+from toollab.tools.result import ToolResult
+from toollab.tools.tool import Tool, tool
+
+__all__ = ["Offered", "Tool", "ToolDefinition", "ToolResult", "by_name", "tool", "tools_from"]

@@ -1,0 +1,56 @@
+"""Collecting the tools to offer in a request."""
+
+import inspect
+from collections.abc import Iterable
+from dataclasses import fields
+
+from toollab.errors import DefinitionError
+from toollab.tools.tool import Tool, tool
+
+Offered = Iterable[object]  # Tools, plain functions, and objects with @tool methods
+
+
+def tools_from(obj: object) -> list[Tool]:
+    """The @tool methods of an object, bound to it, in the order that they were written."""
+    owner, instance = (obj, None) if isinstance(obj, type) else (type(obj), obj)
+    members = {name: x for base in reversed(owner.__mro__) for name, x in vars(base).items()}
+    found = [
+        x.__func__ if isinstance(x, staticmethod | classmethod) else x for x in members.values()
+    ]
+    return [x.__get__(instance, owner) for x in found if isinstance(x, Tool)]
+
+
+def by_name(offered: Offered) -> dict[str, Tool]:
+    """Index the offered tools, refusing any that could not be told apart or run."""
+    tools: dict[str, Tool] = {}
+    for found in (found for item in offered for found in _tools_in(item)):
+        first = tools.setdefault(found.name, found)
+        if first is not found and not _same(first, found):
+            raise DefinitionError(
+                f"Two tools are named {found.name!r}, and a call gives only the name. "
+                "Rename one with tool(function, name=...), or offer only one."
+            )
+        if found.owner:
+            raise DefinitionError(f"{found.name} is a method. Offer an object, not its class.")
+        _ = found.checker  # a broken schema fails now, not when the model first calls it
+    return tools
+
+
+def _same(one: Tool, other: Tool) -> bool:
+    names = [field.name for field in fields(Tool) if field.name != "signature"]
+    return all(getattr(one, name) == getattr(other, name) for name in names)
+
+
+def _tools_in(item: object) -> list[Tool]:
+    if isinstance(item, Tool):
+        return [item]
+    if inspect.ismethod(item) and isinstance(item.__func__, Tool):  # @classmethod over @tool
+        return [item.__func__.__get__(item.__self__)]
+    if found := tools_from(item):
+        return found
+    if callable(item) and not isinstance(item, type):
+        return [tool(item)]
+    raise DefinitionError(
+        f"A {type(item).__name__} cannot be offered. List Tools, functions, or objects with @tool "
+        "methods. Bind a definition to its function with Tool(definition, function)."
+    )

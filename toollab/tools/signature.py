@@ -1,0 +1,123 @@
+"""A function's signature -> a schema, and JSON arguments -> the Python values that it takes."""
+
+import inspect
+import sys
+import types
+import typing
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, NoReturn
+
+import typing_extensions
+from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic.fields import FieldInfo
+from pydantic.json_schema import GenerateJsonSchema
+
+from toollab.errors import DefinitionError
+from toollab.jsontext import Json, dumps
+from toollab.tools.docstring import read_docstring
+from toollab.tools.schema import tidy
+
+
+class Signature:
+    """The parameters of a function that a model may fill in."""
+
+    def __init__(self, function: Callable[..., Any], skip_first: bool = False) -> None:
+        inner, hidden = function, set[str]()
+        while isinstance(inner, partial):
+            hidden |= set(inner.keywords)
+            inner = inner.func
+        self.name: str = getattr(inner, "__name__", type(inner).__name__)
+        self.description, self._notes = read_docstring(inspect.getdoc(inner) or "")
+        module = sys.modules.get(getattr(inner, "__module__", ""))
+        self._globals: Any = getattr(inspect.unwrap(inner), "__globals__", module and vars(module))
+        parameters = list(inspect.signature(function).parameters.values())[skip_first:]
+        self.parameters = [p for p in parameters if p.name not in hidden]
+        try:
+            self._model, self.schema = self._build(self.parameters)
+        except Exception:
+            for parameter in self.parameters:
+                self._blame(parameter)
+            raise
+
+    def convert(self, arguments: Json) -> tuple[list[Any], Json]:
+        """Positional and keyword values: an enum member for its text, a date for its digits."""
+        filled = self._model.model_validate_json(dumps(arguments))
+        positional, keywords = [], {}
+        for parameter, (_, value) in zip(self.parameters, filled, strict=True):
+            default = parameter.default
+            has_plain_default = default is not parameter.empty and type(default) is not FieldInfo
+            if parameter.kind is parameter.POSITIONAL_ONLY:
+                positional.append(value)
+            elif parameter.name in arguments or not has_plain_default:
+                keywords[parameter.name] = value
+        return positional, keywords
+
+    def _build(self, parameters: list[inspect.Parameter]) -> tuple[type[BaseModel], Json]:
+        # Fields are numbered and aliased, since pydantic reserves names such as `json` and `_x`.
+        fields: Json = {f"p{number}": self._field(p) for number, p in enumerate(parameters)}
+        model = create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
+        schema = tidy(model.model_json_schema(schema_generator=_DataOnly))
+        return model, schema | {"additionalProperties": schema.pop("additionalProperties")}
+
+    def _field(self, parameter: inspect.Parameter) -> Any:
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            raise DefinitionError("has no fixed name. Name each value, or take a list or a dict")
+        if parameter.annotation is parameter.empty:
+            raise DefinitionError(f"has no type. Annotate it, as in `{parameter.name}: str`")
+        holder = types.SimpleNamespace(__annotations__={"it": parameter.annotation})
+        kind = _for_pydantic(typing.get_type_hints(holder, self._globals, None, True)["it"])
+        given = parameter.default
+        if not isinstance(given, FieldInfo):
+            given = Field() if given is parameter.empty else Field(given)
+        alias = Field(alias=parameter.name, validation_alias=parameter.name)
+        merged = FieldInfo.from_annotated_attribute(kind, given)
+        note = Field(description=merged.description or self._notes.get(parameter.name))
+        return Annotated[kind, given, note, alias]
+
+    def _blame(self, parameter: inspect.Parameter) -> None:
+        try:
+            self._build([parameter])
+        except Exception as error:
+            cause = (
+                "has a type that a model cannot write as JSON. Use str, int, float, bool, a list, "
+                "a dict, an Enum or a model, or bind the value yourself with functools.partial"
+            )
+            if isinstance(error, NameError):
+                cause = f"names an unknown type, {error.name}. Import or define it at the top level"
+            elif isinstance(error, DefinitionError):
+                cause = str(error)
+            raise DefinitionError(
+                f"Parameter {parameter.name!r} of {self.name} {cause}."
+            ) from error
+
+
+def _for_pydantic(kind: Any) -> Any:
+    """Turn plain text in Annotated into a description, and replace 3.11's TypedDict."""
+    origin, parts = typing.get_origin(kind), typing.get_args(kind)
+    if origin is Annotated:
+        notes = [Field(description=x) if isinstance(x, str) else x for x in parts[1:]]
+        return Annotated[_for_pydantic(parts[0]), *notes]
+    if sys.version_info < (3, 12) and typing.is_typeddict(kind):  # pydantic refuses this one
+        hints = typing.get_type_hints(kind, include_extras=True)
+        fields = {
+            name: hint if name in kind.__required_keys__ else typing.NotRequired[hint]
+            for name, hint in zip(hints, map(_for_pydantic, hints.values()), strict=True)
+        }
+        return typing_extensions.TypedDict(kind.__name__, fields)  # type: ignore[operator]
+    changed = tuple(map(_for_pydantic, parts))
+    if origin is None or changed == parts:
+        return kind
+    generic: Any = typing.Union if origin is types.UnionType else origin
+    return generic[changed if len(changed) > 1 else changed[0]]
+
+
+class _DataOnly(GenerateJsonSchema):
+    """Refuses iterators and classes, which pydantic would describe but a model cannot send."""
+
+    ignored_warning_kinds = {"non-serializable-default"}
+
+    def generator_schema(self, schema: Any) -> NoReturn:
+        raise TypeError("not data")
+
+    is_subclass_schema = callable_schema = is_instance_schema = generator_schema
