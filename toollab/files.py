@@ -22,13 +22,13 @@ def read_versioned(path: Path, kind: str, newest: int) -> Json:
     raise ValueError(f"{path} is not a {kind} from toollab.")
 
 
-def replace_file(path: Path, text: str) -> None:
+def replace_file(path: Path, content: str | bytes) -> None:
     """Write so that an interruption leaves either the old file or the new one."""
     path = path.resolve()
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
         draft = Path(folder, path.name)
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.write(text)
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():

@@ -24,12 +24,13 @@ def checked_copy(message: Json) -> Json:
     match message:
         case {"role": "user" | "system", "content": str(text)} if text.strip():
             return plain_copy({"role": message["role"], "content": text})
-        case (
-            {"role": "tool", "tool_call_id": str(), "content": str()}
-            | {"role": "assistant", "tool_calls": [{"function": {"name": str()}}, *_]}
-            | {"role": "assistant", "content": str()}
-        ):
-            return plain_copy(dict(message))
+        case {"role": "assistant", "tool_calls": calls} if calls:
+            if all(isinstance(call, dict) and "function" in call for call in calls):
+                return plain_copy(message)
+        case {"role": "tool", "tool_call_id": str(), "content": str()}:
+            return plain_copy(message)
+        case {"role": "assistant", "content": str()}:
+            return plain_copy(message)
     raise ValueError(
         "A message needs a role (user, assistant or tool) and text as its content. A question "
         "cannot be blank, a tool result needs a tool_call_id, and an assistant may give tool_calls."

@@ -67,7 +67,7 @@ def _extend(whole: Json, delta: Json) -> None:
         elif isinstance(value, dict) and isinstance(old, dict):
             _extend(old, value)
         elif isinstance(value, str | list) and type(old) is type(value):
-            whole[key] = old + value
+            whole[key] += value
         elif value not in (None, "") or (value == "" and old is None):
             whole[key] = value
 

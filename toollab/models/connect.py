@@ -27,8 +27,8 @@ def connect(
     """Return a Model. With no arguments, follow the settings, which replay unless changed."""
     settings = read_settings()
     name = provider_name(provider) if provider else "custom" if base_url else settings.provider
-    if JOURNAL in os.environ and not (provider or base_url):
-        return recorded(Path(), go_live(name, settings, api="chat"))
+    if JOURNAL in os.environ and provider in (None, "recorded") and not base_url:
+        return recorded(Path(), go_live(settings.provider, settings, api="chat"))
     if name != "recorded":
         return go_live(name, settings, model, base_url, api_key, api, timeout)
     if model or base_url or api not in (None, "chat"):

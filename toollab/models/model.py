@@ -1,5 +1,6 @@
 """A Model sends one request through the real SDK, and returns one mended reply."""
 
+import json
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 Watcher = Callable[[Json], None]  # sees the assistant's message so far, while it streams
 APIS = {"chat": chat_api, "responses": responses_api}
 TYPED = {"model", "messages", "input", "tools", "stream"}
+WHOLE = ("application/json", "text/html")
 NOT_OPTIONS = TYPED | {"extra_headers", "extra_query", "timeout"}
 
 
@@ -84,7 +86,8 @@ class Model:
             raise NoReplyError(str(error)) from None
         except Exception as error:  # replies are not validated, so any shape can arrive
             words = explain(error, self.provider, self.client.base_url.netloc.decode())
-            failure = ModelError(clip(sendable(self._without_key(words)), 1500))
+            cause, newline, cure = sendable(self._without_key(words)).rpartition("\n")
+            failure = ModelError(clip(cause, 1000) + newline + clip(cure, 1000))
         else:
             counts = [raw["usage"].get(k) for k in api.USAGE if isinstance(raw.get("usage"), dict)]
             if counts and all(type(count) is int for count in counts):
@@ -100,10 +103,13 @@ class Model:
         typed = {key: value for key, value in body.items() if key in TYPED}
         others = {key: value for key, value in body.items() if key not in TYPED}
         sent = api.endpoint(self.client).create(**typed, extra_body=others)
-        if body.get("stream"):
-            with sent:
-                return plain_copy(api.collect(map(_as_json, sent), watch))
-        return plain_copy(_as_json(sent))
+        if not body.get("stream"):
+            return plain_copy(_as_json(sent))
+        with sent:
+            # An error, or a server that cannot stream, comes whole even when we asked for pieces.
+            if sent.response.headers.get("content-type", "").startswith(WHOLE):
+                return plain_copy(_as_json(json.loads(sent.response.read())))
+            return plain_copy(api.collect(map(_as_json, sent), watch))
 
     def _without_key(self, text: str) -> str:
         key = self.client.api_key
@@ -117,10 +123,10 @@ class Model:
 
 
 def _as_json(sent: Any) -> Json:
-    if not hasattr(sent, "to_dict"):
+    raw = sent.to_dict(warnings=False) if hasattr(sent, "to_dict") else sent
+    if not isinstance(raw, dict):
         raise ModelError(
             f"The server did not answer with a JSON object: {sent!r}\n"
             "Check the base URL; most end in /v1."
         )
-    raw: Json = sent.to_dict(warnings=False)
     return raw

@@ -103,6 +103,7 @@ def _unordered(value: Any) -> Any:
             key: sorted(x, key=str) if key == "required" and isinstance(x, list) else _unordered(x)
             for key, x in value.items()
             if (key, x) not in (("required", []), ("strict", False))
+            and not (key == "title" and isinstance(x, str))  # a library's label, not a parameter
         }
     return [_unordered(item) for item in value] if isinstance(value, list) else value
 

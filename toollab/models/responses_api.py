@@ -46,7 +46,7 @@ def _items(message: Json, raw: Json | None) -> Iterator[Json]:
         | {key: call["function"][key] for key in ("name", "arguments")}
         for call in message.get("tool_calls", ())
     )
-    output = list(raw["output"]) if raw and "choices" not in raw else []
+    output = list(_echo(raw["output"])) if raw and "choices" not in raw else []
     while output and output[-1]["type"] == "reasoning":  # refused unless something follows it
         output.pop()
     if output:  # reasoning goes back in its place, beside the mended calls
@@ -55,6 +55,22 @@ def _items(message: Json, raw: Json | None) -> Iterator[Json]:
     if message["content"] is not None:
         yield {"role": message["role"], "content": message["content"]}
     yield from calls
+
+
+def _echo(output: list[Json]) -> Iterator[Json]:
+    """The items of a reply that may be sent back."""
+    for item in output:
+        match item:
+            case {"type": "reasoning" | "function_call"}:
+                yield item
+            case {"type": "message", "role": "assistant", "content": [{"text": str()}, *_]}:
+                yield item
+            case {"type": "message"}:
+                yield {
+                    "type": "message",
+                    "role": "assistant",
+                    "content": text_of(item.get("content")),
+                }
 
 
 def read(raw: Json) -> tuple[Json, object]:

@@ -30,11 +30,13 @@ class Script(Endpoint):
     source = "scripted"
 
     def __init__(self, replies: tuple[str | Json | list[Json], ...]) -> None:
+        self.requests: list[Json] = []
         self._ids = count(1)
         self._length = len(replies)
         self._replies = iter([self._completion(deepcopy(reply)) for reply in replies])
 
     def reply_to(self, request: Json) -> Json:
+        self.requests.append(request)
         if (reply := next(self._replies, None)) is None:
             raise NoReplyError(
                 f"The script has run out: it held {self._length}, and another reply was asked for. "

@@ -16,7 +16,7 @@ class ToolResult:
 
     content: str
     is_error: bool = False
-    exception: BaseException | None = field(default=None, compare=False)
+    exception: BaseException | None = field(default=None, repr=False, compare=False)
     traceback: str = field(default="", repr=False)
     python_call: str = field(default="", repr=False)  # empty if the function never ran
     printed: str = field(default="", repr=False)

@@ -1,0 +1,27 @@
+"""Whatever this machine is set to, tests and nbval's kernels replay, and keep no progress."""
+
+import os
+
+import matplotlib.font_manager  # noqa: F401 (else its first-run notice lands in a lesson's output)
+import pytest
+from hypothesis import settings
+
+for name in [name for name in os.environ if name.startswith("TOOLLAB_")]:
+    if not name.startswith("TOOLLAB_TEST_"):
+        del os.environ[name]
+os.environ |= {"TOOLLAB_PROVIDER": "recorded", "TOOLLAB_PROGRESS": "off"}
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def unset(monkeypatch, tmp_path):
+    """An empty folder, with no settings, keys or proxies around it."""
+    monkeypatch.chdir(tmp_path)
+    for name in list(os.environ):
+        if name.startswith("TOOLLAB_") or name.upper().endswith(("_API_KEY", "_PROXY")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", os.environ["PATH"])  # commands change these two, so restore them
+    monkeypatch.setenv("JUPYTER_PATH", "")
+    return tmp_path

@@ -1,0 +1,68 @@
+"""Real JupyterLab in real Chromium, for the browser tests and the benchmark."""
+
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import nbformat
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from processes import free_port, wait_for_port
+
+expect.set_options(timeout=60_000)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@contextmanager
+def chromium():
+    found = os.environ.get("TOOLLAB_TEST_CHROMIUM") or shutil.which("chromium")
+    if not found:
+        stop = pytest.fail if os.environ.get("TOOLLAB_TEST_REQUIRE_BROWSER") else pytest.skip
+        stop("there is no chromium on PATH, and TOOLLAB_TEST_CHROMIUM names none")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found, args=QUIET)
+
+
+@contextmanager
+def jupyterlab(home, env=None):
+    """Run `toollab start` with a home of its own, and give JupyterLab's address."""
+    port = free_port()
+    env = (
+        os.environ
+        | {"HOME": str(home), "JUPYTER_TOKEN": "test", "SHELL": "/bin/bash"}
+        | (env or {})
+    )
+    command = [sys.executable, "-m", "toollab", "start", "--no-browser", f"--port={port}"]
+    with (home / "log").open("w") as log:
+        server = subprocess.Popen(command, cwd=home, env=env, stdout=log, stderr=log)
+    try:
+        wait_for_port(port, server)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def run_all(page):
+    expect(page.locator(".jp-StatusBar-Widget")).to_contain_text("| Idle")
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+
+
+def show(page, url, home, name, code):
+    """Run code in a new notebook, and give the widget that it shows."""
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    cells = [nbformat.v4.new_code_cell(code)]
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    nbformat.write(notebook, home / "toollab-lessons" / f"{name}.ipynb")
+    page.goto(f"{url}/lab/workspaces/{name}/tree/{name}.ipynb?token=test")
+    run_all(page)
+    widget = page.locator(".tl-widget")
+    expect(widget).to_be_visible()
+    return widget
+
+
+def button(widget, name):
+    return widget.get_by_role("button", name=name, exact=True)

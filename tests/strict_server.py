@@ -1,0 +1,174 @@
+"""A strict loopback server for the providers' documented rules. It uses no code of toollab's."""
+
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+
+
+def check_call(call_id, name, arguments, seen):
+    assert isinstance(call_id, str) and call_id and call_id not in seen, "bad or repeated call id"
+    assert NAME.fullmatch(name), "bad name"
+    assert isinstance(json.loads(arguments), dict), "arguments are not an object"
+    seen.add(call_id)
+
+
+def check_chat(body):
+    json.dumps(body, ensure_ascii=False, allow_nan=False).encode()
+    assert body.get("tools") or not body.keys() & {"tools", "tool_choice", "parallel_tool_calls"}
+    waiting, seen = set(), set()
+    for message in body["messages"]:
+        if message["role"] == "tool":
+            assert message["tool_call_id"] in waiting, "a result without a call"
+            waiting.remove(message["tool_call_id"])
+        else:
+            assert not waiting, "an unanswered call"
+        assert message.get("tool_calls", True), "empty tool_calls"
+        assert isinstance(message["content"], str) or message.get("tool_calls"), "no content"
+        for call in message.get("tool_calls", []):
+            assert call["type"] == "function"
+            check_call(call["id"], call["function"]["name"], call["function"]["arguments"], seen)
+            waiting.add(call["id"])
+    assert body["messages"] and not waiting, "an unanswered call"
+
+
+def check_responses(body):
+    for entry in body.get("tools", []):
+        assert set(entry) == {"type", "name", "description", "parameters", "strict"}, "not flat"
+    waiting, seen, items = set(), set(), body["input"]
+    for item, following in zip(items, [*items[1:], {}], strict=True):
+        kind = item.get("type", "message")
+        if kind == "function_call":
+            check_call(item["call_id"], item["name"], item["arguments"], seen)
+            waiting.add(item["call_id"])
+        elif kind == "function_call_output":
+            assert item["call_id"] in waiting and isinstance(item["output"], str), "stray output"
+            waiting.remove(item["call_id"])
+        elif kind == "reasoning":
+            assert following.get("type") in ("function_call", "message", "reasoning"), "dangling"
+        else:
+            assert item["role"] == "assistant" or not waiting, "an unanswered call"
+    assert not waiting, "an unanswered call"
+
+
+def check_provider(provider, path, body):
+    assistants = [m for m in body.get("messages", []) if m["role"] == "assistant"]
+    calls = [call for message in assistants for call in message.get("tool_calls", [])]
+    if provider == "openai":
+        assert path.endswith("/responses") or not body.get("tools"), "tools need /v1/responses"
+        assert "temperature" not in body, "temperature is not supported with reasoning"
+        kinds = [item.get("type") for item in body.get("input", [])]
+        assert "function_call" not in kinds or "reasoning" in kinds, "reasoning item missing"
+    if provider in ("deepseek", "qwen"):
+        assert "tool_choice" not in body, "tool_choice is refused while thinking"
+    if provider == "deepseek":
+        assert all("reasoning_content" in m for m in assistants), "reasoning_content missing"
+    if provider == "gemini":
+        assert all(c["extra_content"]["google"]["thought_signature"] == "sig" for c in calls)
+    if provider == "openrouter":
+        assert all(m["reasoning_details"] == [{"data": "x"}] for m in assistants)
+
+
+def as_response(reply):
+    message = reply["choices"][0]["message"]
+    output = [{"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "opaque"}]
+    if message.get("content"):
+        part = {"type": "output_text", "text": message["content"], "annotations": []}
+        output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": [part]})
+    for number, call in enumerate(message.get("tool_calls", [])):
+        item = {"type": "function_call", "id": f"fc_{number}", "call_id": call["id"]}
+        output.append(item | call["function"])
+    cut = reply["choices"][0]["finish_reason"] == "length"
+    status = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    usage = {"input_tokens": 11, "output_tokens": 3}
+    return {"output": output, "usage": usage} | (status if cut else {"status": "completed"})
+
+
+def response_events(response):
+    for place, item in enumerate(response["output"]):
+        at = {"output_index": place}
+        yield {"type": "response.output_item.added", "item": item | {"arguments": ""}} | at
+        for letter in item["content"][0]["text"] if item["type"] == "message" else "":
+            yield {"type": "response.output_text.delta", "delta": letter} | at
+        for letter in item["arguments"] if isinstance(item.get("arguments"), str) else "":
+            yield {"type": "response.function_call_arguments.delta", "delta": letter} | at
+        yield {"type": "response.output_item.done", "item": item} | at
+    yield {"type": f"response.{response['status']}", "response": response}
+
+
+def chunk(delta=None, finish=None):
+    return {"choices": [{"index": 0, "delta": delta or {}, "finish_reason": finish}]}
+
+
+def chat_chunks(reply):
+    message = dict(reply["choices"][0]["message"])
+    calls, text = message.pop("tool_calls", []), message.pop("content") or ""
+    yield chunk(message)
+    yield from (chunk({"content": letter}) for letter in text)
+    for index, call in enumerate(calls):
+        arguments = call["function"]["arguments"]
+        pieces = ["", *arguments] if isinstance(arguments, str) else [arguments]
+        function = call["function"] | {"arguments": pieces[0]}
+        yield chunk({"tool_calls": [call | {"index": index, "function": function}]})
+        for piece in pieces[1:]:
+            yield chunk({"tool_calls": [{"index": index, "function": {"arguments": piece}}]})
+    yield chunk(finish=reply["choices"][0]["finish_reason"])
+    yield {"choices": [], "usage": {"prompt_tokens": 11, "completion_tokens": 3}}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server = self.server
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        server.requests.append(body)
+        server.headers.append(dict(self.headers))
+        is_responses = self.path.endswith("/responses")
+        try:
+            (check_responses if is_responses else check_chat)(body)
+            check_provider(server.provider, self.path, body)
+        except (AssertionError, KeyError, ValueError) as error:
+            return self.send(400, {"error": {"message": f"strict server: {error!r}"}})
+        reply = server.policy(body) if server.policy else server.replies.pop(0)
+        if callable(reply):
+            return reply(self)
+        if is_responses:
+            reply = as_response(reply)
+        if body.get("stream"):
+            return self.stream((response_events if is_responses else chat_chunks)(reply))
+        return self.send(200, reply)
+
+    def send(self, status, body, kind="application/json"):
+        self.send_response(status)
+        self.send_header("content-type", kind)
+        self.end_headers()
+        self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
+
+    def stream(self, events):
+        self.send(200, "", "text/event-stream")
+        for event in events:
+            self.wfile.write(f"data: {json.dumps(event)}\n\n".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+class StrictServer(ThreadingHTTPServer):
+    """Gives `replies` in turn, or `policy(body)`. A callable reply writes its own bytes."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.replies, self.requests, self.headers = [], [], []
+        self.provider = self.policy = None
+        self.closing = threading.Event()
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def handle_error(self, *_):
+        pass  # clients hang up on purpose
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()

@@ -1,0 +1,159 @@
+import json
+import sys
+import threading
+
+import pytest
+from browser import button, chromium, jupyterlab, run_all, show
+from playwright.sync_api import expect
+from samples import completion
+from strict_server import chunk
+
+from toollab.cli import main
+
+IMPORTS = "from toollab import *\nfrom toollab.course import *\nfrom toollab.widgets import *\n"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    opened = browser.new_page(viewport={"width": 1280, "height": 1100})
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """A user who has another Jupyter, with a broken kernel, and a shell that resets PATH."""
+    home = tmp_path_factory.mktemp("home")
+    kernel = home / ".local/share/jupyter/kernels/python3"
+    kernel.mkdir(parents=True)
+    spec = {"argv": ["/bin/false"], "display_name": "Other", "language": "python"}
+    (kernel / "kernel.json").write_text(json.dumps(spec))
+    (home / ".bashrc").write_text("export PATH=/usr/bin:/bin\n")
+    return home
+
+
+@pytest.fixture(scope="module")
+def url(browser, home):
+    with jupyterlab(home, {"JUPYTER_PREFER_ENV_PATH": "0"}) as address:
+        yield address
+
+
+def test_start_opens_lesson_00_and_its_stepper_works_by_keyboard(page, url):
+    page.goto(f"{url}/?token=test")
+    expect(page.get_by_role("heading", name="Your first tool call")).to_be_visible()
+    page.set_viewport_size({"width": 1280, "height": 7000})  # JupyterLab draws only what is in view
+    run_all(page)
+    stepper = page.locator(".tl-widget").first
+    button(stepper, "Step").focus()
+    for key, said in [
+        ("Enter", "Model asks for a tool"),
+        ("Space", "It printed"),
+        ("Enter", "Done."),
+    ]:
+        page.keyboard.press(key)
+        expect(stepper).to_contain_text(said)
+    expect(stepper).to_contain_text("when recorded")
+    lefts = [card.bounding_box()["x"] for card in stepper.locator(".tl-card").all()]
+    assert lefts[0] < lefts[1] == lefts[3] < lefts[2]
+    stepper.get_by_label("Try another").select_option(label="东京现在几点？")
+    button(stepper, "Run to end").click()
+    expect(stepper).to_contain_text("get_current_time(timezone='Asia/Tokyo')")
+
+
+def test_the_terminal_uses_this_environment(page, url, home):
+    page.goto(f"{url}/lab/workspaces/terminal?token=test")
+    page.locator('.jp-LauncherCard[title="Start a new terminal session"]').click()
+    page.locator(".xterm-screen").click()
+    page.keyboard.type("python -c 'import sys; print(sys.prefix)' > a; mv a prefix.txt\n")
+    written = home / "toollab-lessons/prefix.txt"
+    for _ in range(300):
+        if not written.exists():
+            page.wait_for_timeout(100)
+    assert written.read_text().strip() == sys.prefix
+
+
+def test_edit_approve_and_take_the_seat(page, url, home):
+    code = """import sqlite3
+db = sqlite3.connect(":memory:")
+@tool(needs_approval=True, description="Echo.")
+def echo(text: str):
+    return db.execute("select ?", [text]).fetchone()[0]
+Stepper(Chat(scripted(call("echo", {"text": "a"}))).start("Go.", tools=[echo]))"""
+    stepper = show(page, url, home, "edit", IMPORTS + code)
+    button(stepper, "Step").click()
+    expect(button(stepper, "Deny")).to_be_visible()
+    button(stepper, "Edit…").click()
+    expect(stepper.get_by_label("To", exact=True)).to_have_value('{"text": "a"}')
+    stepper.get_by_label("To", exact=True).fill('{"text": "<b id=x>$1 or $2</b>"}')
+    button(stepper, "Continue on a fork").click()
+    button(stepper, "Allow").click()
+    expect(stepper.locator(".tl-card").last).to_contain_text(
+        "The model is told<b id=x>$1 or $2</b>"
+    )
+    button(stepper, "Step").click()
+    stepper.get_by_label("Your words").fill("Mine.")
+    button(stepper, "Send as the model").click()
+    expect(stepper.locator(".tl-card").last).to_contain_text("Mine.written by you")
+
+
+def test_a_live_model_is_busy_streams_and_can_be_interrupted(page, url, home, server):
+    thought = threading.Event()
+
+    def slowly(handler):
+        def pieces():
+            thought.wait()
+            yield chunk({"content": "Half a"})
+            server.closing.wait()
+
+        handler.stream(pieces())
+
+    server.replies = [slowly, completion(content="Whole.")]
+    code = f"Stepper(Chat(connect(base_url='{server.url}'), stream=True).start('Go.'))"
+    stepper = show(page, url, home, "live", IMPORTS + code)
+    button(stepper, "Step").click()
+    expect(stepper).to_contain_text("is thinking")
+    thought.set()
+    expect(stepper).to_contain_text("Half a")
+    page.locator('[data-command="notebook:interrupt-kernel"]').first.click()
+    expect(stepper).to_contain_text("Interrupted.")
+    button(stepper, "Step").click()
+    expect(stepper).to_contain_text("Whole.")
+
+
+def test_the_inspector(page, url, home):
+    inspector = show(page, url, home, "inspect", IMPORTS + "Inspector(draw_questions)")
+    inspector.get_by_label("Strict mode").check()
+    expect(inspector).to_contain_text('"strict": true')
+    inspector.get_by_label("bank").fill("sql")
+    for count, said in [
+        ("-3", "was -3, but must be an integer, at least 1"),
+        ("", "filters groups"),
+    ]:
+        inspector.get_by_label("count").fill(count)
+        expect(inspector.get_by_label("As JSON")).to_have_value(
+            f'{{"bank": "sql", "count": {count or "null"}}}'
+        )
+        button(inspector, "Run the tool").click()
+        expect(inspector).to_contain_text(said)
+
+
+def test_the_website_steps_and_searches_from_a_folder(page, tmp_path):
+    assert main(["site", str(tmp_path / "site")]) == 0
+    requested = []
+    page.on("request", lambda request: requested.append(request.url))
+    page.goto((tmp_path / "site/index.html").as_uri())
+    page.locator(".sidebar-tree").get_by_text("Your first tool call").click()
+    stepper = page.locator(".tl:has(.tl-rehearsed)").first
+    expect(stepper.locator(".tl-card:visible")).to_have_count(1)
+    button(stepper, "Step").click()
+    expect(stepper.locator(".tl-card:visible").last).to_contain_text("Europe/London")
+    page.get_by_placeholder("Search").fill("injection")
+    page.keyboard.press("Enter")
+    expect(page.locator("#search-results")).to_contain_text("Keep secrets")
+    assert all(address.startswith(("file:", "data:")) for address in requested)

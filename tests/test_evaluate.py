@@ -1,0 +1,115 @@
+import pytest
+from samples import TOOLS, completion, double, entry, ping
+
+from toollab import call, connect, scripted, tool
+from toollab.labs import Question, Variant, evaluate, read_questions
+from toollab.labs.statistics import Comparison, Rate
+
+TWICE = Question("Twice 2?", "double", {"n": 2})
+
+
+def test_verdicts_and_that_no_tool_runs():
+    runs = []
+
+    @tool(name="double", description="d")
+    def counted(n: int):
+        runs.append(n)
+
+    cases = [
+        (TWICE, call("double", {"n": 2}), "right"),
+        (TWICE, "Four.", "miss"),
+        (TWICE, call("ping"), "wrong tool"),
+        (TWICE, call("double", {"n": 3}), "wrong arguments"),
+        (("Twice?", "double"), call("double", "{"), "wrong arguments"),
+        (TWICE, {"error": "Overloaded"}, "failed request"),
+        (("Hi", None), "Hello.", "right"),
+        (("Hi", None), call("ping"), "false call"),
+    ]
+    questions, replies, verdicts = zip(*cases, strict=True)
+    measured = evaluate({"v": [ping, counted]}, questions, scripted(*replies))
+    assert tuple(x.verdict for x in measured.outcomes()) == verdicts and not runs
+    assert (measured.rate("v"), measured.rate("v", "false call")) == (Rate(1, 5), Rate(1, 2))
+    assert "1 failed requests" in repr(measured)
+    assert measured.plot()._repr_png_().startswith(b"\x89PNG")
+
+
+def test_an_interrupt_keeps_finished_answers(monkeypatch):
+    model = scripted(
+        call("double", {"n": 2}), "Four.", call("double", {"n": 2}), call("double", {"n": 2})
+    )
+    real, asked = model.ask, []
+
+    def interrupted_once(body, *more):
+        asked.append(body)
+        if len(asked) == 3:
+            raise KeyboardInterrupt
+        return real(body, *more)
+
+    monkeypatch.setattr(model, "ask", interrupted_once)
+    measured = evaluate({"a": TOOLS, "b": Variant(TOOLS, "Rules.")}, [TWICE, TWICE], model)
+    assert len(measured.outcomes()) == 2 and "2 still to ask" in repr(measured)
+    assert measured.resume().compare("a", "b") == Comparison("a", "b", 0, 1, 2)
+    assert asked[-1]["messages"][0] == {"role": "system", "content": "Rules."}
+
+
+def test_a_live_run_shows_progress(server, capsys):
+    server.replies = [completion(entry("a", "double", '{"n": 2}'))]
+    evaluate({"v": TOOLS}, [TWICE], connect(base_url=server.url))
+    assert "1/1" in capsys.readouterr().err
+
+
+def test_a_misspelt_tool_is_refused_before_any_request():
+    with pytest.raises(ValueError, match="expects 'dubble'.*offers: double"):
+        evaluate({"v": [double]}, [("Twice?", "dubble")], scripted())
+
+
+def test_statistics_match_known_values():
+    assert Rate(81, 263).interval == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert Rate(0, 20).interval == pytest.approx((0, 0.1611), abs=1e-4)
+    assert Comparison("a", "b", 1, 9, 50).p_value == 22 / 1024
+    assert Comparison("a", "b", 0, 0, 50).p_value == 1
+    assert Comparison("a", "b", 86, 150, 1600).interval == pytest.approx((0.021, 0.059), abs=1e-3)
+
+
+ROWS = '"Rain, or not?"{0}get_weather{0}"{{""city"": ""深圳""}}"\n你好{0}{0}\n'
+CLEAN = "question,tool,arguments\n" + ROWS.format(",")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "sep=;\n Question ;Expected Tool;ARGUMENTS\n;;\n" + ROWS.format(";") + "\n;;\n",
+        'My questions, "draft\n\nQUESTION\tTOOL\tArguments\n' + ROWS.format("\t"),
+        "问题,工具,参数\n" + ROWS.format(",").replace("你好,,", "你好,None"),
+        ',id,question,tool,arguments,\n'
+        ',1,"Rain, or not?", get_weather ,"{""city"":""深圳""}",\n,2,你好,,,\n',
+    ],
+)
+def test_csv_as_spreadsheets_save_it(tmp_path, text):
+    (tmp_path / "q.csv").write_bytes(text.encode())
+    expected = [Question("Rain, or not?", "get_weather", {"city": "深圳"}), Question("你好")]
+    assert read_questions(tmp_path / "q.csv") == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (CLEAN.encode("gbk"), "CSV UTF-8"),
+        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (b"", "no header"),
+        (b"question,tool\n", "no questions"),
+        (b"question,tool,Tool\na,b,c", "two columns"),
+        (b"question,tool\nok,\nRain, or not?,get_weather\n", "line 3.*more cells"),
+        (b'question,tool\n"open,ping\nnext,ping\n', "line 2.*quotation"),
+        (b"question,tool\n,ping\n", "line 2.*blank"),
+        (b"question,tool,arguments\na,ping,city=x\n", "line 2.*not valid JSON"),
+        pytest.param(b"x" * 6_000_000, "limit", id="huge"),
+    ],
+)
+def test_a_csv_that_cannot_be_read_names_the_cause(tmp_path, content, words):
+    (tmp_path / "q.csv").write_bytes(content)
+    with pytest.raises(ValueError, match=words):
+        read_questions(tmp_path / "q.csv")

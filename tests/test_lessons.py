@@ -1,0 +1,108 @@
+"""nbval compares each lesson's outputs. These run it in the other ways that learners will."""
+
+import json
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from answers import OTHER, WRONG
+from samples import completion, entry
+
+from toollab.cli import main
+from toollab.course.checking import exercises
+from toollab.course.execute import REHEARSE, execute, read_lesson
+from toollab.course.folder import lessons_in
+from toollab.course.solutions import CHECK, filled_in
+from toollab.models.recordings import shipped_lessons
+
+NOTEBOOKS = lessons_in(shipped_lessons())
+NAMES = [path.name for path in NOTEBOOKS if path.name[0].isdigit()]
+
+
+@pytest.fixture(scope="module")
+def solved(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course") / "solved"
+    assert main(["solutions", str(folder)]) == 0
+    return folder
+
+
+def tagged(notebook, tag):
+    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", ())]
+
+
+def verdict(cell):
+    return cell.outputs[-1].data["text/plain"]
+
+
+def printed(notebook):
+    return json.dumps([cell.get("outputs") for cell in notebook.cells])
+
+
+def test_the_course_is_whole():
+    notebooks = [read_lesson(shipped_lessons() / name) for name in NAMES]
+    checked = [CHECK.search(cell.source)[1] for x in notebooks for cell in tagged(x, "exercise")]
+    assert checked == list(exercises()) and set(checked) == set(OTHER) == set(WRONG)
+    for part, least in [(notebooks[:8], (20, 12)), (notebooks, (45, 22))]:
+        for tag, count in zip(("exercise", "failure"), least, strict=True):
+            assert sum(len(tagged(notebook, tag)) for notebook in part) >= count
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_what_is_committed(path):
+    notebook, text = read_lesson(path), path.read_text(encoding="utf-8")
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in code), "nbval compares only cells that were run"
+    assert max(len(cell.source.splitlines()) for cell in code) <= 25
+    assert "vnd.jupyter.widget" not in text and str(Path.home()) not in text
+    assert all(verdict(cell).startswith("Not attempted") for cell in tagged(notebook, "exercise"))
+    prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    for target in re.findall(r"\]\((?!http)([^)]+)\)", prose):
+        assert (path.parent / target).exists()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_solutions_run_and_every_offered_question_is_recorded(solved, name):
+    notebook = read_lesson(solved / name)
+    notebook.cells = [x for x in notebook.cells if x not in tagged(notebook, "unrecorded")]
+    execute(notebook, solved / name, REHEARSE)
+    assert {verdict(cell) for cell in tagged(notebook, "exercise")} == {"✓ Right."}
+    assert "was recorded" not in printed(notebook) and "Come back" not in printed(notebook)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_wrong_answers_are_told_why_and_other_right_ones_break_nothing(solved, name):
+    notebook = filled_in(read_lesson(shipped_lessons() / name), OTHER)
+    expected = []
+    for cell in tagged(notebook, "exercise"):
+        check = CHECK.search(cell.source)
+        solution = exercises()[check[1]].solution
+        for old, new, words in WRONG[check[1]]:
+            assert old in solution
+            wrong = f"{solution.replace(old, new)}\n{cell.source[check.start() :]}"
+            notebook.cells.insert(
+                notebook.cells.index(cell), tried := nbformat.v4.new_code_cell(wrong)
+            )
+            expected.append((tried, f"^✗ Wrong, because .*{re.escape(words)}"))
+        expected.append((cell, "^✓ Right"))
+    execute(notebook, solved / name, {})
+    assert [(words, verdict(x)) for x, words in expected if not re.search(words, verdict(x))] == []
+
+
+def contrary(body):
+    """A mute model never calls. A clumsy one calls the last tool twice with nonsense first."""
+    if body.get("tools") and body["messages"][-1]["role"] == "user" and body["model"] == "clumsy":
+        return completion(
+            *[entry(x, body["tools"][-1]["function"]["name"], '{"x": 1}') for x in "ab"]
+        )
+    return completion(content="I would rather not.")
+
+
+@pytest.mark.parametrize("model", ["mute", "clumsy"])
+@pytest.mark.parametrize("name", NAMES)
+def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name, model):
+    server.policy = contrary
+    live = {"TOOLLAB_PROVIDER": "custom", "TOOLLAB_BASE_URL": server.url, "TOOLLAB_MODEL": model}
+    notebook = execute(read_lesson(solved / name), solved / name, live | REHEARSE)
+    assert server.requests
+    assert {verdict(cell) for cell in tagged(notebook, "exercise")} == {"✓ Right."}

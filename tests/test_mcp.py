@@ -1,0 +1,96 @@
+import asyncio
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from processes import free_port, wait_for_port
+from samples import converse, results
+
+from toollab import DefinitionError, call
+from toollab.labs import connect_mcp, mcp
+
+COMMAND = [sys.executable, Path(__file__).with_name("sdk_server.py")]
+
+
+@pytest.fixture(params=["stdio", "http"])
+def address(request):
+    before = psutil.Process().children(recursive=True)
+    if request.param == "stdio":
+        yield COMMAND
+    else:
+        port = free_port()
+        with subprocess.Popen([*COMMAND, str(port)]) as process:
+            try:
+                wait_for_port(port, process)
+                yield f"http://127.0.0.1:{port}/mcp"
+            finally:
+                process.kill()
+    assert set(psutil.Process().children(recursive=True)) <= set(before)
+
+
+def test_allowed_tools_work_in_the_loop_inside_a_running_event_loop(address, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:1")
+
+    async def as_in_a_kernel():
+        with connect_mcp(address, allow=["math.add", "refuse"]) as server:
+            calls = [
+                call("math_add", {"a": 1, "b": 2}),
+                call("math_add"),
+                call("refuse"),
+                call("die"),
+            ]
+            return server, results(converse(calls, tools=server.tools))
+
+    server, (added, missing, refused, unlisted) = asyncio.run(as_in_a_kernel())
+    assert added == "3" and "'a' is missing" in missing and "no tool named 'die'" in unlisted
+    assert refused.startswith("Error") and "Try 深圳." in refused
+    assert "no longer connected" in server.tools[1].run().content
+
+
+def test_a_hanging_and_then_dead_server_gives_tool_errors(address):
+    with connect_mcp(address, allow=["hang", "pid", "die"], timeout=2) as server:
+        hang, pid, die = server.tools
+        assert "did not answer in 2 seconds" in hang.run().content
+        assert pid.run().content.isdigit()
+        assert "server" in die.run().content and "server" in pid.run().content
+
+
+def test_a_frozen_server_is_still_stopped():
+    with connect_mcp(COMMAND, allow=["pid", "freeze"], timeout=2) as server:
+        pid = int(server.tools[0].run().content)
+        assert server.tools[1].run().is_error
+    assert not psutil.pid_exists(pid)
+
+
+def test_a_connection_left_open_ends_with_python():
+    opened = f"connect_mcp({list(map(str, COMMAND))}, allow=['pid'])"
+    code = f"from toollab.labs import *\nprint({opened}.tools[0]())"
+    assert not psutil.pid_exists(int(subprocess.check_output([sys.executable, "-c", code])))
+
+
+def test_a_name_that_the_server_lacks(address):
+    with pytest.raises(DefinitionError, match="no 'add'.*math.add"):
+        connect_mcp(address, allow=["add"])
+
+
+@pytest.mark.parametrize(
+    ("server", "words"),
+    [
+        (["no-such-program"], "could not be reached"),
+        ([sys.executable, "-c", "raise SystemExit('no config file')"], "no config file"),
+        ("python server.py", "as a list"),
+    ],
+)
+def test_a_server_that_does_not_start(server, words):
+    with pytest.raises(DefinitionError, match=words):
+        connect_mcp(server, allow=[])
+
+
+def test_a_program_that_never_speaks_is_stopped(monkeypatch):
+    monkeypatch.setattr(mcp, "SECONDS_TO_START", 1)
+    before = psutil.Process().children()
+    with pytest.raises(DefinitionError, match="did not answer"):
+        connect_mcp([sys.executable, "-c", "import time; time.sleep(600)"], allow=[], timeout=1)
+    assert set(psutil.Process().children()) <= set(before)

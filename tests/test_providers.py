@@ -1,0 +1,118 @@
+import openai
+import pytest
+from samples import TOOLS, completion, entry, results
+
+from toollab import Chat, Model, ModelError, connect, scripted
+from toollab.models.providers import PROVIDERS
+
+pytestmark = pytest.mark.usefixtures("unset")
+HOSTED = [name for name, provider in PROVIDERS.items() if provider.key_variable]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("name", PROVIDERS)
+def test_each_providers_documented_rules(server, monkeypatch, name, stream):
+    for other in HOSTED:
+        monkeypatch.setenv(PROVIDERS[other].key_variable, f"key-of-{other}")
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-private")
+    fields = {"reasoning_content": "hm", "reasoning_details": [{"data": "x"}], "reasoning": "so"}
+    signed = entry("a", "ping", "{}", extra_content={"google": {"thought_signature": "sig"}})
+    server.provider = name
+    server.replies = [completion(signed, **fields), *[completion(content="done", **fields)] * 2]
+    model = connect(name, base_url=server.url)
+    conversation = Chat(model, stream=stream).ask("go", tools=TOOLS).say("more").run()
+    assert results(conversation) == ["pong"] and conversation.answer == "done"
+    sent = str(server.headers)
+    assert [x for x in HOSTED if f"key-of-{x}" in sent] == ([name] if name in HOSTED else [])
+    assert ("org-private" in sent) == (name == "openai")
+    assert "key-of" not in repr(model) + repr(conversation.chat) + repr(conversation.steps)
+
+
+def test_the_strict_server_does_refuse(server):
+    server.provider = "openai"
+    with pytest.raises(ModelError, match="tools need /v1/responses"):
+        Chat(connect("openai", base_url=server.url, api_key="k", api="chat")).ask("go", tools=TOOLS)
+
+
+def test_options_are_translated_for_responses():
+    named = {"type": "function", "function": {"name": "ping"}}
+    chat = Chat(
+        connect("openai", api_key="k"), request_options={"tool_choice": named, "max_tokens": 9}
+    )
+    body = chat.start("go", tools=TOOLS).next_request()
+    assert body["tool_choice"] == {"type": "function", "name": "ping"}
+    assert body["max_output_tokens"] == 9 and body["tools"][0]["strict"] is False
+
+
+@pytest.mark.parametrize("name", HOSTED)
+def test_a_missing_key_names_its_variable(name):
+    with pytest.raises(ModelError, match=PROVIDERS[name].key_variable):
+        connect(name)
+
+
+def test_a_key_alone_selects_nothing(monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-1")
+    model = connect()
+    assert model.source == "recorded" and isinstance(model.client, openai.OpenAI)
+
+
+def test_source_follows_the_transport():
+    assert Model(scripted().client, "x").source == "scripted"
+    assert Model(openai.OpenAI(api_key="k"), "x").source == "live"
+
+
+def test_an_env_file_as_notepad_saves_it(unset):
+    text = "\ufeffTOOLLAB_PROVIDER = DeepSeek \r\n# mine\r\n"
+    text += "DEEPSEEK_API_KEY='sk-1'\r\nTOOLLAB_MODEL=m\r\n"
+    (unset / ".env").write_bytes(text.encode())
+    model = connect()
+    assert (model.provider, model.name, model.client.api_key) == ("deepseek", "m", "sk-1")
+    (unset / ".env").write_bytes(text.encode("utf-16"))
+    with pytest.raises(ModelError, match="UTF-8"):
+        connect()
+
+
+def test_one_providers_settings_never_reach_another(unset, monkeypatch):
+    (unset / ".env").write_text(
+        "TOOLLAB_PROVIDER=vllm\nTOOLLAB_BASE_URL=http://127.0.0.1:1/v1\nTOOLLAB_API_KEY=mine"
+    )
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "sk-1")
+    assert connect().client.api_key == "mine"
+    assert connect("deepseek").client.base_url.host == "api.deepseek.com"
+    assert connect(base_url="http://127.0.0.1:2/v1").client.api_key != "mine"
+    with pytest.raises(ModelError, match="would be sent your deepseek key"):
+        connect("deepseek", base_url=PROVIDERS["openai"].base_url)
+    monkeypatch.setenv("TOOLLAB_PROVIDER", "deepseek")
+    assert connect().client.base_url.host == "api.deepseek.com"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"provider": "nope"}, "Use recorded, openai"),
+        ({"base_url": "localhost:8000"}, "http://localhost:8000/v1"),
+        ({"base_url": "http://me:hunter2@127.0.0.1/v1"}, "TOOLLAB_API_KEY"),
+        ({"provider": "openai", "api_key": "hunter2\nx"}, "Copy it again"),
+        ({"provider": "ollama", "api": "grpc"}, "responses"),
+        ({"model": "other"}, "name a provider"),
+    ],
+)
+def test_bad_arguments(arguments, words):
+    with pytest.raises(ModelError, match=words) as caught:
+        connect(**arguments)
+    assert "hunter2" not in str(caught.value)
+
+
+def test_loopback_and_offline_ignore_proxies(server, monkeypatch):
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:1")
+    monkeypatch.setenv("HTTP_PROXY", "http://127.0.0.1:1")
+    server.replies = [completion(content="done")]
+    assert Chat(connect(base_url=server.url)).ask("go").answer == "done"
+    assert Chat(scripted("done")).ask("go").answer == "done"
+    assert connect().source == "recorded"
+
+
+def test_remote_servers_honour_proxies(server, monkeypatch):
+    monkeypatch.setenv("HTTP_PROXY", server.url.removesuffix("/v1"))
+    server.replies = [completion(content="by proxy")]
+    assert Chat(connect(base_url="http://models.invalid/v1")).ask("go").answer == "by proxy"

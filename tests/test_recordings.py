@@ -1,0 +1,124 @@
+import json
+
+import nbformat
+import openai
+import pytest
+from samples import completion, entry, ping
+
+from toollab import Chat, ModelError, connect, scripted
+from toollab.cli import main
+from toollab.course import get_current_time, now
+from toollab.models.recordings import key_of, read_file, read_folder, shipped_lessons
+
+pytestmark = pytest.mark.usefixtures("unset")
+ASK = {"role": "user", "content": "go"}
+CALL = {"role": "assistant", "tool_calls": [entry("a", "ping", "{}")]}
+RESULT = {"role": "tool", "tool_call_id": "a", "content": "pong"}
+
+
+def test_the_course_replays_with_its_source_and_a_stopped_clock():
+    conversation = Chat(connect()).ask("What time is it in Shanghai?", tools=[get_current_time])
+    assert conversation.steps[1].source == "recorded" and conversation.steps[1].model
+    assert (
+        now().isoformat() == "2026-07-15T14:30:00+08:00"
+        and now().isoformat() in conversation.messages[2]["content"]
+    )
+    streamed = Chat(connect(), stream=True).ask(
+        "What time is it in Shanghai?", tools=[get_current_time]
+    )
+    assert streamed.messages == conversation.messages
+
+
+def test_the_clock_runs_with_a_live_model(monkeypatch):
+    stopped = now()
+    monkeypatch.setenv("TOOLLAB_PROVIDER", "ollama")
+    assert now() != stopped
+
+
+def test_every_shipped_recording_says_where_it_came_from():
+    recordings = read_folder(shipped_lessons()).values()
+    assert recordings and all(
+        x.model == x.reply["model"] and x.server and x.date for x in recordings
+    )
+
+
+def test_a_near_match_is_explained_and_never_replayed():
+    with pytest.raises(ModelError) as caught:
+        Chat(connect()).ask("What time is it in Shanghai??", tools=[get_current_time])
+    words = str(caught.value)
+    assert 'recorded: "What time is it in Shanghai?"' in words and "`toollab model`" in words
+    with pytest.raises(ModelError, match="No reply to this request was recorded"):
+        connect().client.chat.completions.create(model="m", messages=[ASK])
+
+
+def test_matching_goes_by_meaning():
+    def request(call_id, arguments, result, **more):
+        call = {"role": "assistant", "tool_calls": [entry(call_id, "f", arguments)], **more}
+        return {
+            "messages": [ASK, call, {"role": "tool", "tool_call_id": call_id, "content": result}]
+        }
+
+    one = request("a", '{"x":1,"y":2}', '{"c": "深"}', content="")
+    assert key_of(one) == key_of(request("b", '{"y": 2, "x": 1}', '{"c":"\\u6df1"}', refusal=None))
+    assert key_of(one) != key_of(request("a", '{"x":1,"y":3}', '{"c": "深"}'))
+    assert key_of(one) != key_of(one | {"tools": [ping.entry]}) != key_of(one | {"seed": 1})
+
+
+@pytest.mark.parametrize("make", [connect, lambda: scripted("done")])
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"messages": [ASK, CALL]},
+        {"messages": [ASK, CALL, ASK]},
+        {"messages": [ASK, RESULT]},
+        {"messages": [ASK, CALL, RESULT, RESULT]},
+        {"messages": [ASK, CALL, RESULT | {"content": {"a": 1}}]},
+        {"messages": [ASK, {"role": "assistant", "content": "x", "tool_calls": []}]},
+        {"messages": [ASK, CALL | {"tool_calls": [entry("a", "ping", "")]}, RESULT]},
+        {"messages": [ASK], "parallel_tool_calls": True},
+        {"messages": [ASK], "tools": [{"type": "function", "function": {"name": "a b"}}]},
+    ],
+)
+def test_offline_endpoints_are_strict(make, body):
+    with pytest.raises(openai.BadRequestError):
+        make().client.chat.completions.create(model="m", **body)
+
+
+def test_record_keeps_what_is_asked_for_and_asks_only_what_is_missing(unset, server, monkeypatch):
+    def lesson(*others):
+        code = (
+            "from toollab import *\nfrom toollab.widgets import Stepper\n"
+            f"Stepper(Chat(connect()).start('first'), questions={others})"
+        )
+        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+        nbformat.write(notebook, unset / "00_mine.ipynb")
+
+    def kept():
+        return [
+            x.request["messages"][0]["content"]
+            for x in read_file(unset / "recordings/00_mine.jsonl")
+        ]
+
+    lesson("second")
+    assert main(["record"]) == 1  # there is no live model yet
+    monkeypatch.setenv("TOOLLAB_BASE_URL", server.url)
+    monkeypatch.setenv("TOOLLAB_API_KEY", "sk-0123456789")
+    server.policy = lambda body: completion(content=f"re: {body['messages'][0]['content']}")
+    assert main(["record"]) == 0 and kept() == ["first", "second"]
+    (unset / "recordings/09_gone.jsonl").touch()
+    lesson("third")
+    assert main(["record"]) == 0 and kept() == ["first", "third"] and len(server.requests) == 3
+    assert [x.name for x in (unset / "recordings").iterdir()] == ["00_mine.jsonl"]
+    assert "0123456789" not in (unset / "recordings/00_mine.jsonl").read_text()
+    assert Chat(connect("recorded")).ask("third").answer == "re: third"
+    assert main(["refresh"]) == 0 and len(server.requests) == 3
+    (output,) = json.loads((unset / "00_mine.ipynb").read_bytes())["cells"][0]["outputs"]
+    assert set(output["data"]) == {"text/html", "text/plain"}
+
+
+@pytest.mark.parametrize(("line", "words"), [("{", "Line 1"), ('{"format": 2}', "newer")])
+def test_unreadable_recordings_are_named(unset, line, words):
+    (unset / "recordings").mkdir()
+    (unset / "recordings/a.jsonl").write_text(line)
+    with pytest.raises(ModelError, match=words):
+        connect()

@@ -1,0 +1,78 @@
+from dataclasses import dataclass
+from typing import Annotated
+
+import pytest
+from pydantic import BaseModel, Field
+
+from toollab import tool
+from toollab.course import get_current_time, get_weather
+from toollab.labs import review
+from toollab.labs.review import LESSONS
+from toollab.models.recordings import shipped_lessons
+
+GOOD = "Do it. Use when asked."
+
+
+@dataclass
+class Login:
+    apiKey: str
+
+
+class Account(BaseModel):
+    logins: list[Login]
+    tokens_used: int
+
+
+class Page(BaseModel):
+    title: str
+
+
+def made(name="f", description=GOOD, returns=None, options=None, **parameters):
+    scope = {}
+    exec(f"def f({', '.join(parameters)}): ...", scope)
+    scope["f"].__annotations__ = parameters | {"return": returns}
+    return tool(scope["f"], name=name, description=description, **options or {})
+
+
+@pytest.mark.parametrize(
+    ("rule", "faulty", "mended"),
+    [
+        ("no-when", made(description="Gets data."), made(description="当用户询问天气时调用")),
+        ("undescribed-parameter", made(x=str), made(x=Annotated[list[str] | None, "d"])),
+        ("undescribed-parameter", made(x=Annotated[list[Page], "d"]), made()),
+        (
+            "unbounded-number",
+            made(x=Annotated[list[Annotated[float, Field(ge=1)]], "from 1"]),
+            made(x=Annotated[int | None, "1 to 5", Field(ge=1, le=5)]),
+        ),
+        (
+            "secret-field",
+            made(returns=list[Account]),
+            made(returns=Account, options={"result_converter": len}),
+        ),
+        (
+            "unapproved-write",
+            made("deleteUser"),
+            made("deleteUser", options={"needs_approval": True}),
+        ),
+        (
+            "dropped-keyword",
+            made(x=Annotated[int, "1 to 50", Field(ge=1, le=5)]),
+            made(x=Annotated[float, "From 0 to 5.", Field(ge=0, le=5)]),
+        ),
+    ],
+)
+def test_each_rule_fires_and_can_be_satisfied(rule, faulty, mended):
+    assert [finding.rule for finding in review([faulty])] == [rule]
+    assert review([mended]) == [] == review([faulty], ignore=[rule])
+
+
+def test_look_alikes():
+    twin = made("fetch_weather", "Fetch a forecast. Use when asked for one.")
+    assert [x.rule for x in review([get_weather, twin])] == ["look-alike"]
+    assert review([get_weather, get_current_time]) == []
+
+
+def test_findings_name_real_lessons_and_the_reviews_limits():
+    assert all((shipped_lessons() / f"{name}.ipynb").exists() for name in LESSONS.values())
+    assert "cannot judge" in repr(review([]))

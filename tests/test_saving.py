@@ -1,0 +1,90 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from samples import TOOLS, completion, converse, entry, ping, results
+
+from toollab import Chat, call, connect, scripted, tool
+
+FORMAT_1 = Path(__file__).with_name("stored") / "conversation-1.json"
+
+
+def test_nothing_is_lost(tmp_path):
+    def leak():
+        print("深圳")
+        raise RuntimeError("boom")
+
+    tools = [*TOOLS, tool(leak, description="d")]
+    odd = completion(
+        entry("", "total", '{"xs":[1,'), entry("b", "leak", ""), reasoning_content="hm"
+    )
+    saved = converse(odd, tools=tools, system="Be brief.")
+    saved.save(tmp_path / "a.json")
+    loaded = Chat(scripted("more")).load(tmp_path / "a.json", tools=tools)
+    assert loaded.messages == saved.messages and loaded.steps == saved.steps
+    assert [x.request for x in loaded.steps] == [x.request for x in saved.steps]
+    assert str(loaded.steps[4].result.exception) == "RuntimeError: boom"
+    loaded.save(tmp_path / "b.json")
+    assert (tmp_path / "a.json").read_bytes() == (tmp_path / "b.json").read_bytes()
+    assert loaded.say("again").run().answer == "more"
+
+
+def test_pending_calls_kept_reads_and_refusals_survive(tmp_path):
+    runs = []
+    read = tool(lambda: runs.append(1), name="read", description="d", read_only=True)
+    cut = completion(entry("z", "read", "{}"), finish="length")
+    chat = Chat(scripted([call("read")] * 2, cut, "done"), default_tools=[read])
+    conversation = chat.start("go")
+    while not conversation.done:
+        conversation.step().save(tmp_path / "a.json")
+        conversation = chat.load(tmp_path / "a.json")
+    assert len(runs) == 2 and "cut off" in results(conversation)[2]
+
+
+def test_reasoning_items_survive_and_the_key_is_not_saved(server, tmp_path):
+    server.provider, server.replies = (
+        "openai",
+        [completion(entry("a", "ping", "")), completion(content="done")],
+    )
+    chat = Chat(
+        connect("openai", base_url=server.url, api_key="sk-0123456789"), default_tools=[ping]
+    )
+    chat.start("go").step().save(tmp_path / "a.json")
+    assert "0123456789" not in (tmp_path / "a.json").read_text()
+    assert chat.load(tmp_path / "a.json").run().answer == "done"
+
+
+def test_a_file_of_format_1_still_opens():
+    loaded = Chat(scripted("done")).load(FORMAT_1, tools=TOOLS)
+    assert [x.name for x in loaded.pending] == ["ping"]
+    assert results(loaded.run()) == ["4", "pong"]
+
+
+def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError("disk full")
+
+    (tmp_path / "a.json").write_text("old")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="disk full"):
+        converse().save(tmp_path / "a.json")
+    assert [(x.name, x.read_text()) for x in tmp_path.iterdir()] == [("a.json", "old")]
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda saved: "not json", "not a saved conversation"),
+        (lambda saved: json.dumps(saved)[:200], "cut short"),
+        (lambda saved: "[" * 10**5, "not a saved conversation"),
+        (lambda saved: json.dumps(saved["messages"]), "not a saved conversation"),
+        (lambda saved: json.dumps(saved | {"format": 2}), "newer format 2"),
+        (lambda saved: json.dumps(saved | {"steps": []}), "damaged"),
+        (lambda saved: json.dumps(saved | {"messages": saved["messages"][::-1]}), "damaged"),
+    ],
+)
+def test_other_files_are_refused(tmp_path, damage, words):
+    (tmp_path / "a.json").write_text(damage(json.loads(FORMAT_1.read_bytes())))
+    with pytest.raises(ValueError, match=words):
+        Chat(scripted()).load(tmp_path / "a.json")

@@ -1,0 +1,98 @@
+"""`toollab bundle`: a folder that installs the course with no network."""
+
+import shutil
+import subprocess
+import sys
+from importlib.metadata import distribution
+from itertools import product
+from pathlib import Path
+
+from toollab.cli import install
+from toollab.cli.places import require_empty, require_teaching_extra
+from toollab.course.folder import course_files
+from toollab.errors import CommandError
+from toollab.models.recordings import shipped_lessons
+
+
+def _manylinux(machine: str) -> list[str]:
+    return [f"manylinux2014_{machine}", *(f"manylinux_2_{n}_{machine}" for n in range(5, 29))]
+
+
+PYTHONS = ["3.11", "3.12", "3.13"]
+PLATFORMS = {  # our name: uv's name, and pip's tags
+    "windows": ("x86_64-pc-windows-msvc", ["win_amd64"]),
+    "macos-arm": ("aarch64-apple-darwin", ["macosx_13_0_arm64"]),
+    "macos-intel": ("x86_64-apple-darwin", ["macosx_13_0_x86_64"]),
+    "linux": ("x86_64-manylinux_2_28", _manylinux("x86_64")),
+    "linux-arm": ("aarch64-manylinux_2_28", _manylinux("aarch64")),
+}
+
+
+def bundle(folder: Path, platforms: list[str] | None, pythons: list[str] | None) -> None:
+    """Write a folder for a USB stick: wheels (by default for this machine), and the lessons."""
+    require_teaching_extra("uv", "pip", "wheel")
+    if not (folder / "requirements").is_dir():  # an earlier bundle can be added to
+        require_empty(folder)
+    platforms, pythons = platforms or [install.this_platform()], pythons or [install.this_python()]
+    if platforms[0] not in PLATFORMS:
+        raise CommandError(f"Choose --platform from {', '.join(PLATFORMS)}.")
+    for part in ("wheels", "requirements"):
+        (folder / part).mkdir(parents=True, exist_ok=True)
+    for old in (folder / "wheels").glob("toollab-*.whl"):
+        old.unlink()
+    _write_own_wheel(folder / "wheels")
+    for name in course_files():
+        (folder / "lessons" / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(shipped_lessons() / name, folder / "lessons" / name)
+    shutil.copyfile(install.__file__, folder / "install.py")
+    for platform, python in product(platforms, pythons):
+        print(f"Fetching wheels for {platform}, Python {python}…")
+        _fetch(folder, platform, python)
+    megabytes = sum(path.stat().st_size for path in folder.rglob("*")) / 1e6
+    print(
+        f"{folder} is ready ({megabytes:.0f} MB). In it, run: python install.py TARGET"
+    )
+
+
+def _fetch(folder: Path, platform: str, python: str) -> None:
+    """uv resolves, because pip judges markers by this machine, and would leave out pywin32."""
+    triple, tags = PLATFORMS[platform]
+    needs = [x for x in distribution("toollab").requires or [] if "extra ==" not in x]
+    target = ["--python-version", python, "--only-binary", ":all:", "--quiet"]
+    plain = ["--no-header", "--no-annotate", "--python", sys.executable]
+    pins = _run(
+        ["uv", "pip", "compile", "-", "--python-platform", triple, *target, *plain],
+        "\n".join(needs),
+    )
+    download = ["pip", "download", "--no-deps", "--dest", str(folder / "wheels"), *target]
+    _run([*download, *(f"--platform={tag}" for tag in tags), *pins.split()])
+    # Written last: its presence tells install.py that this target is complete.
+    (folder / "requirements" / f"{platform}-{python}.txt").write_text(pins, encoding="utf-8")
+
+
+def _run(arguments: list[str], given: str = "") -> str:
+    done = subprocess.run(
+        [sys.executable, "-m", *arguments], input=given, capture_output=True, text=True
+    )
+    if done.returncode:
+        raise CommandError(
+            f"{arguments[0]} failed. Bundling needs the network.\n{done.stderr[-1500:]}"
+        )
+    return done.stdout
+
+
+def _write_own_wheel(wheels: Path) -> None:
+    """Pack the running toollab, which may have come from a wheel and have no source to build."""
+    from wheel.wheelfile import WheelFile
+
+    installed, package = distribution("toollab"), Path(__file__).parents[1]
+    name = f"toollab-{installed.version}"
+    with WheelFile(wheels / f"{name}-py3-none-any.whl", "w") as wheel:
+        for path in sorted(package.rglob("*.*")):
+            inside = path.relative_to(package)
+            if path.is_file() and path.suffix != ".pyc" and inside.parts[0] != "lessons":
+                wheel.write(path, f"toollab/{inside.as_posix()}")
+        for inside in course_files():
+            wheel.write(shipped_lessons() / inside, f"toollab/lessons/{inside.as_posix()}")
+        for part in ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE"):
+            wheel.writestr(f"{name}.dist-info/{part}", installed.read_text(part) or "")

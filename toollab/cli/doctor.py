@@ -1,0 +1,143 @@
+"""`toollab doctor`: what goes wrong in the first ten minutes, and its cure."""
+
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from toollab.cli.launch import use_this_environment
+from toollab.cli.model import prove
+from toollab.cli.places import nearby_lessons
+from toollab.course import progress
+from toollab.course.execute import read_lesson
+from toollab.course.folder import course_files
+from toollab.errors import CommandError, ModelError
+from toollab.models.client import is_loopback
+from toollab.models.connect import go_live
+from toollab.models.recorded import recorded
+from toollab.models.settings import read_settings
+
+WIDGET_EXTENSION = "@jupyter-widgets/jupyterlab-manager"
+PIP = "With this environment's Python, run: python -m pip install"
+
+
+def doctor(folder: Path | None) -> int:
+    """Check the kernel, widgets, timezones, lessons and model. The output is safe to share."""
+    folder = folder or nearby_lessons()
+    use_this_environment()
+    print(f"toollab {version('toollab')}, Python {platform.python_version()}, {platform.system()}")
+    checks: list[tuple[str, Callable[[], str], str]] = [
+        ("kernel", _kernel, f"{PIP} --force-reinstall ipykernel"),
+        ("widgets", _widgets, f"{PIP} --force-reinstall ipywidgets jupyterlab_widgets"),
+        ("timezones", _timezones, f"{PIP} tzdata"),
+        ("lessons", partial(_lessons, folder), "Run `toollab start` in a folder you can write to."),
+        ("model", partial(_model, folder), "`toollab model recorded` needs no model."),
+    ]
+    failed = False
+    for name, look, cure in checks:
+        try:
+            line = f"ok    {name:10} {look()}"
+        except Exception as error:
+            cause = str(error) if isinstance(error, CommandError) else f"{type(error).__name__}."
+            line, failed = f"FAIL  {name:10} {cause}\n{'Cure:':>16} {cure}", True
+        print(_without_paths(line, folder))
+    return int(failed)
+
+
+def _kernel() -> str:
+    from jupyter_client.kernelspec import KernelSpecManager
+
+    spec = KernelSpecManager().get_kernel_spec("python3")
+    python = spec.argv[0]
+    if python in ("python", "python3", "python{}.{}".format(*sys.version_info)):
+        python = sys.executable  # as Jupyter itself reads these names
+    probe = "import ipykernel, sys, toollab; print(sys.prefix)"
+    found = subprocess.run(
+        [shutil.which(python) or python, "-c", probe],
+        capture_output=True,
+        text=True,
+        timeout=60,
+        env=os.environ | spec.env,
+    )
+    if found.returncode or Path(found.stdout.strip()).resolve() != Path(sys.prefix).resolve():
+        raise CommandError("The python3 kernel does not start in the environment that has toollab.")
+    return f"ipykernel {_at_least('ipykernel', (7, 4))}, in this environment"
+
+
+def _widgets() -> str:
+    import ipywidgets
+    from jupyter_core.paths import jupyter_path
+    from jupyterlab_server.config import get_page_config
+
+    extensions = jupyter_path("labextensions")
+    if not any(Path(place, WIDGET_EXTENSION, "package.json").exists() for place in extensions):
+        raise CommandError("JupyterLab's widget extension is missing.")
+    if WIDGET_EXTENSION in get_page_config(extensions).get("disabledExtensions", ()):
+        raise CommandError(
+            f"It is switched off. First try: jupyter labextension enable {WIDGET_EXTENSION}"
+        )
+    return f"ipywidgets {ipywidgets.__version__}, JupyterLab {_at_least('jupyterlab', (4, 6, 7))}"
+
+
+def _at_least(package: str, oldest: tuple[int, ...]) -> str:
+    installed = version(package)
+    if tuple(map(int, re.findall(r"\d+", installed))) < oldest:
+        raise CommandError(f"{package} {installed} is too old. First: pip install -U {package}")
+    return installed
+
+
+def _timezones() -> str:
+    return f"{ZoneInfo('Asia/Shanghai')} and {ZoneInfo('America/New_York')} are known"
+
+
+def _lessons(folder: Path) -> str:
+    if not folder.is_dir():
+        raise CommandError("There is no lesson folder here. If it is elsewhere, pass --folder.")
+    with tempfile.TemporaryFile(dir=folder):
+        pass
+    names = course_files()
+    if missing := [name for name in names if not (folder / name).exists()]:
+        raise CommandError(f"{len(missing)} files are missing, such as {missing[0].name}.")
+    notebooks = [name for name in names if name.suffix == ".ipynb"]
+    for name in notebooks:
+        try:
+            read_lesson(folder / name)
+        except CommandError:
+            raise CommandError(f"{name} is damaged. First: toollab reset {name.stem}") from None
+    try:
+        progress.read(folder / progress.FILE)
+    except ValueError:
+        raise CommandError(f"{progress.FILE} is damaged or too new. First rename it.") from None
+    return f"{len(notebooks)} notebooks, in a folder that can be written"
+
+
+def _model(folder: Path) -> str:
+    url = ""
+    try:
+        settings = read_settings(folder)
+        url = settings.base_url
+        if settings.provider == "recorded":
+            return prove(recorded(folder))
+        return prove(go_live(settings.provider, settings))
+    except (ModelError, CommandError) as error:
+        # A server's own words, after the colon, may name an account. So may a private address.
+        first, *rest = str(error).splitlines()
+        said = ". ".join([first.partition(": ")[0].rstrip("."), *rest[-1:]])
+        said = re.sub(r"no provider '.*'", "no such provider", said)
+        host = "".join(re.findall(r"//([^/:]+)", url)[:1])
+        private = host and not is_loopback(f"//{host}")
+        raise CommandError(said.replace(host, "[server]") if private else said) from None
+
+
+def _without_paths(text: str, folder: Path) -> str:
+    if folder.is_absolute() or len(folder.parts) > 1:
+        text = text.replace(str(folder), "[lessons]")
+    return text.replace(str(folder.resolve()), "[lessons]").replace(str(Path.home()), "~")

@@ -1,0 +1,57 @@
+"""Install the course from this folder, with no network: python install.py TARGET
+
+`toollab bundle` copies this file into a bundle, so it uses the standard library alone.
+"""
+
+import argparse
+import platform
+import subprocess
+import sys
+from pathlib import Path
+
+
+def this_platform() -> str:
+    system, is_arm = platform.system().lower(), platform.machine().lower() in ("arm64", "aarch64")
+    if system == "darwin":
+        return "macos-arm" if is_arm else "macos-intel"
+    return f"{system}-arm" if is_arm else system
+
+
+def this_python() -> str:
+    return f"{sys.version_info.major}.{sys.version_info.minor}"
+
+
+def run(cure: str, *command: object) -> None:
+    if subprocess.call([str(part) for part in command]):
+        sys.exit(f"The installation stopped. {cure}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Install toollab with no network.")
+    parser.add_argument("target", type=Path, help="a folder on your own disk, such as course")
+    target, here = parser.parse_args().target.resolve(), Path(__file__).resolve().parent
+    pins = here / "requirements" / f"{this_platform()}-{this_python()}.txt"
+    if not pins.exists():
+        offered = ", ".join(sorted(path.stem for path in pins.parent.glob("*.txt")))
+        sys.exit(
+            f"This bundle has nothing for {pins.stem}. It has: {offered}.\n"
+            "Run this with one of those Python versions, or ask for a bundle that has yours."
+        )
+    scripts = target / ".venv" / ("Scripts" if sys.platform == "win32" else "bin")
+    print(f"Installing into {target}. This takes a minute or two.", flush=True)
+    cure = "Choose a folder that you can write to. On Debian or Ubuntu, install python3-venv."
+    run(cure, sys.executable, "-m", "venv", scripts.parent)
+    pip = [scripts / "python", "-m", "pip", "--isolated", "--disable-pip-version-check", "install"]
+    offline = [*pip, "--quiet", "--no-index", "--no-deps", "--find-links", here / "wheels"]
+    cure = "Check that the disk has room, and copy the bundle again: it may be incomplete."
+    run(cure, *offline, "--requirement", pins)
+    run(cure, *offline, "--force-reinstall", "toollab")
+    lessons = target / "toollab-lessons"
+    run(cure, scripts / "python", "-m", "toollab", "start", "--no-launch", lessons)
+    call = "& " if sys.platform == "win32" else ""  # PowerShell needs it before a quoted program
+    program = scripts / "toollab"
+    print(f'\nInstalled. To start, now and every time:\n\n  {call}"{program}" start "{lessons}"')
+
+
+if __name__ == "__main__":
+    main()

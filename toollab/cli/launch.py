@@ -1,0 +1,60 @@
+"""Starting JupyterLab so that its kernel and its terminal use this environment."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+
+from toollab.course.folder import STATE
+from toollab.jsontext import dumps
+
+SCRIPTS = sysconfig.get_path("scripts")
+
+
+def use_this_environment() -> None:
+    """Do for child processes what activating the environment would."""
+    for name, first in {
+        "PATH": SCRIPTS,
+        "JUPYTER_PATH": str(Path(sys.prefix, "share", "jupyter")),
+    }.items():
+        os.environ[name] = os.pathsep.join(filter(None, [first, os.environ.get(name)]))
+    os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
+
+
+def launch(folder: Path, notebook: str, options: list[str]) -> int:
+    folder = folder.resolve()
+    config = folder / STATE / "jupyter.json"
+    server = {"terminado_settings": _terminal(folder / STATE), "root_dir": str(folder)}
+    lab = {"default_url": f"/lab/tree/{notebook}", "news_url": None}
+    config.write_text(dumps({"ServerApp": server, "LabApp": lab}), encoding="utf-8")
+    if hasattr(os, "geteuid") and os.geteuid() == 0:  # usual in containers
+        options = [*options, "--allow-root"]
+    command = [sys.executable, "-m", "jupyterlab", f"--config={config}", *options]
+    if os.name == "posix":
+        os.chdir(folder)
+        os.execv(sys.executable, command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # JupyterLab handles Ctrl-C itself
+    return subprocess.call(command, cwd=folder)
+
+
+def _terminal(state: Path) -> dict[str, list[str]]:
+    """A shell's start-up files may put another Python first, so ours goes on PATH after them."""
+    if os.name != "posix":
+        return {}
+    shell = os.environ.get("SHELL") or shutil.which("bash") or "sh"
+    name = Path(shell).name
+    if name not in ("bash", "zsh"):
+        return {"shell_command": [shell]}
+    script = state / f".{name}rc"
+    script.write_text(
+        f"unset ZDOTDIR\n[ -f ~/.{name}rc ] && . ~/.{name}rc\n"
+        f'export PATH={shlex.quote(SCRIPTS)}:"$PATH"\n',
+        encoding="utf-8",
+    )
+    if name == "zsh":
+        return {"shell_command": ["env", f"ZDOTDIR={state}", shell]}
+    return {"shell_command": [shell, "--rcfile", str(script)]}

@@ -1,0 +1,30 @@
+// Gives each transcript buttons that reveal its messages one at a time. No kernel is involved.
+addEventListener("DOMContentLoaded", () => {
+  for (const lanes of document.querySelectorAll(".tl-lanes")) {
+    const rows = [...lanes.querySelectorAll(".tl-row:not(.tl-head)")];
+    if (rows.length < 2) continue;
+    const bar = Object.assign(document.createElement("div"), { className: "tl-replay" });
+    const place = Object.assign(document.createElement("span"), { role: "status" });
+    let shown;
+    const show = (count) => {
+      shown = Math.min(rows.length, Math.max(1, count));
+      rows.forEach((row, index) => (row.style.display = index < shown ? "" : "none"));
+      place.textContent = `${shown} of ${rows.length} messages`;
+    };
+    const moves = {
+      Step: () => shown + 1,
+      Back: () => shown - 1,
+      "Run to end": () => rows.length,
+      Reset: () => 1,
+    };
+    for (const [label, target] of Object.entries(moves)) {
+      const button = Object.assign(document.createElement("button"), { textContent: label });
+      button.addEventListener("click", () => show(target()));
+      bar.append(button);
+    }
+    bar.append(place);
+    lanes.before(bar);
+    // A stepper waits for the reader. Other transcripts are what the prose goes on to discuss.
+    show(lanes.parentElement.querySelector(".tl-rehearsed") ? 1 : rows.length);
+  }
+});

@@ -1,0 +1,30 @@
+"""What the lessons need: the demo tools, the clock, and the exercise checks."""
+
+from toollab.course.checking import check, solved
+from toollab.course.clock import clock_note, get_current_time, now
+from toollab.course.interview import BANKS, InterviewQuestion, draw_questions, list_banks
+from toollab.course.orders import Order, sample_orders
+from toollab.course.serving import serve
+from toollab.course.staging import on_purpose, show_file, with_a_clock_call
+from toollab.course.weather import CHINESE_NAMES, WEATHER, get_weather
+
+__all__ = [
+    "BANKS",
+    "CHINESE_NAMES",
+    "WEATHER",
+    "InterviewQuestion",
+    "Order",
+    "check",
+    "clock_note",
+    "draw_questions",
+    "get_current_time",
+    "get_weather",
+    "list_banks",
+    "now",
+    "on_purpose",
+    "sample_orders",
+    "serve",
+    "show_file",
+    "solved",
+    "with_a_clock_call",
+]

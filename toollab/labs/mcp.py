@@ -1,0 +1,167 @@
+"""An MCP server's tools as ordinary Tools, through the official SDK."""
+
+import asyncio
+import atexit
+import re
+import tempfile
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future, wait
+from contextlib import AsyncExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from toollab import DefinitionError, Tool, ToolDefinition, ToolError
+from toollab.jsontext import Json, dumps
+from toollab.models.client import is_loopback
+from toollab.tools.running import in_thread
+
+SECONDS_TO_START = 30.0
+SECONDS_TO_STOP = 15.0
+
+
+def connect_mcp(
+    server: str | Sequence[str | Path],
+    *,
+    allow: Sequence[str],
+    timeout: float = 30.0,
+    env: Mapping[str, str] | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> "McpConnection":
+    """Connect to a URL (streamable HTTP), or start a command given as a list (stdio).
+
+    Only the tools named in `allow` are taken. `timeout` is the seconds that a call may take.
+    """
+    if isinstance(server, str) != str(server).startswith(("http://", "https://")) or not server:
+        raise DefinitionError('Give a URL, or a command as a list: [sys.executable, "server.py"].')
+    if isinstance(allow, str):
+        raise DefinitionError(f"allow takes a list of names: allow=[{allow!r}].")
+    connection = McpConnection(server, timeout, dict(env or {}), dict(headers or {}))
+    try:
+        connection._open(allow)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+class McpConnection:
+    """Close it, or use `with`. `tools` are the allowed ones, and `available` names them all."""
+
+    def __init__(
+        self, server: str | Sequence[str | Path], timeout: float, env: Json, headers: Json
+    ):
+        self._server, self._timeout, self._env, self._headers = server, timeout, env, headers
+        self.tools: list[Tool] = []
+        self.available: list[str] = []
+        self._log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+        self._listed: Future[list[Any]] = Future()
+        self._stop: Future[None] = Future()
+        # The SDK's session must begin and end in one task, so that task gets a thread of its own.
+        self._session = in_thread(lambda: asyncio.run(self._hold_session()))
+        atexit.register(self.close)
+
+    async def _hold_session(self) -> None:
+        import anyio
+
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._connect)
+            await asyncio.wrap_future(self._stop)
+            tasks.cancel_scope.cancel()
+
+    async def _connect(self) -> None:
+        import httpx2
+        from mcp import Client, StdioServerParameters
+        from mcp.client.stdio import stdio_client
+        from mcp.client.streamable_http import streamable_http_client
+
+        async with AsyncExitStack() as stack:
+            transport: Any
+            if isinstance(url := self._server, str):
+                http = httpx2.AsyncClient(
+                    headers=self._headers,
+                    trust_env=not is_loopback(url),
+                    timeout=max(self._timeout, SECONDS_TO_START) + 5,
+                )
+                await stack.enter_async_context(http)
+                transport = streamable_http_client(
+                    url, http_client=http, keep_open_on_network_error=True
+                )
+            else:
+                command, *arguments = map(str, self._server)
+                started = StdioServerParameters(command=command, args=arguments, env=self._env)
+                transport = stdio_client(started, self._log)  # a kernel's stderr is no real file
+            self._client = await stack.enter_async_context(Client(transport))
+            self._loop = asyncio.get_running_loop()
+            page = await self._client.list_tools()
+            listed = list(page.tools)
+            while page.next_cursor:
+                page = await self._client.list_tools(cursor=page.next_cursor)
+                listed += page.tools
+            self._listed.set_result(listed)
+            await asyncio.Event().wait()
+
+    def _open(self, allow: Sequence[str]) -> None:
+        either: list[Future[Any]] = [self._listed, self._session]
+        wait(either, max(self._timeout, SECONDS_TO_START), "FIRST_COMPLETED")
+        if not self._listed.done():
+            cause = self._session.exception() if self._session.done() else "it did not answer"
+            while isinstance(cause, BaseExceptionGroup):
+                cause = cause.exceptions[0]
+            self._log.seek(0)
+            raise DefinitionError(
+                f"The MCP server could not be reached ({cause}). Check its command or URL.\n"
+                f"{self._log.read()[-1500:]}".strip()
+            )
+        listed = {entry.name: entry for entry in self._listed.result()}
+        self.available = list(listed)
+        if missing := [name for name in allow if name not in listed]:
+            raise DefinitionError(f"The server has no {missing[0]!r}. It has: {', '.join(listed)}.")
+        self.tools = [self._as_tool(listed[name]) for name in dict.fromkeys(allow)]
+
+    def _as_tool(self, entry: Any) -> Tool:
+        # MCP allows dots and leading digits in a name, and model providers do not.
+        name = re.sub(r"[^A-Za-z0-9_-]|^(?=[0-9-])", "_", entry.name)[:64]
+        definition = ToolDefinition(
+            name=name, description=entry.description or name, input_schema=entry.input_schema
+        )
+        return Tool(definition, lambda **arguments: self._call(entry.name, arguments))
+
+    def _call(self, name: str, arguments: Json) -> str | None:
+        if self._stop.done() or self._session.done():
+            raise ToolError("The tool's server is no longer connected.")
+        asking = self._client.call_tool(name, arguments)
+        answer = asyncio.run_coroutine_threadsafe(asking, self._loop)
+        try:
+            result = answer.result(self._timeout)
+        except TimeoutError:
+            raise ToolError(
+                f"The tool's server did not answer in {self._timeout} seconds. "
+                "The call may still take effect."
+            ) from None
+        except Exception as error:
+            raise ToolError("The tool's server has stopped, or refused the call.") from error
+        finally:
+            answer.cancel()
+        parts = [getattr(x, "text", f"[{x.type} content left out]") for x in result.content]
+        if not parts and result.structured_content is not None:
+            parts = [dumps(result.structured_content)]
+        if result.is_error:
+            raise ToolError("\n".join(parts) or "The tool failed.")
+        return "\n".join(parts) if parts else None
+
+    def close(self) -> None:
+        """End the session, and stop the server if we started it."""
+        if not self._stop.done():
+            self._stop.set_result(None)
+        wait([self._session], SECONDS_TO_STOP)
+        self._log.close()
+        atexit.unregister(self.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<MCP: {len(self.tools)} of the server's {len(self.available)} tools allowed>"

@@ -1,0 +1,167 @@
+"""A checklist for a set of tools. It reads definitions and types, and runs nothing."""
+
+import inspect
+import re
+import typing
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import combinations
+from typing import Any
+
+from toollab import Tool
+from toollab.jsontext import Json
+from toollab.tools import by_name
+from toollab.tools.schema import map_children, types_of
+
+LIMITS = (
+    "A review reads names, descriptions, schemas and result types. It cannot judge whether a "
+    "description is true or works (evaluate that), what a function really returns or changes, "
+    "or who may call it."
+)
+LESSONS = {
+    "no-when": "12_measure_descriptions",
+    "undescribed-parameter": "03_decorator",
+    "unbounded-number": "07_break_things",
+    "look-alike": "12_measure_descriptions",
+    "secret-field": "13_keep_secrets",
+    "unapproved-write": "13_keep_secrets",
+    "dropped-keyword": "04_inspect_schema",
+}
+WHEN = re.compile(
+    r"\b(when(ever)?|if|use (this |it |this tool )?(for|to|before|after))\b"
+    r"|当|用于|时[，使调]",
+    re.I,
+)
+SECRET = re.compile(
+    r"\b(pass(word|wd)|secret|token|credentials?|ssn|answer|solution|"
+    r"(api|private|access) ?key|card number)\b"
+)
+WRITES = """add book buy cancel charge create delete drop edit insert move pay post publish refund
+remove reset save send set store submit transfer update upload write""".split()  # noqa: SIM905
+# Ollama keeps these keywords of a property, and drops the rest before the model reads it.
+KEPT = {"type", "description", "enum", "items", "anyOf", "properties", "required"}
+HARMLESS = {"title", "additionalProperties", "$defs"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    tool: str
+    message: str
+
+    @property
+    def lesson(self) -> str:
+        return LESSONS[self.rule]
+
+    def __repr__(self) -> str:
+        return f"{self.tool}: {self.message} [{self.rule}; lesson {self.lesson}]"
+
+
+class Findings(list[Finding]):
+    """A list, so a test can say `assert review(tools) == []`."""
+
+    def __repr__(self) -> str:
+        return "\n".join([*(map(repr, self) if self else ["No findings."]), LIMITS])
+
+    def _repr_html_(self) -> str:
+        from toollab.widgets.html import page
+        from toollab.widgets.reports import findings_html
+
+        return page(findings_html(self))
+
+
+def review(tools: Iterable[object], ignore: Iterable[str] = ()) -> Findings:
+    """Review anything that `tools=` takes. `ignore` names rules to leave out."""
+    ignored, offered = set(ignore), by_name(tools).values()
+    if unknown := sorted(ignored - set(LESSONS)):
+        raise ValueError(f"There is no rule {unknown[0]!r}. The rules are: {', '.join(LESSONS)}.")
+    found = [Finding(rule, tool.name, text) for tool in offered for rule, text in _faults(tool)]
+    for one, other in combinations(offered, 2):
+        if _alike(one, other):
+            text = f"It looks like {other.name}. Say in each description when to use which."
+            found.append(Finding("look-alike", one.name, text))
+    return Findings(finding for finding in found if finding.rule not in ignored)
+
+
+def _faults(tool: Tool) -> Iterator[tuple[str, str]]:
+    if not WHEN.search(tool.definition.description):
+        yield "no-when", "The description does not say when to use the tool."
+    for path, schema, description in _parts(tool.definition.input_schema):
+        yield from _parameter_faults(path, schema, description)
+    for field in sorted(_fields(_result_type(tool.result_converter or tool.function), set())):
+        if SECRET.search(" ".join(_words(field))):
+            yield "secret-field", f"Its result has a field {field!r}. Return only allowed fields."
+    if _words(tool.name)[0] in WRITES and not (tool.needs_approval or tool.read_only):
+        yield "unapproved-write", "Its name suggests a write, but it does not set needs_approval."
+
+
+def _parts(schema: Json, path: str = "", inherited: str = "") -> list[tuple[str, Json, str]]:
+    """Every schema inside this one, with its path and the description that covers it."""
+    found = []
+
+    def visit(child: Json, name: str) -> Json:
+        place = f"{path}.{name}".strip(".")
+        # An alternative or an item has no name, and leans on its parent's description.
+        description = child.get("description", "" if name else inherited or "-")
+        if name in schema.get("$defs", ()) and child is schema["$defs"][name]:
+            description = description or "-"
+        found.extend([(place, child, description), *_parts(child, place, description)])
+        return child
+
+    map_children(schema, visit)
+    return found
+
+
+def _parameter_faults(path: str, schema: Json, description: str) -> Iterator[tuple[str, str]]:
+    if not description.strip():
+        yield "undescribed-parameter", f"The parameter {path!r} has no description."
+    kinds = set(types_of({"type": schema.get("type", [])}))
+    edges = [{"minimum", "exclusiveMinimum", "enum"}, {"maximum", "exclusiveMaximum", "enum"}]
+    if kinds & {"integer", "number"} and not all(schema.keys() & edge for edge in edges):
+        yield "unbounded-number", f"The number {path!r} needs a minimum and a maximum."
+    unsaid = [
+        key
+        for key, value in schema.items()
+        if key not in KEPT | HARMLESS
+        and not re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", description, re.I)
+    ]
+    if unsaid:
+        text = f"Ollama drops {', '.join(sorted(unsaid))} from {path!r}. Describe it in words too."
+        yield "dropped-keyword", text
+
+
+def _result_type(function: Any) -> Any:
+    function = inspect.unwrap(getattr(function, "func", function))
+    with suppress(Exception):  # a type that cannot be resolved cannot be judged
+        return typing.get_type_hints(function).get("return")
+
+
+def _fields(kind: Any, seen: set[type]) -> set[str]:
+    names, inner = set(), list(typing.get_args(kind))
+    if isinstance(kind, type) and kind not in seen:
+        seen.add(kind)
+        with suppress(Exception):
+            if hasattr(kind, "model_fields"):
+                hints = {k: x.annotation for k, x in kind.model_fields.items() if not x.exclude}
+            else:
+                hints = typing.get_type_hints(kind)
+            names, inner = set(hints), [*inner, *hints.values()]
+    return names.union(*(_fields(part, seen) for part in inner))
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)] or [name]
+
+
+def _alike(one: Tool, other: Tool) -> bool:
+    def subject(tool: Tool) -> set[str]:
+        fetching = {"get", "fetch", "find", "lookup", "look", "up", "read", "query", "check"}
+        return set(_words(tool.name)) - fetching
+
+    first, second = one.definition.description, other.definition.description
+    if one.name in second or other.name in first:  # a description tells them apart by name
+        return False
+    these, those = (re.findall(r"[a-z]+|\w", text.lower()) for text in (first, second))
+    return subject(one) == subject(other) or SequenceMatcher(None, these, those).ratio() > 0.85

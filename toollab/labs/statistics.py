@@ -1,0 +1,69 @@
+"""How sure a small sample lets us be. All intervals are 95%."""
+
+from dataclasses import dataclass
+from math import comb, sqrt
+
+Z = 1.959964
+
+
+@dataclass(frozen=True)
+class Rate:
+    count: int
+    total: int
+
+    @property
+    def value(self) -> float:
+        return self.count / self.total if self.total else float("nan")
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's interval, which stays honest near 0% and 100%."""
+        if not self.total:
+            return 0.0, 1.0
+        centre = (self.count + Z**2 / 2) / (self.total + Z**2)
+        reach = Z * sqrt(self.count * (1 - self.value) + Z**2 / 4) / (self.total + Z**2)
+        return max(0.0, centre - reach), min(1.0, centre + reach)
+
+    def __repr__(self) -> str:
+        low, high = self.interval
+        percent = f" = {self.value:.0%} ({low:.0%} to {high:.0%})" if self.total else ""
+        return f"{self.count}/{self.total}{percent}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two variants on the same questions. Only the questions where they differ tell them apart."""
+
+    first: str
+    second: str
+    only_first: int  # questions that the first got right and the second wrong
+    only_second: int
+    total: int
+
+    @property
+    def difference(self) -> float:
+        return (self.only_second - self.only_first) / self.total
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Agresti and Min's interval for the difference."""
+        lost, gained, total = self.only_first + 0.5, self.only_second + 0.5, self.total + 2
+        centre = (gained - lost) / total
+        reach = Z * sqrt(gained + lost - (gained - lost) ** 2 / total) / total
+        return max(-1.0, centre - reach), min(1.0, centre + reach)
+
+    @property
+    def p_value(self) -> float:
+        """McNemar's exact test: how often coin flips would split the differences this unevenly."""
+        flips, fewer = self.only_first + self.only_second, min(self.only_first, self.only_second)
+        return float(min(1, 2 * sum(comb(flips, k) for k in range(fewer + 1)) / 2**flips))
+
+    def __repr__(self) -> str:
+        low, high = (round(100 * edge) for edge in self.interval)
+        verdict = "unlikely to be chance" if self.p_value < 0.05 else "could be chance"
+        p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
+        return (
+            f"From {self.first} to {self.second}, on {self.total} questions: "
+            f"{self.only_second} fixed, {self.only_first} broken.\n"
+            f"{100 * self.difference:+.0f} points ({low:+} to {high:+}), {p_value}: {verdict}."
+        )

@@ -1,0 +1,59 @@
+"""What the widgets share: their styles, their static form, and errors that can be seen."""
+
+import io
+import traceback
+from collections.abc import Callable
+from contextlib import redirect_stdout
+from typing import Any
+
+import ipywidgets as widgets
+
+from toollab.errors import ExplainedError
+from toollab.widgets.html import PAGE_CSS, WIDGET_CSS, box, folded, panel, tag
+
+
+def show(widget: Any, visible: object) -> None:
+    widget.layout.display = None if visible else "none"
+
+
+class View(widgets.VBox):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_class("tl-widget")
+        self.styles = widgets.HTML(f"<style>{PAGE_CSS}{WIDGET_CSS}</style>")
+        show(self.styles, False)
+        self.problem = widgets.HTML()
+
+    def render(self) -> None:
+        """Bring every part up to date."""
+
+    def static_html(self) -> str:
+        """What stands in for the widget where there is no kernel."""
+        raise NotImplementedError
+
+    def button(self, label: str, action: Callable[[], None], tip: str, main: bool = False) -> Any:
+        button = widgets.Button(description=label, tooltip=tip, button_style="primary" * main)
+        button.on_click(lambda _: self.attempt(action))
+        return button
+
+    def attempt(self, action: Callable[[], None]) -> None:
+        """Run a callback. ipywidgets would swallow its error, so we show it."""
+        self.problem.value = ""
+        try:
+            with redirect_stdout(io.StringIO()):  # a tool's prints appear with its result
+                action()
+        except KeyboardInterrupt:
+            self.report("Interrupted.", "You can go on from here.")
+        except (ExplainedError, ValueError) as error:
+            self.report("That did not work.", tag("p", str(error)))
+        except Exception as error:
+            details = folded("Traceback", tag("pre", traceback.format_exc()))
+            self.report(f"{type(error).__name__}:", str(error), details)
+        self.render()
+
+    def report(self, title: str, *details: object) -> None:
+        self.problem.value = panel(tag("div", box(title, *details, css="tl-bad"), role="alert"))
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        static = {"text/plain": repr(self), "text/html": str(self.static_html())}
+        return dict(super()._repr_mimebundle_(**options)) | static

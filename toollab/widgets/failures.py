@@ -1,0 +1,37 @@
+"""An evaluation's failing questions, each of which opens in the stepper."""
+
+import ipywidgets as widgets
+
+from toollab.labs.evaluate import Evaluation
+from toollab.widgets.base import View
+from toollab.widgets.html import page, panel, tag
+from toollab.widgets.reports import table
+from toollab.widgets.stepper import Stepper
+
+
+class Failures(View):
+    def __init__(self, evaluation: Evaluation, variant: str | None = None) -> None:
+        super().__init__()
+        self.failures = evaluation.failures(variant)
+        labels = [f"{x.variant} · {x.verdict} · {x.question.text}" for x in self.failures]
+        options = [(f"Choose one of {len(labels)}…", -1), *((x, i) for i, x in enumerate(labels))]
+        self._choice = widgets.Dropdown(description="Open", options=options)
+        self._choice.observe(lambda _: self.attempt(self._open), "value")
+        self._head = [self.styles, widgets.HTML(panel(self._table())), self._choice, self.problem]
+        self.children = self._head
+
+    def _open(self) -> None:
+        chosen = [self.failures[self._choice.value]] if self._choice.value >= 0 else []
+        # On a fork, so that stepping on does not change what was measured.
+        self.children = [*self._head, *(Stepper(x.conversation.fork()) for x in chosen)]
+
+    def _table(self) -> str:
+        rows = [(x.variant, x.question.text, x.verdict, x.expected, x.got) for x in self.failures]
+        head = ("Variant", "Question", "Verdict", "Expected", "Got")
+        return table([head, *rows]) if rows else tag("p", "No question failed.")
+
+    def static_html(self) -> str:
+        return page(self._table())
+
+    def __repr__(self) -> str:
+        return "\n".join(map(repr, self.failures)) or "No question failed."

@@ -1,0 +1,84 @@
+"""The Inspector: what the model sees of a tool, and what it would be told."""
+
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as widgets
+
+from toollab import Chat, DefinitionError, Tool, tool
+from toollab.jsontext import dumps
+from toollab.labs.review import review
+from toollab.loop.calls import fit
+from toollab.widgets.base import View
+from toollab.widgets.comparison import comparison
+from toollab.widgets.form import Form
+from toollab.widgets.html import Html, box, folded, join, page, panel, tag
+from toollab.widgets.reports import findings_html
+from toollab.widgets.transcript import result_html
+
+
+class Inspector(View):
+    def __init__(self, tool: Tool | Callable[..., Any]) -> None:
+        super().__init__()
+        self.tool = self._shown = _as_tool(tool)
+        self._comparison, self._result = widgets.HTML(), widgets.HTML()
+        self._strict = widgets.Checkbox(self.tool.strict, description="Strict mode", indent=False)
+        self._strict.observe(lambda _: self.attempt(self._toggle_strict), "value")
+        self._arguments = widgets.Textarea(description="As JSON", rows=2)
+        self._form = Form(self.tool.definition.input_schema, self._copy_form)
+        run = self.button("Run the tool", self._run, "Really runs your function", main=True)
+        invitation = tag(
+            "p", tag("b", "Fill in the form, as a model would."), " Try wrong values too."
+        )
+        self.children = [
+            *(self.styles, self._strict, self.problem, self._comparison),
+            *(widgets.HTML(panel(invitation)), self._form, self._arguments),
+            *(widgets.HBox([run]), self._result),
+        ]
+        self._copy_form()
+        self.render()
+
+    def _toggle_strict(self) -> None:
+        self._shown, self._result.value = self.tool, ""  # what stays if strict mode is refused
+        self._shown = tool(self.tool, strict=self._strict.value)
+        self._copy_form()
+
+    def _copy_form(self) -> None:
+        self._arguments.value = self._form.arguments(blank_is_null=self._shown.strict)
+
+    def _run(self) -> None:
+        self._result.value = panel(box("Running…"))
+        try:
+            result = self._shown.run(self._arguments.value)
+        finally:
+            self._result.value = ""
+        body = result_html(result, fit(result.content, Chat.max_result_chars), timed=True)
+        repairs = (tag("p", f"Repaired: {repair}") for repair in result.repairs)
+        title, css = ("✗ Error", "tl-bad") if result.is_error else ("✓ Result", "tl-good")
+        self._result.value = panel(tag("div", box(title, body, *repairs, css=css), role="status"))
+
+    def _sheet(self) -> Html:
+        findings = review([self.tool])
+        return join(
+            comparison(self._shown),
+            folded("The exact entry in the request", tag("pre", dumps(self._shown.entry, 2))),
+            folded(f"Review: {len(findings) or 'nothing'} to look at", findings_html(findings)),
+        )
+
+    def render(self) -> None:
+        self._comparison.value = panel(self._sheet())
+
+    def static_html(self) -> str:
+        hint = tag("small", "Run this cell in JupyterLab to get the form and the strict switch.")
+        return page(self._sheet(), hint)
+
+    def __repr__(self) -> str:
+        return dumps(self._shown.entry["function"], 2)
+
+
+def _as_tool(given: Tool | Callable[..., Any]) -> Tool:
+    found = given if isinstance(given, Tool) else tool(given)
+    if found.owner:
+        raise DefinitionError(f"{found.name} is a method. Inspect it on an object, not its class.")
+    _ = found.checker  # a broken schema is explained now, not when the form is built
+    return found
