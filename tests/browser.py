@@ -48,7 +48,7 @@ def jupyterlab(home, env=None):
 def run_all(page):
     expect(page.locator(".jp-StatusBar-Widget")).to_contain_text("| Idle")
     page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    page.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
 
 
 def show(page, url, home, name, code):

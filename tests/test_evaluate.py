@@ -79,12 +79,13 @@ CLEAN = "question,tool,arguments\n" + ROWS.format(",")
     "text",
     [
         CLEAN,
+        "```csv\n" + CLEAN.replace(" or ", "\xa0or\xa0") + "```\n",
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         "sep=;\n Question ;Expected Tool;ARGUMENTS\n;;\n" + ROWS.format(";") + "\n;;\n",
         'My questions, "draft\n\nQUESTION\tTOOL\tArguments\n' + ROWS.format("\t"),
         "问题,工具,参数\n" + ROWS.format(",").replace("你好,,", "你好,None"),
-        ',id,question,tool,arguments,\n'
+        ",id,question,tool,arguments,\n"
         ',1,"Rain, or not?", get_weather ,"{""city"":""深圳""}",\n,2,你好,,,\n',
     ],
 )

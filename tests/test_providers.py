@@ -84,6 +84,10 @@ def test_one_providers_settings_never_reach_another(unset, monkeypatch):
         connect("deepseek", base_url=PROVIDERS["openai"].base_url)
     monkeypatch.setenv("TOOLLAB_PROVIDER", "deepseek")
     assert connect().client.base_url.host == "api.deepseek.com"
+    monkeypatch.setenv("TOOLLAB_PROVIDER", "openai")
+    monkeypatch.setenv("TOOLLAB_API_KEY", "mine")
+    with pytest.raises(ModelError, match="OPENAI_API_KEY"):
+        connect()
 
 
 @pytest.mark.parametrize(

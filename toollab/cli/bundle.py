@@ -49,9 +49,7 @@ def bundle(folder: Path, platforms: list[str] | None, pythons: list[str] | None)
         print(f"Fetching wheels for {platform}, Python {python}…")
         _fetch(folder, platform, python)
     megabytes = sum(path.stat().st_size for path in folder.rglob("*")) / 1e6
-    print(
-        f"{folder} is ready ({megabytes:.0f} MB). In it, run: python install.py TARGET"
-    )
+    print(f"{folder} is ready ({megabytes:.0f} MB). In it, run: python install.py TARGET")
 
 
 def _fetch(folder: Path, platform: str, python: str) -> None:

@@ -29,7 +29,9 @@ def launch(folder: Path, notebook: str, options: list[str]) -> int:
     folder = folder.resolve()
     config = folder / STATE / "jupyter.json"
     server = {"terminado_settings": _terminal(folder / STATE), "root_dir": str(folder)}
-    lab = {"default_url": f"/lab/tree/{notebook}", "news_url": None}
+    lab = {"default_url": f"/lab/tree/{notebook}", "app_settings_dir": str(folder / STATE)}
+    no_news = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
+    (folder / STATE / "overrides.json").write_text(dumps(no_news), encoding="utf-8")
     config.write_text(dumps({"ServerApp": server, "LabApp": lab}), encoding="utf-8")
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # usual in containers
         options = [*options, "--allow-root"]

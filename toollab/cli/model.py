@@ -38,8 +38,6 @@ def model(
     else:
         name = SMOLLM2 if (name, provider) == ("smollm2", "ollama") else name
         chosen = replace(settings, provider=provider, model=name or "", base_url=url or "")
-        if provider not in ("custom", settings.provider) and not url:
-            chosen = replace(chosen, variables=chosen.variables | {"TOOLLAB_API_KEY": ""})
         live = go_live(provider, chosen)
         if provider == "ollama":
             _install(live, weights, folder)

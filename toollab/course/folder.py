@@ -86,7 +86,7 @@ class LessonFolder:
 
     def _copy(self, name: Path) -> None:
         source, target = shipped_lessons() / name, self.path / name
-        target.parent.mkdir(exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         if name.suffix == ".ipynb":
             write_lesson(target, without_outputs(read_lesson(source)))
         else:

@@ -46,8 +46,9 @@ def read_questions(path: str | Path) -> list[Question]:
     questions, line = [], start + 1
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
-            if any(cells) and _columns(cells) != header:
+            cells = [cell.replace("\xa0", " ").strip() for cell in row]
+            is_fence = "".join(cells) == "```"  # left by pasting from a chat
+            if any(cells) and not is_fence and _columns(cells) != header:
                 questions.append(_question(cells, header))
             line = start + reader.line_num + 1
     except csv.Error as error:

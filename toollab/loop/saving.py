@@ -43,8 +43,9 @@ def load(path: Path, append: Callable[[Json, Step], None]) -> None:
         for message, fields in zip(saved["messages"], saved["steps"], strict=True):
             step = _step(fields, templates)
             check_order(checked_copy(message), history)
-            if [x.id for x in step.calls] != [x.id for x in mend(message, ()).calls]:
-                raise ValueError("a step does not match its message")
+            mended = mend(message, ())
+            if [x.id for x in step.calls] != [x.id for x in mended.calls] or mended.repairs:
+                raise ValueError("the calls are not as they were saved")
             history.append((message, step))
             append(message, step)
     except (ValueError, TypeError, LookupError, AttributeError) as error:

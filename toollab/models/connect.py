@@ -59,7 +59,8 @@ def go_live(
     # Settings made for one provider or URL say nothing about another.
     if name == settings.provider and base_url in (None, settings.base_url):
         model, base_url = model or settings.model, settings.base_url
-        fallback_key = settings.variables.get("TOOLLAB_API_KEY", "")
+        if not known.key_variable:
+            fallback_key = settings.variables.get("TOOLLAB_API_KEY", "")
     url = base_url or known.base_url
     _check_url(url, name if known.key_variable and not api_key else "")
     key = (api_key or settings.variables.get(known.key_variable) or fallback_key).strip()

@@ -100,7 +100,7 @@ def _title(role: str, step: Step) -> str:
         return "Program ran the tool" + (", and this is the answer" if step.direct else "")
     if step.calls:
         return "Model asks for " + (
-            "a tool" if len(step.calls) == 1 else f"{len(step.calls)} calls"
+            "a tool" if len(step.calls) == 1 else f"{len(step.calls)} tool calls"
         )
     return {"user": "User asks", "assistant": "Model answers"}.get(role, "System prompt")
 

@@ -1,0 +1,1 @@
+"""An interview assistant: its tools, its app and its tests."""
