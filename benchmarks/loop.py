@@ -25,7 +25,8 @@ def mock_client(rounds):
         state["round"] = turn = (state["round"] + 1) % (rounds + 1)
         function = {"name": "double_0", "arguments": '{"n": 2}'}
         calls = [{"id": f"call_{turn}", "type": "function", "function": function}]
-        message = {"role": "assistant"} | ({"tool_calls": calls} if turn else {"content": "4"})
+        message = {"role": "assistant", "content": None}
+        message |= {"tool_calls": calls} if turn else {"content": "4"}
         choice = {"index": 0, "message": message, "finish_reason": "stop"}
         usage = {"prompt_tokens": 9, "completion_tokens": 9, "total_tokens": 18}
         return httpx2.Response(200, json={"id": "x", "choices": [choice], "usage": usage})
@@ -63,7 +64,8 @@ def compare(title, rounds, tool_count, repeats):
             assert loop() == "4"
             taken.append(1000 * (time.perf_counter() - started))
     plain, ours = (statistics.median(taken[1:]) for taken in times)
-    print(f"{title:22} by hand {plain:8.2f} ms   toollab {ours:8.2f} ms   {ours / plain:.2f}x")
+    ratio = statistics.median(b / a for a, b in zip(times[0][1:], times[1][1:], strict=True))
+    print(f"{title:22} by hand {plain:8.2f} ms   toollab {ours:8.2f} ms   {ratio:.2f}x")
 
 
 def memory(rounds):
@@ -78,7 +80,7 @@ def memory(rounds):
 
 
 compare("One tool round", rounds=1, tool_count=1, repeats=500)
-compare("100 rounds", rounds=100, tool_count=1, repeats=9)
+compare("100 rounds", rounds=100, tool_count=1, repeats=30)
 compare("100 tools, one round", rounds=1, tool_count=100, repeats=100)
 for rounds in (25, 50, 100):
     memory(rounds)

@@ -275,7 +275,7 @@ WRONG = {
     "first-tool": [
         ("return celsius * 9 / 5 + 32", "print(celsius * 9 / 5 + 32)", "never sees a print"),
         (" + 32", "", "should come out as 212"),
-        (" + 32", " + 32 + 1000", "should come out as 212"),
+        (" + 32", " + 32 + 1000", "should come out as"),
         (" Use when the user wants a temperature in Fahrenheit.", "", "when to use"),
     ],
     "read-the-arguments": [

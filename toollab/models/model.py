@@ -52,6 +52,7 @@ class Model:
     def __post_init__(self) -> None:
         if self.api not in APIS:
             raise ModelError(f'api must be "chat" or "responses", not {self.api!r}.')
+        APIS[self.api].endpoint(self.client)  # the SDK imports it lazily, which would slow step one
 
     @property
     def source(self) -> str:

@@ -51,10 +51,10 @@ def basket(kind: Any) -> None:
 )
 def aware_alarm(answer: Any) -> None:
     alarm, naive = as_tool(answer), {"at": "2026-07-16T07:00:00"}
-    if alarm.run(naive).content == "Done." and not alarm.accepts({"at": "seven"}):
-        raise Untouched
     for at in ("2026-07-16T07:00:00+08:00", "2026-07-16T07:00:00Z", "2026-07-16T07:00:00-05:00"):
         expect_result(alarm, {"at": at}, "a time with any offset should be accepted.")
+    if alarm.run(naive).content == "Done." and not alarm.accepts({"at": "seven"}):
+        raise Untouched
     expect_refusal(alarm, naive, "a time with no offset should get a readable error.")
     expect_refusal(alarm, {"at": "seven"}, "text that is no time should get a readable error.")
 
