@@ -55,7 +55,8 @@ class Learner:
 
     def start_kernel(self):
         self.web.get(f"{self.home}api/contents/00_first_tool_call.ipynb").raise_for_status()
-        kernel = self.web.post(f"{self.home}api/kernels", json={"name": "python3"}).json()["id"]
+        beside_lesson = {"name": "python3", "path": "00_first_tool_call.ipynb"}
+        kernel = self.web.post(f"{self.home}api/kernels", json=beside_lesson).json()["id"]
         mine = [x for x in self.web.cookies.jar if self.home.startswith(x.path)]
         self.socket = create_connection(
             f"ws{URL[4:]}{self.home}api/kernels/{kernel}/channels?_xsrf={self.token(self.home)}",
