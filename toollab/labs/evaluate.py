@@ -165,7 +165,7 @@ class Evaluation:
         return rows
 
     def _remarks(self) -> list[str]:
-        remarks = [f"{self.model!r}. Brackets hold 95% intervals."]
+        remarks = [f"Brackets hold 95% intervals. {repr(self.model).strip('<>')}."]
         if failed := [outcome for outcome in self.outcomes() if outcome.verdict == FAILED]:
             remarks.append(
                 f"{len(failed)} failed requests are in no rate. First: {failed[0].error}"
@@ -181,7 +181,8 @@ class Evaluation:
         from toollab.widgets.html import page, tag
         from toollab.widgets.reports import table
 
-        return page(table(self._rows()), *(tag("p", remark) for remark in self._remarks()))
+        rows = [[cell.replace(" (", "\n(") for cell in row] for row in self._rows()]
+        return page(table(rows), *(tag("p", remark) for remark in self._remarks()))
 
 
 def _judge(question: Question, conversation: Conversation) -> str:
