@@ -335,6 +335,8 @@ WRONG = {
     "what-if": [
         ("fork(2)", "fork(3)", "IndexError"),
         ("    fork.add(", "    fork.step() or (", "ran again"),
+        ("return fork", "return fork.run()", "asks the model again"),
+        ("return fork", "return conversation.fork(3)", "old result"),
     ],
     "play-the-model": [
         ("{sky}", "dry", "quote the sky"),
@@ -417,11 +419,17 @@ WRONG = {
     ],
     "hard-questions": [
         ("what order", "what sequence", 'say "order"'),
+        ("what order", "what border", 'say "order"'),
         ('    ("Good morning!", None),\n', "", "six"),
     ],
     "improve-a-description": [
         ("Needs the order number. ", "", "needs first"),
         (" Does not cancel or change anything.", "", "not for"),
+        (
+            "will arrive. Needs the order number. Does not cancel or change anything.",
+            "has not arrived. Needs the order number.",
+            "not for",
+        ),
     ],
     "allowed-fields": [
         (
@@ -463,5 +471,6 @@ WRONG = {
     "another-dialect": [
         ('block["name"] in tools', "True", "unknown tool"),
         ('"tool_use_id"', '"tool_call_id"', "tool_use_id"),
+        ("= result.content,", "= str(result.exception or result.content),", "reaches the model"),
     ],
 }

@@ -208,3 +208,8 @@ def test_memory_grows_in_line_with_the_messages(tmp_path):
     held(2)
     small, large = held(15), held(60)
     assert large[0] < 5 * small[0] and large[1] < 5 * small[1]
+
+
+def test_offering_a_tools_result_says_to_drop_the_brackets():
+    with pytest.raises(DefinitionError, match="without brackets"):
+        Chat(scripted()).start("Go", tools=[ping()])

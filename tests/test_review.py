@@ -38,6 +38,7 @@ def made(name="f", description=GOOD, returns=None, options=None, **parameters):
     ("rule", "faulty", "mended"),
     [
         ("no-when", made(description="Gets data."), made(description="当用户询问天气时调用")),
+        ("no-when", made(description="Calls home."), made(description="Call this for any date.")),
         ("undescribed-parameter", made(x=str), made(x=Annotated[list[str] | None, "d"])),
         ("undescribed-parameter", made(x=Annotated[list[Page], "d"]), made()),
         (
@@ -76,3 +77,8 @@ def test_look_alikes():
 def test_findings_name_real_lessons_and_the_reviews_limits():
     assert all((shipped_lessons() / f"{name}.ipynb").exists() for name in LESSONS.values())
     assert "cannot judge" in repr(review([]))
+
+
+def test_a_dropped_keyword_names_the_values_to_write():
+    (finding,) = review([made(x=Annotated[int, "One to five", Field(ge=1, le=5)])])
+    assert "drops maximum=5, minimum=1 from 'x'" in finding.message

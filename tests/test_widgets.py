@@ -193,3 +193,13 @@ def test_a_failing_question_opens_in_the_stepper():
     control(view, "Open").index = 1
     press(view, "Step")
     assert "pong" in text(view) and not results(measured.failures()[0].conversation)
+
+
+def test_the_seat_offers_blanks_of_the_right_type():
+    def book(city: str, nights: int, pets: bool, guests: list[str], price: float | None): ...
+
+    view = Stepper(Chat(scripted()).start("Go", tools=[tool(book, description="d")]))
+    press(view, "Take the model's seat")
+    control(view, "Your move").value = "book"
+    blanks = '{"city": "", "nights": 0, "pets": false, "guests": [], "price": 0}'
+    assert control(view, "Arguments").value == blanks

@@ -11,7 +11,7 @@ from itertools import combinations
 from typing import Any
 
 from toollab import Tool
-from toollab.jsontext import Json
+from toollab.jsontext import Json, clip
 from toollab.tools import by_name
 from toollab.tools.schema import map_children, types_of
 
@@ -30,7 +30,8 @@ LESSONS = {
     "dropped-keyword": "04_inspect_schema",
 }
 WHEN = re.compile(
-    r"\b(when(ever)?|if|use (this |it |this tool )?(for|to|before|after))\b"
+    r"\b(when(ever)?|if|(use[ds]?|useful|call|invoke) (this |it |this tool )?(only )?"
+    r"(for|to|before|after))\b"
     r"|当|用于|时[，使调]",
     re.I,
 )
@@ -128,7 +129,8 @@ def _parameter_faults(path: str, schema: Json, description: str) -> Iterator[tup
         and not re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", description, re.I)
     ]
     if unsaid:
-        text = f"Ollama drops {', '.join(sorted(unsaid))} from {path!r}. Describe it in words too."
+        dropped = ", ".join(f"{key}={clip(str(schema[key]), 60)}" for key in sorted(unsaid))
+        text = f"Ollama drops {dropped} from {path!r}. Repeat each value in its description."
         yield "dropped-keyword", text
 
 

@@ -52,5 +52,6 @@ def _tools_in(item: object) -> list[Tool]:
         return [tool(item)]
     raise DefinitionError(
         f"A {type(item).__name__} cannot be offered. List Tools, functions, or objects with @tool "
-        "methods. Bind a definition to its function with Tool(definition, function)."
+        "methods. Name a function without brackets, which call it: tools=[f], not tools=[f()]. "
+        "Bind a definition to its function with Tool(definition, function)."
     )

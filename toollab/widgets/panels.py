@@ -6,6 +6,7 @@ import ipywidgets as widgets
 
 from toollab import Conversation, call
 from toollab.jsontext import Json, clip, dumps
+from toollab.tools.schema import types_of
 from toollab.widgets.html import Html, box, join, pair, panel, tag
 from toollab.widgets.transcript import call_html
 from toollab.widgets.walk import Walk
@@ -71,9 +72,8 @@ class Seat(widgets.VBox):  # type: ignore[misc]
 
     def _fill(self) -> None:
         tool = self.walk.conversation.tools.get(self.choice.value)
-        blanks = (
-            dict.fromkeys(tool.definition.input_schema.get("properties", {}), "") if tool else {}
-        )
+        properties = tool.definition.input_schema.get("properties", {}) if tool else {}
+        blanks = {name: _blank(schema) for name, schema in properties.items()}
         self.text.description = "Arguments" if tool else "Your words"
         self.text.value = dumps(blanks) if tool else ""
 
@@ -85,6 +85,12 @@ class Seat(widgets.VBox):  # type: ignore[misc]
             self.walk.reply({"role": "assistant", "content": self.text.value})
         else:
             raise ValueError("Write an answer first, or choose a call under Your move.")
+
+
+def _blank(schema: Json) -> object:
+    """An empty value of the right type, so that a number is not typed between quotes."""
+    blanks = {"integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
+    return blanks.get(next(iter(types_of(schema)), ""), "")
 
 
 def _models_view(shown: Conversation) -> Html:

@@ -4,6 +4,7 @@ from toollab import Chat, Conversation, call, scripted, tool
 from toollab.course.checking import exercise, expect
 from toollab.course.exercises.trials import played
 from toollab.course.weather import get_weather
+from toollab.errors import NoReplyError
 
 FOG = call("get_weather", {"city": "Chengdu"})
 
@@ -46,11 +47,17 @@ def what_if(answer: Any) -> None:
         runs.append(city)
 
     original = played(FOG, tools=[counted])
-    before, fork = original.messages, answer(original, "hail")
+    before = original.messages
+    try:
+        fork = answer(original, "hail")
+    except NoReplyError:
+        expect(False, "it asks the model again. Stop at the result, and return the fork.")
     expect(isinstance(fork, Conversation), "it should return the fork.", fork)
     expect(original.messages == before, "the original conversation was changed.")
     expect(len(runs) == 1, "the tool ran again. Use add, not step.")
     wanted = [*before[:2], before[2] | {"content": "hail"}]
+    unchanged = fork.messages[2:3] == before[2:3]
+    expect(not unchanged, "it has the old result. `messages` is a copy, so use fork and add.", fork)
     expect(fork.messages == wanted, "it should hold the question, the call and your result.", fork)
 
 
@@ -63,7 +70,7 @@ def what_if(answer: Any) -> None:
 
 
     def play_the_model(conversation):
-        asked = call("get_weather", {"city": "Guangzhou"})
+        asked = call("get_weather", {"city": "Guangzhou"}, id="mine")
         conversation.add({"role": "assistant", "tool_calls": [asked]})
         conversation.step()
         sky = json.loads(conversation.messages[-1]["content"])["sky"]

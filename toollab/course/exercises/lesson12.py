@@ -49,8 +49,9 @@ def hard_questions(pairs: Any) -> None:
     others = [text for text, label in labels.items() if not label]
     expect(len(needing) >= 2, "at least two should need the tool.")
     expect(len(others) >= 2, "at least two should need no tool, or false calls go unseen.")
-    expect(any("order" not in x for x in needing), 'one should need it without saying "order".')
-    expect(any("order" in x for x in others), 'one should say "order" and need no tool.')
+    says_order = re.compile(r"\border").search
+    expect(not all(map(says_order, needing)), 'one should need it without saying "order".')
+    expect(any(map(says_order, others)), 'one should say "order" and need no tool.')
 
 
 @exercise(
@@ -68,6 +69,9 @@ def improve_a_description(description: Any) -> None:
     needs = re.search(r"number|\bid\b|_id|reference|code|[单编]号", description, re.I)
     expect(needs, "it should say what the tool needs first: the order number.")
     limit = r"\b(no|not|never|only|nothing|cannot|without|except)\b|n['’]t|不|只"
-    expect(re.search(limit, description, re.I), "it should say what the tool is not for.")
+    # The "not" of "when a parcel has not arrived" says when, and sets no limit.
+    when_clause = r"\b(when|if)\b.*?(?=[.,;:(—\n]|\b(but|not for|never for|except)\b|$)"
+    rest = re.sub(when_clause, "", description, flags=re.I)
+    expect(re.search(limit, rest, re.I), "it should also say what the tool is not for.")
     fitted = "B200 get here" in description
     expect(not fitted, "it quotes the failing question, which will not help with the next one.")

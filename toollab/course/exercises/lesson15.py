@@ -1,5 +1,6 @@
 from typing import Any
 
+from toollab import tool
 from toollab.course.checking import Untouched, exercise, expect
 from toollab.course.exercises.trials import expect_result
 from toollab.course.interview import BANKS
@@ -88,19 +89,26 @@ def pass_the_review(tools: Any) -> None:
     """,
 )
 def another_dialect(tool_result: Any) -> None:
+    @tool(description="Crashes.")
+    def get_stock() -> None:
+        raise ConnectionError("db://shop:hunter2")
+
     for name, given, fails, because in [
         ("get_weather", {"city": "Chengdu"}, False, "a sound call should give its result as text."),
         ("get_weather", {"town": 1}, True, "wrong arguments should give an error result."),
         ("get_tide", {}, True, "an unknown tool should give an error result."),
+        ("get_stock", {}, True, "a tool that crashes should give an error result."),
     ]:
         block = {"type": "tool_use", "id": f"toolu_{name}", "name": name, "input": given}
         try:
-            got = tool_result(block, {"get_weather": get_weather})
-        except (KeyError, TypeError) as error:
+            got = tool_result(block, {"get_weather": get_weather, "get_stock": get_stock})
+        except (KeyError, TypeError, ConnectionError) as error:
             got = error
         expect(isinstance(got, dict) and isinstance(got.get("content"), str), because, got)
         expect(
             bool(got.get("is_error")) == fails and (fails or "fog" in got["content"]), because, got
         )
+        leaked = "hunter2" in got["content"]
+        expect(not leaked, "an exception's message reaches the model. Use the tool's run.", got)
         matched = (got.get("type"), got.get("tool_use_id")) == ("tool_result", block["id"])
         expect(matched, "it needs the type tool_result, and the block's id as tool_use_id.", got)
