@@ -1,8 +1,47 @@
+import json
+from dataclasses import replace
+from types import SimpleNamespace
+
+import fake_ollama
 import pytest
+from processes import free_port
 from strict_server import StrictServer
+
+from toollab.local import process, program, smollm2
+from toollab.models.providers import PROVIDERS
 
 
 @pytest.fixture
 def server():
     with StrictServer() as running:
         yield running
+
+
+@pytest.fixture
+def computer(unset, monkeypatch):
+    """A computer with no Ollama, whose ports are free and whose downloads are only noted."""
+    url, fetched = f"http://127.0.0.1:{free_port()}/v1", []
+
+    def fetch_ollama():
+        fetched.append("ollama")
+        fake_ollama.install(program._prefix() / "bin", "0.24.0")
+        (program._prefix() / "complete").touch()
+
+    def fetch_weights(name, downloads, report):
+        fetched.append("weights")
+        (downloads / name).write_text(json.dumps({"pre_tokenizer": {"pretokenizers": []}}))
+        return downloads / name
+
+    own = unset / "bin/ollama"
+    monkeypatch.setitem(PROVIDERS, "ollama", replace(PROVIDERS["ollama"], base_url=url))
+    monkeypatch.setattr(process, "PINNED_URL", f"http://127.0.0.1:{free_port()}/v1")
+    monkeypatch.setattr(program, "cache", lambda: unset / ".cache")
+    monkeypatch.setattr(process, "cache", program.cache)
+    monkeypatch.setattr(smollm2, "cache", program.cache)
+    monkeypatch.setattr(program, "own_ollama", lambda: str(own) if own.exists() else None)
+    monkeypatch.setattr(program, "_fetch", fetch_ollama)
+    monkeypatch.setattr(smollm2, "_fetch", fetch_weights)
+    monkeypatch.delenv("OLLAMA_CONTEXT_LENGTH", raising=False)
+    (unset / ".toollab").mkdir()
+    yield SimpleNamespace(url=url, fetched=fetched, bin=own.parent)
+    process.stop_ours()

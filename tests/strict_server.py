@@ -4,8 +4,10 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import dropwhile
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+OWN_IDS = {"a"}  # what the provider tests give this server's calls; others are another model's
 
 
 def check_call(call_id, name, arguments, seen):
@@ -60,15 +62,21 @@ def check_provider(provider, path, body):
         assert path.endswith("/responses") or not body.get("tools"), "tools need /v1/responses"
         assert "temperature" not in body, "temperature is not supported with reasoning"
         kinds = [item.get("type") for item in body.get("input", [])]
-        assert "function_call" not in kinds or "reasoning" in kinds, "reasoning item missing"
+        is_own = any(item.get("call_id") in OWN_IDS for item in body.get("input", []))
+        assert not is_own or "reasoning" in kinds, "reasoning item missing"
+    if provider == "anthropic":
+        assert "temperature" not in body, "temperature is refused by the newer models"
     if provider in ("deepseek", "qwen"):
         assert "tool_choice" not in body, "tool_choice is refused while thinking"
     if provider == "deepseek":
         assert all("reasoning_content" in m for m in assistants), "reasoning_content missing"
     if provider == "gemini":
-        assert all(c["extra_content"]["google"]["thought_signature"] == "sig" for c in calls)
+        for call in calls:
+            signature = "sig" if call["id"] in OWN_IDS else "skip_thought_signature_validator"
+            assert call["extra_content"]["google"]["thought_signature"] == signature
     if provider == "openrouter":
-        assert all(m["reasoning_details"] == [{"data": "x"}] for m in assistants)
+        own = dropwhile(lambda m: m.get("tool_calls", [{}])[0].get("id") not in OWN_IDS, assistants)
+        assert all(m["reasoning_details"] == [{"data": "x"}] for m in own)
 
 
 def as_response(reply):

@@ -6,11 +6,10 @@ import sys
 
 import nbformat
 import pytest
-from processes import free_port
 from samples import completion, entry
 
 from toollab import connect
-from toollab.cli import launch, main
+from toollab.cli import main
 from toollab.course import folder as folders
 from toollab.course.execute import read_lesson, write_lesson
 from toollab.models.recordings import shipped_lessons
@@ -87,15 +86,6 @@ def test_model_proves_a_url_before_it_writes_the_setting(mine, server, monkeypat
     assert (connect().source, connect().name) == ("live", "m:1")
     assert main(["model", "recorded"]) == 0 and connect().source == "recorded"
     assert "MY_NOTE=kept" in (mine / ".env").read_text()
-
-
-def test_model_says_how_to_install_ollama(mine, monkeypatch, capsys):
-    monkeypatch.setenv("PATH", "")
-    monkeypatch.setattr(launch, "SCRIPTS", str(mine))
-    assert (
-        main(["model", "--provider", "ollama", "--url", f"http://127.0.0.1:{free_port()}/v1"]) == 1
-    )
-    assert "ollama.com/download" in capsys.readouterr().err and not (mine / ".env").exists()
 
 
 def test_doctor_passes_on_a_sound_set_up(mine, capsys):

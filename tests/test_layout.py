@@ -6,7 +6,16 @@ import pytest
 import toollab
 
 PACKAGE = Path(toollab.__file__).parent
-LAYERS = {"tools": 0, "models": 0, "loop": 1, "labs": 2, "widgets": 3, "course": 4, "cli": 5}
+LAYERS = {
+    "tools": 0,
+    "models": 0,
+    "loop": 1,
+    "labs": 2,
+    "local": 2,
+    "widgets": 3,
+    "course": 4,
+    "cli": 5,
+}
 
 
 @pytest.mark.parametrize("part", LAYERS)

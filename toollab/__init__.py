@@ -1,6 +1,6 @@
 """A small helper for learning tool calling: the model only asks; your program decides and acts."""
 
-from toollab.errors import DefinitionError, ModelError, RoundLimitError, ToolError
+from toollab.errors import DefinitionError, ModelError, NoReplyError, RoundLimitError, ToolError
 from toollab.loop import Chat, Conversation, Step
 from toollab.models import Model, ToolCall, call, connect, scripted
 from toollab.tools import Tool, ToolDefinition, ToolResult, tool, tools_from
@@ -11,6 +11,7 @@ __all__ = [
     "DefinitionError",
     "Model",
     "ModelError",
+    "NoReplyError",
     "RoundLimitError",
     "Step",
     "Tool",

@@ -35,6 +35,10 @@ class ModelError(ExplainedError):
 class NoReplyError(ModelError):
     """No recording or script holds a reply to this request."""
 
+    def __init__(self, reason: str, way_on: str = "") -> None:
+        super().__init__(f"{reason}\n{way_on}".strip())
+        self.reason, self.way_on = reason, way_on
+
 
 class RoundLimitError(ExplainedError):
     """The model was still calling tools after `max_rounds` replies."""

@@ -2,15 +2,14 @@
 
 from pathlib import Path
 
-from toollab.cli.launch import use_this_environment
 from toollab.cli.model import revive_local_server
 from toollab.cli.places import existing_lessons
 from toollab.course import execute
 from toollab.course.folder import lessons_in
 from toollab.errors import CommandError
+from toollab.local.ollama import Ollama
 from toollab.models.connect import go_live
-from toollab.models.local import Ollama
-from toollab.models.recorded import SERVER
+from toollab.models.recorder import SERVER
 from toollab.models.recordings import FOLDER
 from toollab.models.settings import read_settings
 
@@ -23,14 +22,13 @@ def record(names: list[str], folder: Path | None) -> None:
         raise CommandError(f"Recording needs a live model: `toollab model --folder {folder}`.")
     live, server = go_live(settings.provider, settings), settings.provider
     if settings.provider == "ollama":
-        use_this_environment()
         revive_local_server(folder)
         server = f"Ollama {Ollama(str(live.client.base_url)).version()}"
     for path in lessons_in(folder, names):
         print(f"{path.name}: ", end="", flush=True)
         print(f"{execute.record(path, {SERVER: server})} replies")
     if not names:
-        for path in (folder / FOLDER).glob("*.jsonl"):
+        for path in (folder / FOLDER).glob("**/*.jsonl"):
             if not (folder / f"{path.stem}.ipynb").exists():
                 path.unlink()
                 print(f"Dropped {path.name}, which has no lesson.")

@@ -46,6 +46,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--provider", help="a provider other than Ollama, such as deepseek or vllm")
     add("--url", help="the base URL of any OpenAI-compatible server")
     add("--weights", type=Path, help="for smollm2: a folder that already holds its files")
+    add("--recorded-first", action="store_true", help="replay what is recorded; ask it the rest")
+    add("--stop", action="store_true", help="stop the Ollama that toollab started")
 
     for run in (authoring.record, authoring.refresh):
         add = command(run, in_folder=True)

@@ -14,12 +14,12 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from toollab.cli.launch import use_this_environment
-from toollab.cli.model import prove
 from toollab.cli.places import nearby_lessons
 from toollab.course import progress
 from toollab.course.execute import read_lesson
 from toollab.course.folder import course_files
 from toollab.errors import CommandError, ModelError
+from toollab.local.proof import prove
 from toollab.models.client import is_loopback
 from toollab.models.connect import go_live
 from toollab.models.recorded import recorded
@@ -126,7 +126,8 @@ def _model(folder: Path) -> str:
         url = settings.base_url
         if settings.provider == "recorded":
             return prove(recorded(folder))
-        return prove(go_live(settings.provider, settings))
+        place = " It is behind the recordings." if settings.replays else ""
+        return prove(go_live(settings.provider, settings)) + place
     except (ModelError, CommandError) as error:
         # A server's own words, after the colon, may name an account. So may a private address.
         first, *rest = str(error).splitlines()

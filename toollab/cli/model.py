@@ -1,22 +1,28 @@
 """`toollab model`: choose where replies come from."""
 
-import io
 import os
-from contextlib import redirect_stdout
-from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-from toollab import Chat, Model
-from toollab.cli.launch import use_this_environment
 from toollab.cli.places import nearby_lessons
-from toollab.course import get_current_time
-from toollab.course.folder import STATE
 from toollab.errors import CommandError
-from toollab.jsontext import clip
-from toollab.models.connect import go_live
-from toollab.models.local import SMOLLM2, Ollama
-from toollab.models.providers import PROVIDERS
-from toollab.models.settings import CHOICE, provider_name, read_settings, write_settings
+from toollab.local.choice import Choice, set_up
+from toollab.local.install import revive, usual_url
+from toollab.local.ollama import Ollama
+from toollab.local.process import stop_ours
+from toollab.local.progress import Progress
+from toollab.models.settings import (
+    overriding_variable,
+    provider_name,
+    read_settings,
+    write_settings,
+)
+
+RESTART = "In an open lesson, restart the kernel and run it again."
+BEHIND = (
+    "The recordings answer first, and this model answers the rest, in open lessons too. "
+    "The course clock stays stopped. If a lesson was fully live, restart its kernel."
+)
 
 
 def model(
@@ -25,65 +31,79 @@ def model(
     url: str | None,
     weights: Path | None,
     folder: Path | None,
+    recorded_first: bool = False,
+    stop: bool = False,
 ) -> None:
     """Set up a live model and prove it with a tool call, or go back to recorded replies."""
-    folder = folder or nearby_lessons()
-    folder.mkdir(parents=True, exist_ok=True)
-    settings = read_settings(folder)
+    if stop:
+        if name or provider or url or weights or recorded_first:
+            raise CommandError("--stop goes alone. It stops Ollama, and changes no setting.")
+        _stop()
+        return
     if weights and name != "smollm2":
         raise CommandError("--weights goes with `toollab model smollm2`.")
     provider = provider_name(provider or ("custom" if url and name != "smollm2" else "ollama"))
-    if "recorded" in (name, provider):
+    goes_back = "recorded" in (name, provider)
+    if goes_back and recorded_first:
+        raise CommandError("--recorded-first needs a live model to put behind the recordings.")
+    folder = folder or nearby_lessons()
+    folder.mkdir(parents=True, exist_ok=True)
+    if goes_back:
+        read_settings(folder)  # a file that cannot be read is explained, and left as it is
         write_settings(folder, "recorded")
     else:
-        name = SMOLLM2 if (name, provider) == ("smollm2", "ollama") else name
-        chosen = replace(settings, provider=provider, model=name or "", base_url=url or "")
-        live = go_live(provider, chosen)
-        if provider == "ollama":
-            _install(live, weights, folder)
-        print(f"Asking {live.name} for a tool call…")
-        print(prove(live))
-        write_settings(folder, provider, live.name, url or "")
-    print(f"Saved in {folder / '.env'}. In an open lesson, restart the kernel and run it again.")
-    if overriding := [variable for variable in CHOICE if os.environ.get(variable)]:
-        print(f"But {overriding[0]} is set in your environment, and wins over that file. Unset it.")
+        choice = Choice(provider, name or "", url or "", None, weights, recorded_first)
+        with Printer() as printer:
+            proof = set_up(choice, folder, printer)
+        print(proof)
+    print(f"Saved in {folder / '.env'}. {BEHIND if recorded_first else RESTART}")
+    if variable := overriding_variable():
+        print(f"But {variable} is set in your environment, and wins over that file. Unset it.")
 
 
-def _install(live: Model, weights: Path | None, folder: Path) -> None:
-    use_this_environment()  # conda puts Ollama beside Python
-    server = Ollama(str(live.client.base_url))
-    server.ensure_running(folder / STATE / "ollama.log")
-    if server.has(live.name) and not weights:
-        print(f"Ollama already has {live.name}.")
-    elif live.name == SMOLLM2:
-        server.build_smollm2(weights)
+def _stop() -> None:
+    if stop_ours():
+        print("Stopped Ollama. `toollab start` starts it again, if it is still your choice.")
+    elif Ollama(usual_url()).version():
+        raise CommandError("The running Ollama is not toollab's. Stop it the way that it started.")
     else:
-        server.pull(live.name)
-
-
-def prove(model: Model) -> str:
-    """Make one real tool call, and say what it was."""
-    conversation = (
-        Chat(model).start("What time is it in Shanghai?", tools=[get_current_time]).step()
-    )
-    if conversation.done:
-        raise CommandError(
-            f"{model.name} answered without calling the tool: {clip(conversation.answer or '')!r}. "
-            "Choose a model that takes tools, and check that its server has tool calling on."
-        )
-    asked = conversation.pending[0]
-    with redirect_stdout(io.StringIO()):
-        result = conversation.step().steps[-1].result
-    if not result or not result.python_call:
-        raise CommandError(
-            f"{model.name} made an unusable call: {clip(asked.name)} {clip(asked.arguments)}. "
-            "Choose a model that is better at tools."
-        )
-    return f"{model.name} ({model.source}) called {result.python_call}."
+        print("No Ollama that toollab started is running.")
 
 
 def revive_local_server(folder: Path) -> None:
     settings = read_settings(folder)
     if settings.provider == "ollama" and "TOOLLAB_SHARED_SERVER" not in os.environ:
-        server = Ollama(settings.base_url or PROVIDERS["ollama"].base_url)
-        server.ensure_running(folder / STATE / "ollama.log")
+        revive(Ollama(settings.base_url or usual_url()), lambda progress: print(progress.doing))
+
+
+class Printer:
+    """Prints each stage once, with a bar under a download."""
+
+    def __init__(self) -> None:
+        self.doing = ""
+        self.bar: Any = None
+
+    def __call__(self, progress: Progress) -> None:
+        from tqdm import tqdm
+
+        if self.bar is not None and self.bar.total != progress.bytes_in_all:
+            self._close_bar()
+        if progress.doing != self.doing:
+            self.doing = progress.doing
+            print(self.doing)
+        if progress.bytes_in_all and self.bar is None:
+            size, done = progress.bytes_in_all, progress.bytes_done
+            self.bar = tqdm(total=size, initial=done, unit="B", unit_scale=True, leave=False)
+        if self.bar is not None:
+            self.bar.update(progress.bytes_done - self.bar.n)
+
+    def _close_bar(self) -> None:
+        if self.bar is not None:
+            self.bar.close()
+        self.bar = None
+
+    def __enter__(self) -> "Printer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close_bar()

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from toollab import ToolError, tool
 from toollab.models.connect import replaying
+from toollab.models.settings import read_settings
 
 DEFAULT_ZONE = "Asia/Shanghai"
 STOPPED_AT = datetime(2026, 7, 15, 6, 30, tzinfo=UTC)  # in summer, when EST is not New York's time
@@ -21,9 +22,12 @@ def now(zone: str = DEFAULT_ZONE) -> datetime:
 
 def clock_note() -> str:
     """A sentence that says which time `now` gives."""
-    if replaying():
-        return f"The course clock is stopped at {now():%H:%M on %d %B %Y}, Shanghai time."
-    return "The course clock shows the real time, because the model is live."
+    if not replaying():
+        return "The course clock shows the real time, because the model is live."
+    stopped = f"The course clock is stopped at {now():%H:%M on %d %B %Y}, Shanghai time."
+    if read_settings().provider == "recorded":
+        return stopped
+    return f"{stopped} It stays stopped for live replies too, so that all the answers agree."
 
 
 @cache

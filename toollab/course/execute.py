@@ -14,7 +14,7 @@ from nbclient.exceptions import CellExecutionError
 
 from toollab.errors import CommandError
 from toollab.files import replace_file
-from toollab.models.recorded import JOURNAL
+from toollab.models.recorder import JOURNAL
 from toollab.models.recordings import FOLDER, read_file
 
 REPLAY = {"TOOLLAB_PROVIDER": "recorded"}

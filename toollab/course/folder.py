@@ -38,7 +38,7 @@ def lessons_in(folder: Path, names: list[str] | None = None) -> list[Path]:
 def course_files() -> list[Path]:
     """The course's files, relative to its folder."""
     course = shipped_lessons()
-    patterns = ["*.ipynb", "data/**/*.*", "images/*", f"{RECORDINGS}/*.jsonl"]
+    patterns = ["*.ipynb", "data/**/*.*", "images/*", f"{RECORDINGS}/**/*.jsonl"]
     found = (path for pattern in patterns for path in sorted(course.glob(pattern)))
     return [path.relative_to(course) for path in found if path.suffix != ".pyc"]
 

@@ -1,5 +1,6 @@
 """The loop of lesson 02, taken one message at a time. Start reading at `run` and `step`."""
 
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -9,9 +10,10 @@ from toollab.errors import ModelError, RoundLimitError
 from toollab.jsontext import Json
 from toollab.loop import saving
 from toollab.loop.calls import fit, run_next
+from toollab.loop.context import cut_prompt_notes
 from toollab.loop.order import check_order, checked_copy, since, unanswered
 from toollab.loop.step import History, Step, body_of
-from toollab.models import Reply, Template, ToolCall, Watcher, mend
+from toollab.models import Model, Reply, Template, ToolCall, Watcher, mend
 from toollab.tools import Tool, ToolResult
 
 if TYPE_CHECKING:
@@ -49,13 +51,25 @@ class Conversation:
                 "this error's .conversation to see why, or raise max_rounds.",
                 self,
             )
-        model = self.chat.model
         try:
-            reply = model.ask(body_of(self._template, self._history), self._call_ids(), watch)
+            model, template, body = self._next_exchange()
+            reply = model.ask(body, self._call_ids(), watch)
         except ModelError as error:
             error.conversation = self
             raise
-        self._append_reply(reply, Step(model.source, reply.model, template=self._template))
+        reply.notes += cut_prompt_notes(reply, self._history)
+        self._append_reply(reply, Step(reply.source, reply.model, template=template))
+
+    def _next_exchange(self) -> tuple[Model, Template, Json]:
+        """Who is asked, and with what. A live model behind recordings has its own request."""
+        body = body_of(self._template, self._history)
+        model = self.chat.model.answering(body)
+        if model is self.chat.model:
+            return model, self._template, body
+        template = model.template(
+            self._template.tools, self.chat.request_options or {}, self._template.stream
+        )
+        return model, template, body_of(template, self._history)
 
     def _run_tool(self, approved: bool | None) -> None:
         call = self.pending[0]
@@ -133,7 +147,18 @@ class Conversation:
 
     def next_request(self) -> Json:
         """The body that would be sent next, less the results of any pending calls."""
+        if not self.pending and not self.done:  # only then is it known whether it is recorded
+            with suppress(ModelError):  # a broken setting is reported by the step
+                return deepcopy(self._next_exchange()[2])
         return deepcopy(body_of(self._template, self._history))
+
+    def next_model(self) -> Model:
+        """The model that would be asked next: the chat's, or the live one behind its recordings."""
+        return self._next_exchange()[0]
+
+    def recorded_questions(self) -> list[str]:
+        """What `say` could add here, and get a recorded answer to."""
+        return self.chat.model.questions_after(body_of(self._template, self._history))
 
     def __repr__(self) -> str:
         from toollab.widgets.transcript import transcript_text

@@ -1,6 +1,7 @@
 """`connect()`: from a provider's name, or the settings, to a Model."""
 
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -8,7 +9,8 @@ from toollab.errors import ModelError
 from toollab.models.client import is_loopback, live_client
 from toollab.models.model import Model
 from toollab.models.providers import PROVIDERS
-from toollab.models.recorded import JOURNAL, recorded
+from toollab.models.recorded import RecordedFirst, model_over, recorded
+from toollab.models.recorder import JOURNAL, recorder
 from toollab.models.settings import Settings, provider_name, read_settings
 
 HOSTED_TIMEOUT = 120.0
@@ -25,23 +27,46 @@ def connect(
     timeout: float | None = None,
 ) -> Model:
     """Return a Model. With no arguments, follow the settings, which replay unless changed."""
-    settings = read_settings()
+    lessons = Path.cwd()
+    settings = read_settings(lessons)
     name = provider_name(provider) if provider else "custom" if base_url else settings.provider
     if JOURNAL in os.environ and provider in (None, "recorded") and not base_url:
-        return recorded(Path(), go_live(settings.provider, settings, api="chat"))
+        return recorder(go_live(settings.provider, settings, api="chat"), model)
+    chosen_here = provider or model or base_url or api_key or api not in (None, "chat")
+    if settings.replays and not chosen_here:
+        return model_over(RecordedFirst(lessons, ChosenModel(lessons, api, timeout)))
     if name != "recorded":
         return go_live(name, settings, model, base_url, api_key, api, timeout)
-    if model or base_url or api not in (None, "chat"):
+    if base_url or api not in (None, "chat"):
         raise ModelError(
-            "Recorded replies come from one model, through Chat Completions. To choose the model "
+            "Recorded replies come through Chat Completions, with no server. To choose the URL "
             'or the API, name a provider too: connect("ollama", ...).'
         )
-    return recorded(Path())
+    return recorded(lessons, model)
 
 
 def replaying() -> bool:
     """Whether connect() gives recorded replies, as it also does while they are being made."""
-    return JOURNAL in os.environ or read_settings().provider == "recorded"
+    return JOURNAL in os.environ or read_settings().replays
+
+
+@dataclass
+class ChosenModel:
+    """Gives the live model that a lesson folder's settings name at this moment, if any."""
+
+    lessons: Path
+    api: str | None
+    timeout: float | None
+    _latest: tuple[Settings, Model] | None = None  # kept, so that its connection is used again
+
+    def __call__(self) -> Model | None:
+        settings = read_settings(self.lessons)
+        if settings.provider == "recorded":
+            return None
+        if self._latest is None or self._latest[0] != settings:
+            live = go_live(settings.provider, settings, api=self.api, timeout=self.timeout)
+            self._latest = settings, live
+        return self._latest[1]
 
 
 def go_live(

@@ -26,7 +26,8 @@ def explain(error: Exception, provider: str, host: str) -> str:
         cure = "Check the URL, that the server is running, and your network or proxy."
         if provider == "ollama":
             cure = (
-                "Run `toollab start` or `ollama serve`, or go back with `toollab model recorded`."
+                "Run `toollab start --no-launch` or `ollama serve`, or go back with "
+                "`toollab model recorded`."
             )
         return f"The connection to {host} failed. {cure}"
     if isinstance(error, openai.APIStatusError):

@@ -3,7 +3,9 @@
 import json
 import time
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from toollab.errors import DefinitionError, ModelError, NoReplyError
@@ -34,9 +36,13 @@ class Template:
     tools: list[Json]
     options: Json
     stream: bool
+    provider: str = "custom"
 
     def body(self, history: Sequence[tuple[Json, Json | None]]) -> Json:
         """`history` pairs each message with the raw reply that it came from, if any."""
+        known = PROVIDERS.get(self.provider, PROVIDERS["custom"])  # a file may name any
+        if known.reply_fields or known.first_call_fields:
+            history = [(known.acceptable(message), raw) for message, raw in history]
         fields: Json = APIS[self.api].body(history, self.tools, self.options, self.stream)
         return {"model": self.model} | fields
 
@@ -56,8 +62,35 @@ class Model:
 
     @property
     def source(self) -> str:
-        """Where replies come from: live, recorded or scripted."""
-        return self._endpoint.source if self._endpoint else "live"
+        """Where replies come from: live, recorded, scripted, or recorded-first for a mixture."""
+        if not self._endpoint:
+            return "live"
+        return "recorded-first" if self._usable_live() else self._endpoint.source
+
+    @property
+    def live(self) -> "Model | None":
+        """This model if it is live, or else the live one behind its recordings, if any."""
+        return self._endpoint.live_model() if self._endpoint else self
+
+    @property
+    def lessons(self) -> Path | None:
+        """The lesson folder whose settings can put a live model behind this one's recordings."""
+        return self._endpoint.lessons if self._endpoint else None
+
+    def answering(self, body: Json) -> "Model":
+        """The model to send this request to: this one, or the live one if it is not recorded."""
+        if self._endpoint and self.lessons and self._endpoint.original(body) is None:
+            return self.live or self
+        return self
+
+    def questions_after(self, body: Json) -> list[str]:
+        """What a user can say after this request's messages, and get a recorded answer to."""
+        return self._endpoint.questions_after(body) if self._endpoint else []
+
+    def _usable_live(self) -> "Model | None":
+        with suppress(ModelError):  # a broken setting is reported by the request that needs it
+            return self.live
+        return None
 
     @property
     def _endpoint(self) -> Endpoint | None:
@@ -74,7 +107,7 @@ class Model:
         options = PROVIDERS[self.provider].options | options | options.get("extra_body", {})
         unsent = ["extra_body"] + ([] if tools else ["tool_choice", "parallel_tool_calls"])
         options = {k: v for k, v in options.items() if k not in unsent and v is not None}
-        return Template(self.name, self.api, tools, plain_copy(options), stream)
+        return Template(self.name, self.api, tools, plain_copy(options), stream, self.provider)
 
     def ask(self, body: Json, used_ids: Collection[str], watch: Watcher | None = None) -> Reply:
         started, api = time.perf_counter(), APIS[self.api]
@@ -84,7 +117,7 @@ class Model:
             message, finish_reason = api.read(raw)
             reply = mend(message, used_ids, finish_reason)
         except NoReplyError as error:
-            raise NoReplyError(str(error)) from None
+            raise NoReplyError(error.reason, error.way_on) from None
         except Exception as error:  # replies are not validated, so any shape can arrive
             words = explain(error, self.provider, self.client.base_url.netloc.decode())
             cause, newline, cure = sendable(self._without_key(words)).rpartition("\n")
@@ -93,11 +126,18 @@ class Model:
             counts = [raw["usage"].get(k) for k in api.USAGE if isinstance(raw.get("usage"), dict)]
             if counts and all(type(count) is int for count in counts):
                 reply.usage = dict(zip(chat_api.USAGE, counts, strict=True))
-            original = self._endpoint.original(body) if self._endpoint else None
-            reply.model, reply.seconds = original or (self.name, time.perf_counter() - started)
-            reply.raw = raw
+            reply.raw, reply.seconds = raw, time.perf_counter() - started
+            self._label(reply, body)
             return reply
         raise failure  # outside the handler: the SDK's error may quote the key
+
+    def _label(self, reply: Reply, body: Json) -> None:
+        if self._endpoint and (original := self._endpoint.original(body)):
+            reply.source = self._endpoint.source
+            reply.model, reply.seconds = original
+        else:
+            writer = self.live or self
+            reply.source, reply.model = writer.source, writer.name
 
     def _send(self, body: Json, watch: Watcher) -> Json:
         api = APIS[self.api]
@@ -120,6 +160,8 @@ class Model:
     def __repr__(self) -> str:
         if self.source == "scripted":
             return "<Model: scripted replies, not a model's>"
+        if self._endpoint and (live := self._usable_live()):
+            return f"<Model: recorded replies from {self.name}, or else live from {live.name}>"
         return f"<Model: {self.source} replies from {self.name}>"
 
 

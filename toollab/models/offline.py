@@ -3,17 +3,23 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import httpx2
 
 from toollab.jsontext import Json
 from toollab.models.rules import faults
 
+if TYPE_CHECKING:
+    from toollab.models.model import Model
+
 PIECE = 8  # characters in each streamed chunk
 
 
 class Endpoint(httpx2.BaseTransport, ABC):
     source: str
+    lessons: Path | None = None  # the folder whose settings can put a live model behind this
 
     @abstractmethod
     def reply_to(self, request: Json) -> Json:
@@ -22,6 +28,14 @@ class Endpoint(httpx2.BaseTransport, ABC):
     def original(self, request: Json) -> tuple[str, float] | None:
         """The real model that answered this request, and the seconds that it took."""
         return None
+
+    def live_model(self) -> "Model | None":
+        """The model that answers what this endpoint cannot."""
+        return None
+
+    def questions_after(self, request: Json) -> list[str]:
+        """What a user is known to get an answer to, after this request's messages."""
+        return []
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         if not request.url.path.endswith("/chat/completions"):

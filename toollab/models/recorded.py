@@ -1,40 +1,52 @@
-"""Replaying what a real model replied, and, under `toollab record`, asking it for the rest."""
+"""Replaying what a real model replied, alone or with a live model behind it."""
 
-import os
 from collections import Counter
-from datetime import date
+from collections.abc import Callable
 from pathlib import Path
 
-from toollab.errors import NoReplyError
+from toollab.errors import ModelError, NoReplyError
 from toollab.jsontext import Json
 from toollab.models.client import offline_client
+from toollab.models.local import SHORT_NAMES
+from toollab.models.misses import explain_miss, next_questions
 from toollab.models.model import Model
 from toollab.models.offline import Endpoint
-from toollab.models.recordings import (
-    NOT_MEANING,
-    Recording,
-    difference,
-    key_of,
-    read_folder,
-    shipped_lessons,
-)
+from toollab.models.recordings import Recording, key_of, read_folder, read_model, shipped_lessons
+from toollab.models.relay import Relay
 
-# `toollab record` sets these in a lesson's kernel.
-JOURNAL = "TOOLLAB_JOURNAL"  # the file that gets each reply that the lesson uses
-SERVER = "TOOLLAB_SERVER"  # the live server's name and version
+GO_ON = "run this in a new cell:\n  from toollab.widgets import go_on; go_on()"
 
 
-def recorded(lessons: Path, live: Model | None = None) -> Model:
+def recorded(lessons: Path, model: str | None = None) -> Model:
+    """A Model that only replays."""
+    return model_over(Replay(recordings_for(lessons, model)))
+
+
+def recordings_for(lessons: Path, model: str | None = None) -> dict[str, Recording]:
     """A lesson folder's own recordings come first, so it outlives the release that made it."""
-    recordings = read_folder(shipped_lessons()) | read_folder(lessons)
-    names = Counter(recording.model for recording in recordings.values())
-    name = names.most_common(1)[0][0] if names else live.name if live else "nobody"
-    endpoint = Recorder(recordings, live) if live else Replay(recordings)
-    return Model(offline_client(endpoint, "recorded"), name)
+    if model is None:
+        return read_folder(shipped_lessons()) | read_folder(lessons)
+    name = SHORT_NAMES.get(model, model)
+    if found := read_model(shipped_lessons(), name) | read_model(lessons, name):
+        return found
+    raise ModelError(
+        f"There are no recordings of {model!r}. The course has {' and '.join(SHORT_NAMES)}. "
+        'For a live model, name a provider too: connect("ollama", model=...).'
+    )
+
+
+def model_over(replay: "Replay", name_if_empty: str = "nobody") -> Model:
+    names = Counter(recording.model for recording in replay.recordings.values())
+    name = names.most_common(1)[0][0] if names else name_if_empty
+    return Model(offline_client(replay, "recorded"), name)
 
 
 class Replay(Endpoint):
     source = "recorded"
+    way_on = (
+        'connect("recorded") never goes live; plain connect() can. '
+        f"To take the model's seat, {GO_ON}"
+    )
 
     def __init__(self, recordings: dict[str, Recording]) -> None:
         self.recordings = recordings
@@ -42,37 +54,34 @@ class Replay(Endpoint):
     def reply_to(self, request: Json) -> Json:
         if found := self.recordings.get(key_of(request)):
             return found.reply
-        raise NoReplyError(
-            "No reply to this request was recorded. "
-            f"{difference(request, list(self.recordings.values()))}\n"
-            "To ask anything you like, set up a live model: run `toollab model` in a terminal."
-        )
+        raise NoReplyError(explain_miss(request, self.recordings.values()), self.way_on)
 
-    def original(self, request: Json) -> tuple[str, float]:
-        found = self.recordings[key_of(request)]
-        return found.model, found.seconds
+    def original(self, request: Json) -> tuple[str, float] | None:
+        found = self.recordings.get(key_of(request))
+        return (found.model, found.seconds) if found else None
+
+    def questions_after(self, request: Json) -> list[str]:
+        return next_questions(request, self.recordings.values())
 
 
-class Recorder(Replay):
-    def __init__(self, recordings: dict[str, Recording], live: Model) -> None:
-        super().__init__(recordings)
-        self.live, self.journal = live, Path(os.environ[JOURNAL])
+class RecordedFirst(Replay):
+    """Looks at the lesson folder's settings at each miss, so a new choice needs no restart."""
+
+    way_on = (
+        f"To take the model's seat, or to get a live model, {GO_ON}\n"
+        "In a terminal, `toollab model` gets one too. Add --recorded-first to keep the recordings."
+    )
+
+    def __init__(self, lessons: Path, live_model: Callable[[], Model | None]) -> None:
+        super().__init__(recordings_for(lessons))
+        self.lessons, self._live_model, self._relay = lessons, live_model, Relay()
+
+    def live_model(self) -> Model | None:
+        return self._live_model()
 
     def reply_to(self, request: Json) -> Json:
-        key = key_of(request)
-        if key not in self.recordings:
-            self.recordings |= read_folder(self.journal.parents[1])
-        if key not in self.recordings:
-            self.recordings[key] = _ask(self.live, request)
-        with self.journal.open("a", encoding="utf-8") as journal:
-            journal.write(self.recordings[key].line())
-        return self.recordings[key].reply
-
-
-def _ask(live: Model, request: Json) -> Recording:
-    request = {key: value for key, value in request.items() if key not in NOT_MEANING}
-    added = {k: v for k, v in live.template([], {}, False).options.items() if k not in request}
-    reply = live.ask({"model": live.name} | added | request, ())
-    server = os.environ.get(SERVER, live.provider)
-    today, seconds = str(date.today()), round(reply.seconds, 2)
-    return Recording(live.name, server, today, seconds, added, request, reply.raw or {})
+        if self.original(request) is None and (live := self.live_model()):
+            # Only the raw client comes this way, and it has no step to carry the label.
+            print(f"[not recorded, so this reply is live: {live.name}]")
+            return self._relay.completion(live, request)
+        return super().reply_to(request)

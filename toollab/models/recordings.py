@@ -3,13 +3,13 @@
 import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass
-from difflib import SequenceMatcher
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from toollab.errors import ModelError
-from toollab.jsontext import Json, clip, dumps
+from toollab.jsontext import Json, dumps
 
 FORMAT = 1
 FOLDER = "recordings"
@@ -30,6 +30,10 @@ class Recording:
     def key(self) -> str:
         return key_of(self.request)
 
+    @cached_property
+    def meaning(self) -> Json:
+        return meaning(self.request)
+
     def line(self) -> str:
         return dumps({"format": FORMAT} | asdict(self)) + "\n"
 
@@ -41,8 +45,21 @@ def shipped_lessons() -> Path:
 
 
 def read_folder(lessons: Path) -> dict[str, Recording]:
+    """The recordings that answer when no model is named."""
     files = sorted((lessons / FOLDER).resolve().glob("*.jsonl"))
     return {found.key: found for path in files for found in read_file(path)}
+
+
+def read_model(lessons: Path, model: str) -> dict[str, Recording]:
+    """All of one model's recordings."""
+    files = sorted(model_folder(lessons, model).resolve().glob("*.jsonl"))
+    apart = {found.key: found for path in files for found in read_file(path)}
+    return {key: x for key, x in read_folder(lessons).items() if x.model == model} | apart
+
+
+def model_folder(lessons: Path, model: str) -> Path:
+    """A model that lessons ask for by name is kept apart, as it answers the same requests."""
+    return lessons / FOLDER / quote(model, safe="")
 
 
 def read_file(path: Path) -> list[Recording]:
@@ -106,46 +123,3 @@ def _unordered(value: Any) -> Any:
             and not (key == "title" and isinstance(x, str))  # a library's label, not a parameter
         }
     return [_unordered(item) for item in value] if isinstance(value, list) else value
-
-
-def difference(request: Json, recordings: list[Recording]) -> str:
-    """Say, in a sentence, how a request differs from the nearest recorded one."""
-    if not recordings:
-        return "There are no recordings here."
-    mine = _parts(request)
-    others = [_parts(recording.request) for recording in recordings]
-
-    def differing(theirs: dict[str, str]) -> list[str]:
-        return [name for name in mine | theirs if mine.get(name) != theirs.get(name)]
-
-    def likeness(theirs: dict[str, str]) -> float:
-        name = differing(theirs)[0]
-        return SequenceMatcher(None, mine.get(name, "")[:300], theirs.get(name, "")[:300]).ratio()
-
-    if not all(map(differing, others)):
-        return "It differs from the nearest recording in which call a result answers."
-    fewest = min(len(differing(theirs)) for theirs in others)
-    nearest = max((x for x in others if len(differing(x)) == fewest), key=likeness)
-    name = differing(nearest)[0]
-    now, then = mine.get(name, "(none)"), nearest.get(name, "(none)")
-    shared = next((i for i, (a, b) in enumerate(zip(now, then, strict=False)) if a != b), len(then))
-    start = max(0, min(shared, len(now)) - 60)
-    now, then = (("…" if start else "") + clip(text[start:], 140) for text in (now, then))
-    return (
-        f"It differs from the nearest recording in {name}:\n  yours:    {now}\n  recorded: {then}"
-    )
-
-
-def _parts(request: Json) -> dict[str, str]:
-    meant = meaning(request)
-    parts = {}
-    for number, message in enumerate(meant.pop("messages"), 1):
-        shown = message.get("calls") or message["content"]
-        parts[f"message {number} ({message['role']})"] = dumps(shown)
-    tools = [entry["function"] for entry in meant.pop("tools")]
-    parts["the tools on offer"] = ", ".join(entry["name"] for entry in tools) or "(none)"
-    for entry in tools:
-        parts[f"the definition of {entry['name']}"] = json.dumps(
-            entry, sort_keys=True, ensure_ascii=False
-        )
-    return parts | {"the options": dumps(meant)}

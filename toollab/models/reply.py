@@ -14,6 +14,7 @@ LOOKS_LIKE_A_CALL = re.compile(
     r"""["']name["']\s*:\s*["'][\w.-]+["']\s*,\s*["'](arguments|parameters)["']"""
 )
 CUT_OFF = "Your reply was cut off at the token limit, so this call was not run. Send a shorter one."
+CUT_OFF_NOTE = "The reply was cut off at the token limit."
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Reply:
     model: str = ""
     usage: dict[str, int] | None = None
     seconds: float = 0.0
+    source: str = ""
+    finish_reason: object = None
 
 
 def mend(sent: Json, used_ids: Collection[str], finish_reason: object = None) -> Reply:
@@ -53,7 +56,8 @@ def mend(sent: Json, used_ids: Collection[str], finish_reason: object = None) ->
         calls.append(call)
     text = text_of(sent.get("content")) or text_of(sent.get("refusal"))
     message["content"] = text or (None if calls else "")
-    return Reply(message, tuple(calls), tuple(repairs), _notes(text, bool(calls), finish_reason))
+    notes = _notes(text, bool(calls), finish_reason)
+    return Reply(message, tuple(calls), tuple(repairs), notes, finish_reason=finish_reason)
 
 
 def text_of(content: Any) -> str:
@@ -118,7 +122,7 @@ def _mend_call(
 def _notes(text: str, has_calls: bool, finish_reason: object) -> tuple[str, ...]:
     notes = []
     if finish_reason == "length":
-        notes.append("The reply was cut off at the token limit.")
+        notes.append(CUT_OFF_NOTE)
     if finish_reason == "content_filter":
         notes.append("The provider's content filter stopped this reply.")
     if not has_calls and not text.strip():

@@ -1,15 +1,19 @@
 """The one setting that goes live, from the environment or the lesson folder's `.env`."""
 
 import os
+import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from dotenv import dotenv_values, set_key
+from pydantic import TypeAdapter
 
 from toollab.errors import ModelError
+from toollab.files import replace_file
 from toollab.models.providers import ALIASES
 
 CHOICE = ("TOOLLAB_PROVIDER", "TOOLLAB_MODEL", "TOOLLAB_BASE_URL")
+RECORDED_FIRST = "TOOLLAB_RECORDED_FIRST"
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,17 @@ class Settings:
     model: str
     base_url: str
     variables: dict[str, str] = field(repr=False)  # keys are among them
+
+    @property
+    def replays(self) -> bool:
+        """Whether recordings answer what they can, alone or before a live model."""
+        if self.provider == "recorded":
+            return True
+        switch = self.variables.get(RECORDED_FIRST, "0")
+        try:
+            return TypeAdapter(bool).validate_python(switch)
+        except ValueError:
+            raise ModelError(f"{RECORDED_FIRST} must be 1 or 0, not {switch!r}.") from None
 
 
 def provider_name(text: str) -> str:
@@ -40,13 +55,35 @@ def read_settings(folder: Path = Path()) -> Settings:
     return Settings(provider, model, base_url, variables)
 
 
-def write_settings(folder: Path, provider: str, model: str = "", base_url: str = "") -> None:
+def write_settings(
+    folder: Path,
+    provider: str,
+    model: str = "",
+    base_url: str = "",
+    *,
+    recorded_first: bool = False,
+    keys: dict[str, str] | None = None,
+) -> None:
     """Change the choice of model, and keep the rest of the file."""
+    changes = dict(zip(CHOICE, (provider, model, base_url), strict=True))
+    changes |= {RECORDED_FIRST: "1" if recorded_first else "0"} | (keys or {})
     path = folder / ".env"
     path.touch(mode=0o600)
-    path.write_text(path.read_text(encoding="utf-8-sig"), encoding="utf-8")
-    for name, value in zip(CHOICE, (provider, model, base_url), strict=True):
-        set_key(path, name, value, quote_mode="auto")
+    if keys:
+        path.chmod(0o600)
+    # Changed all at once: an open lesson may read it at any moment, and half a choice could send
+    # one server's key to another.
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch, ".env")
+        draft.write_text(path.read_text(encoding="utf-8-sig"), encoding="utf-8")
+        for name, value in changes.items():
+            set_key(draft, name, value, quote_mode="auto")
+        replace_file(path, draft.read_bytes())
+
+
+def overriding_variable() -> str | None:
+    """A variable of the environment that wins over whatever `write_settings` chooses."""
+    return next((name for name in (*CHOICE, RECORDED_FIRST) if os.environ.get(name)), None)
 
 
 def _filled(variables: dict[str, str | None]) -> dict[str, str]:

@@ -1,0 +1,171 @@
+"""Getting Ollama and a model, against a stand-in. test_live.py does it for real."""
+
+import hashlib
+import json
+import os
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+import fake_ollama
+import pytest
+from processes import wait_for_port
+
+from toollab import connect
+from toollab.cli import main
+from toollab.local import install, process, program
+from toollab.local.download import download
+from toollab.local.ollama import Ollama
+from toollab.models.local import SMOLLM2
+from toollab.models.settings import read_settings
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
+
+
+@pytest.fixture
+def run_own(computer):
+    """Start an Ollama of the user's own."""
+    started = []
+
+    def run(version):
+        command = [fake_ollama.install(computer.bin, version), "serve"]
+        started.append(subprocess.Popen(command, env=Ollama(computer.url).environment()))
+        wait_for_port(urlsplit(computer.url).port, started[-1])
+
+    yield run
+    for server in started:
+        server.terminate()
+        server.wait()
+
+
+def test_with_only_python_it_fetches_ollama_once_and_can_stop_and_revive_it(computer, capsys):
+    assert main(["model"]) == 0
+    assert (connect().source, connect().name) == ("live", install.DEFAULT_MODEL)
+    assert Ollama(computer.url).contexts(install.DEFAULT_MODEL)[0] == 16_384
+    assert main(["model", "--stop"]) == 0
+    assert Ollama(computer.url).version() is None
+    assert main(["model", "--stop"]) == 0
+    assert "No Ollama that toollab started" in capsys.readouterr().out
+    assert main(["start", "--no-launch"]) == 0
+    assert Ollama(computer.url).version() == "0.24.0"
+    assert computer.fetched == ["ollama"]
+
+
+def test_start_never_downloads(computer, unset, capsys):
+    (unset / ".env").write_text("TOOLLAB_PROVIDER=ollama")
+    assert main(["start", "--no-launch"]) == 0
+    assert "`toollab model` fetches it" in capsys.readouterr().out
+    assert computer.fetched == []
+
+
+def test_a_failed_fetch_says_how_to_install_it(computer, unset, monkeypatch, capsys):
+    def refuse():
+        raise OSError("no route")
+
+    monkeypatch.setattr(program, "_fetch", refuse)
+    assert main(["model"]) == 1
+    assert "no route\nYou can install Ollama yourself" in capsys.readouterr().err
+    assert not (unset / ".env").exists()
+
+
+def test_a_failed_pull_gives_ollamas_reason(computer, capsys):
+    assert main(["model", "missing"]) == 1
+    assert "could not pull missing: file does not exist" in capsys.readouterr().err
+
+
+def test_an_able_ollama_of_your_own_converts_smollm2(computer):
+    fake_ollama.install(computer.bin, "0.24.3")
+    assert main(["model", "smollm2"]) == 0
+    assert set(computer.fetched) == {"weights"}
+    assert Ollama(computer.url).contexts(SMOLLM2) == (8192, 8192)
+    assert connect().name == SMOLLM2
+
+
+@pytest.mark.parametrize("is_running", [False, True])
+def test_the_pinned_build_converts_smollm2_where_yours_is_too_new(computer, run_own, is_running):
+    if is_running:
+        run_own("0.31.0")
+    else:
+        fake_ollama.install(computer.bin, "1.0.0")
+    assert "conda-forge" in install.downloads(SMOLLM2)[0]
+    assert main(["model", "smollm2"]) == 0
+    assert computer.fetched[:2] == ["ollama", "weights"]
+    assert read_settings().base_url == process.PINNED_URL
+    assert main(["model", "--stop"]) == main(["start", "--no-launch"]) == 0
+    assert Ollama(process.PINNED_URL).version() == "0.24.0"
+    assert bool(Ollama(computer.url).version()) == is_running
+
+
+def test_a_named_server_that_is_too_new_is_refused_before_the_download(computer, run_own, capsys):
+    run_own("0.31.0")
+    assert main(["model", "smollm2", "--url", computer.url]) == 1
+    assert "too new" in capsys.readouterr().err
+    assert computer.fetched == []
+
+
+def test_a_server_with_a_small_context_gets_a_copy_with_a_larger_one(computer, run_own):
+    run_own("0.31.0")
+    assert main(["model", "mine:1b"]) == 0
+    assert connect().name == "mine:1b-toollab"
+    contexts = [Ollama(computer.url).contexts(x)[0] for x in ("mine:1b", "mine:1b-toollab")]
+    assert contexts == [4096, 16_384]
+
+
+def test_stop_leaves_other_programs_alone(computer, run_own, capsys):
+    run_own("0.31.0")
+    program.cache().mkdir()
+    reused = {"pid": os.getpid(), "at": 1}
+    (program.cache() / "started-1.json").write_text(json.dumps(reused))
+    assert main(["model", "--stop"]) == 1
+    assert "not toollab's" in capsys.readouterr().err
+    assert Ollama(computer.url).version()
+
+
+@pytest.mark.parametrize("words", [["--stop", "smollm2"], ["recorded", "--recorded-first"]])
+def test_flags_that_contradict_each_other(computer, unset, words):
+    assert main(["model", *words]) == 1
+    assert not (unset / ".env").exists()
+
+
+CONTENT = bytes(range(256)) * 4000
+ETAG = hashlib.sha256(CONTENT).hexdigest()
+
+
+@pytest.fixture
+def files():
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
+            server.starts.append(start)
+            self.send_response(206 if server.takes_ranges else 200)
+            self.end_headers()
+            self.wfile.write(CONTENT[start if server.takes_ranges else 0 :])
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.url, server.starts = f"http://127.0.0.1:{server.server_port}/", []
+        server.takes_ranges, server.handle_error = True, lambda *_: None
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("takes_ranges", [True, False])
+def test_an_interrupted_download_goes_on_from_where_it_stopped(unset, files, takes_ranges):
+    def interrupt(progress):
+        raise KeyboardInterrupt
+
+    files.takes_ranges, target, seen = takes_ranges, unset / "weights", []
+    with pytest.raises(KeyboardInterrupt):
+        download(files.url, len(CONTENT), ETAG, target, "", interrupt)
+    assert not target.exists()
+    download(files.url, len(CONTENT), ETAG, target, "", seen.append)
+    assert target.read_bytes() == CONTENT
+    assert files.starts[0] == 0 < files.starts[1]
+    assert seen[-1].bytes_done == seen[-1].bytes_in_all
+
+
+def test_a_damaged_download_is_not_kept(unset, files):
+    with pytest.raises(OSError, match="arrived damaged"):
+        download(files.url, len(CONTENT), "0" * 64, unset / "weights", "", lambda _: None)
+    assert list(unset.iterdir()) == []

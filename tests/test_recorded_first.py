@@ -1,0 +1,152 @@
+"""A live model behind the recordings."""
+
+import json
+
+import pytest
+from samples import completion, entry
+
+from toollab import Chat, ModelError, NoReplyError, connect
+from toollab.cli import main
+from toollab.course import clock_note, get_current_time, now
+from toollab.labs import evaluate
+from toollab.models.local import SMOLLM2
+from toollab.models.providers import PROVIDERS
+from toollab.models.settings import write_settings
+
+pytestmark = pytest.mark.usefixtures("unset")
+RECORDED, OWN = "What time is it in Shanghai?", "What time is it in Lisbon?"
+TOOLS = [get_current_time]
+REASONING = {"reasoning_content": "hm", "reasoning_details": [{"data": "x"}]}
+SIGNED = {"extra_content": {"google": {"thought_signature": "sig"}}}
+CALL = completion(entry("a", "get_current_time", "{}", **SIGNED), **REASONING)
+ANSWER = completion(content="Live.", **REASONING)
+
+
+@pytest.fixture
+def choose(unset, server):
+    def chosen(provider="custom"):
+        variable = PROVIDERS[provider].key_variable or "TOOLLAB_API_KEY"
+        keys = {variable: "sk-0123456789"}
+        write_settings(unset, provider, "big", server.url, recorded_first=True, keys=keys)
+        server.provider = provider
+
+    return chosen
+
+
+def writers(conversation):
+    return [(step.source, step.model) for step in conversation.steps if step.model]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_every_provider_carries_on_from_recorded_replies(server, choose, provider, stream):
+    choose(provider)
+    conversation = Chat(connect(), stream=stream).ask(RECORDED, tools=TOOLS)
+    assert server.requests == []
+    server.replies = [CALL, ANSWER]
+    assert conversation.say(OWN).next_request()["model"] == "big"
+    assert conversation.run().answer == "Live."
+    assert writers(conversation) == [("recorded", SMOLLM2)] * 2 + [("live", "big")] * 2
+    assert conversation.steps[-1].request == server.requests[-1]
+    assert "2026-07-15T14:30" in conversation.messages[-2]["content"]
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_the_raw_client_works_with_every_provider(server, choose, provider, capsys):
+    def send(*added):
+        messages.extend(added)
+        create, tools = model.client.chat.completions.create, [get_current_time.entry]
+        response = create(model=model.name, messages=messages, tools=tools, temperature=0)
+        messages.append(response.choices[0].message.to_dict())
+        return response.choices[0].message
+
+    def result_of(message):
+        return {"role": "tool", "tool_call_id": message.tool_calls[0].id, "content": "Noon."}
+
+    choose(provider)
+    model, messages, server.replies = connect(), [], [CALL, ANSWER]
+    recorded = send({"role": "user", "content": RECORDED})
+    assert (server.requests, capsys.readouterr().out) == ([], "")
+    assert send(result_of(send(result_of(recorded)))).content == "Live."
+    assert capsys.readouterr().out == "[not recorded, so this reply is live: big]\n" * 2
+    assert [request["model"] for request in server.requests] == ["big", "big"]
+
+
+def test_a_connected_model_takes_up_the_setting_at_its_next_miss(unset, server, monkeypatch):
+    conversation = Chat(connect()).start(OWN)
+    with pytest.raises(NoReplyError):
+        conversation.step()
+    server.replies = [CALL, ANSWER]
+    assert main(["model", "big", "--url", server.url, "--recorded-first", "--folder", "."]) == 0
+    assert "TOOLLAB_RECORDED_FIRST=1" in (unset / ".env").read_text()
+    (unset / "elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    assert writers(conversation.step()) == [("live", "big")]
+    assert main(["model", "recorded", "--folder", ".."]) == 0
+    with pytest.raises(NoReplyError):
+        conversation.say("More.").step()
+
+
+def test_without_the_flag_the_command_goes_fully_live(server, choose):
+    choose()
+    assert connect().source == "recorded-first"
+    server.replies = [CALL]
+    assert main(["model", "big", "--url", server.url, "--folder", "."]) == 0
+    assert connect().source == "live"
+
+
+def test_the_clock_stays_stopped_and_says_so(choose):
+    choose()
+    assert now().isoformat() == "2026-07-15T14:30:00+08:00"
+    assert "stays stopped for live replies" in clock_note()
+
+
+def test_connect_recorded_never_goes_live(server, choose):
+    choose()
+    with pytest.raises(NoReplyError, match="never goes live"):
+        Chat(connect("recorded")).ask(OWN)
+    assert server.requests == []
+
+
+def test_a_missing_key_stops_only_the_request_that_needs_it(unset):
+    write_settings(unset, "deepseek", recorded_first=True)
+    chat = Chat(connect())
+    assert chat.ask(RECORDED, tools=TOOLS).done
+    with pytest.raises(ModelError, match="DEEPSEEK_API_KEY"):
+        chat.ask(OWN)
+
+
+@pytest.mark.parametrize(("text", "source"), [("True", "recorded-first"), ("off", "live")])
+def test_the_switch_as_people_type_it(unset, text, source):
+    (unset / ".env").write_text(f"TOOLLAB_PROVIDER=vllm\nTOOLLAB_RECORDED_FIRST={text}")
+    assert connect().source == source
+
+
+def test_a_switch_that_is_neither_on_nor_off(unset):
+    (unset / ".env").write_text("TOOLLAB_PROVIDER=vllm\nTOOLLAB_RECORDED_FIRST=maybe")
+    with pytest.raises(ModelError, match="must be 1 or 0, not 'maybe'"):
+        connect()
+
+
+def test_a_mixed_conversation_is_saved_with_its_sources(unset, server, choose):
+    choose("gemini")
+    server.replies = [ANSWER]
+    mixed = Chat(connect()).ask(RECORDED, tools=TOOLS).say(OWN).run()
+    mixed.save("mixed.json")
+    loaded = Chat(connect()).load("mixed.json", tools=TOOLS)
+    assert writers(loaded) == writers(mixed)
+    assert loaded.steps[-1].request == server.requests[-1]
+    assert "0123456789" not in json.dumps(json.loads((unset / "mixed.json").read_bytes()))
+
+
+def test_a_mixed_evaluation_is_never_one_models(server, choose):
+    choose()
+    server.policy = lambda body: CALL
+    questions = [(RECORDED, "get_current_time"), (OWN, "get_current_time")]
+    mixed = evaluate({"a": TOOLS, "b": TOOLS}, questions)
+    views = [mixed, mixed._repr_html_(), mixed.rate("a"), mixed.compare("a", "b")]
+    for view in [*map(str, views), mixed.plot().get_suptitle()]:
+        assert "mixed replies" in view.lower()
+        assert "live from big" in view
+    assert "Model: live replies from big." in repr(evaluate({"a": TOOLS}, questions[1:]))
+    assert f"recorded replies from {SMOLLM2}." in repr(evaluate({"a": TOOLS}, questions[:1]))

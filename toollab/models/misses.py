@@ -1,0 +1,102 @@
+"""What to say when a request is not recorded: how it differs, and what is recorded instead."""
+
+import json
+from collections.abc import Collection
+from difflib import SequenceMatcher
+
+from toollab.jsontext import Json, clip, dumps
+from toollab.models.recordings import Recording, meaning
+
+NAMED_QUESTIONS = 6
+
+
+def explain_miss(request: Json, recordings: Collection[Recording]) -> str:
+    differs = difference(request, recordings)
+    asked = _first_questions(request, recordings)
+    return f"No reply to this request was recorded. {differs}\n{asked}"
+
+
+def next_questions(request: Json, recordings: Collection[Recording]) -> list[str]:
+    """What a user can say after this request's messages, and get a recorded answer to."""
+    return _questions_after(meaning(request), [x for x in recordings if _is_answer(x.reply)])
+
+
+def _first_questions(request: Json, recordings: Collection[Recording]) -> str:
+    system = [message for message in request["messages"][:1] if message["role"] == "system"]
+    opening = request | {"messages": system}
+    # An evaluation, or a tool whose result is the answer, records only the first reply.
+    found = next_questions(opening, recordings) or _questions_after(meaning(opening), recordings)
+    offer = "these tools" if request.get("tools") else "a request with no tools"
+    if system:
+        offer += " and this system prompt"
+    if not found:
+        return f"No question is recorded for {offer}."
+    named = ", ".join(dumps(question) for question in found[:NAMED_QUESTIONS])
+    more = f", and {len(found) - NAMED_QUESTIONS} more" if len(found) > NAMED_QUESTIONS else ""
+    return f"Recorded for {offer}: {named}{more}."
+
+
+def _questions_after(meant: Json, recordings: Collection[Recording]) -> list[str]:
+    length = len(meant["messages"])
+    questions = []
+    for recording in recordings:
+        before, after = (
+            recording.meaning["messages"][:length],
+            recording.meaning["messages"][length:],
+        )
+        users = [message["content"] for message in after if message["role"] == "user"]
+        if len(users) != 1 or after[0]["role"] != "user" or not isinstance(users[0], str):
+            continue
+        if recording.meaning | {"messages": before} == meant:
+            questions.append(users[0])
+    return list(dict.fromkeys(questions))
+
+
+def _is_answer(reply: Json) -> bool:
+    match reply.get("choices"):
+        case [{"message": dict(message)}, *_]:
+            return not message.get("tool_calls")
+    return False
+
+
+def difference(request: Json, recordings: Collection[Recording]) -> str:
+    """Say, in a sentence, how a request differs from the nearest recorded one."""
+    if not recordings:
+        return "There are no recordings here."
+    mine = _parts(meaning(request))
+    others = [_parts(recording.meaning) for recording in recordings]
+
+    def differing(theirs: dict[str, str]) -> list[str]:
+        return [name for name in mine | theirs if mine.get(name) != theirs.get(name)]
+
+    def likeness(theirs: dict[str, str]) -> float:
+        name = differing(theirs)[0]
+        return SequenceMatcher(None, mine.get(name, "")[:300], theirs.get(name, "")[:300]).ratio()
+
+    if not all(map(differing, others)):
+        return "It differs from the nearest recording in which call a result answers."
+    fewest = min(len(differing(theirs)) for theirs in others)
+    nearest = max((x for x in others if len(differing(x)) == fewest), key=likeness)
+    name = differing(nearest)[0]
+    now, then = mine.get(name, "(none)"), nearest.get(name, "(none)")
+    shared = next((i for i, (a, b) in enumerate(zip(now, then, strict=False)) if a != b), len(then))
+    start = max(0, min(shared, len(now)) - 60)
+    now, then = (("…" if start else "") + clip(text[start:], 140) for text in (now, then))
+    return (
+        f"It differs from the nearest recording in {name}:\n  yours:    {now}\n  recorded: {then}"
+    )
+
+
+def _parts(meant: Json) -> dict[str, str]:
+    parts = {}
+    for number, message in enumerate(meant["messages"], 1):
+        shown = message.get("calls") or message["content"]
+        parts[f"message {number} ({message['role']})"] = dumps(shown)
+    tools = [entry["function"] for entry in meant["tools"]]
+    parts["the tools on offer"] = ", ".join(entry["name"] for entry in tools) or "(none)"
+    for entry in tools:
+        parts[f"the definition of {entry['name']}"] = json.dumps(
+            entry, sort_keys=True, ensure_ascii=False
+        )
+    options = {key: value for key, value in meant.items() if key not in ("messages", "tools")}
+    return parts | {"the options": dumps(options)}
