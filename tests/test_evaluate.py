@@ -52,6 +52,27 @@ def test_an_interrupt_keeps_finished_answers(monkeypatch):
     assert asked[-1]["messages"][0] == {"role": "system", "content": "Rules."}
 
 
+@pytest.mark.parametrize("question", [TWICE, ("Hi", None)])
+@pytest.mark.parametrize("calls", [(), (entry("a", "double", '{"n": 2}'),)])
+def test_a_reply_that_was_cut_off_is_in_no_rate(question, calls):
+    cut = completion(*calls, content="Let me", finish="length")
+    measured = evaluate({"v": TOOLS}, [question], scripted(cut))
+    assert measured.counts("v") == {"cut off": 1}
+    assert measured.rate("v") == measured.rate("v", "false call") == Rate(0, 0)
+    assert "cut off at the token limit are in no rate: 1" in repr(measured)
+
+
+def test_a_cut_reply_is_asked_for_again_only_with_new_options(server):
+    cut = completion(content="Let me", finish="length")
+    server.replies = [cut, completion(content="Hello."), completion(content="Hi.")]
+    questions, options = [("Hi", None), ("Hello", None)], {"max_tokens": 5, "seed": 1}
+    model = connect(base_url=server.url)
+    measured = evaluate({"v": TOOLS}, questions, model, request_options=options).resume()
+    assert len(server.requests) == 2
+    assert measured.resume({"max_tokens": 50}).counts("v") == {"right": 2}
+    assert [(x["max_tokens"], x["seed"]) for x in server.requests] == [(5, 1), (5, 1), (50, 1)]
+
+
 def test_a_live_run_shows_progress(server, capsys):
     server.replies = [completion(entry("a", "double", '{"n": 2}'))]
     evaluate({"v": TOOLS}, [TWICE], connect(base_url=server.url))

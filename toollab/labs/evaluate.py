@@ -3,17 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from toollab import Chat, Conversation, Model, ModelError, connect
+from toollab.errors import NoReplyError
 from toollab.jsontext import Json, clip, dumps
 from toollab.labs.questions import Question, read_questions
 from toollab.labs.statistics import Comparison, Rate
+from toollab.models.reply import CUT_OFF_NOTE
 
-FAILED = "failed request"
+FAILED, CUT_OFF = "failed request", "cut off"  # neither says what the model would have done
 MISTAKES = ("miss", "wrong tool", "wrong arguments")
+SECONDS_BEFORE_A_BAR = {"live": 0, "recorded-first": 3}  # replaying alone is too quick for one
 
 
 @dataclass(frozen=True)
@@ -26,9 +29,10 @@ class Variant:
 class Outcome:
     variant: str
     question: Question
-    verdict: str  # right, miss, wrong tool, wrong arguments, false call, or failed request
+    verdict: str  # right, miss, wrong tool, wrong arguments, false call, cut off, or failed request
     conversation: Conversation  # stopped after the first reply, ready for a Stepper
     error: str = ""
+    unrecorded: bool = False  # the request failed only because there is no reply to replay
 
     @property
     def expected(self) -> str:
@@ -89,15 +93,28 @@ class Evaluation:
         self.model = next(iter(chats.values())).model
         self._outcomes: dict[str, dict[int, Outcome]] = {name: {} for name in chats}
 
-    def resume(self) -> Self:
-        """Ask whatever has no answer yet. An interrupt stops this, and keeps what is finished."""
+    def resume(self, request_options: Json | None = None) -> Self:
+        """Ask whatever has no answer yet. An interrupt stops this, and keeps what is finished.
+
+        A reply that was cut off is asked for again only with new options, such as more max_tokens.
+        """
         from tqdm.auto import tqdm
 
+        if request_options:
+            for name, chat in self.chats.items():
+                merged = (chat.request_options or {}) | request_options
+                self.chats[name] = replace(chat, request_options=merged)
+        again = (FAILED, CUT_OFF) if request_options else (FAILED,)
         # One variant at a time, so that a local server can reuse the prompt that they share.
-        jobs = [(name, i) for name in self.chats for i in range(len(self.questions))]
-        jobs = [(name, i) for name, i in jobs if i not in self._answered(name)]
+        jobs = [
+            (name, i)
+            for name, outcomes in self._outcomes.items()
+            for i in range(len(self.questions))
+            if i not in outcomes or outcomes[i].verdict in again
+        ]
+        delay = SECONDS_BEFORE_A_BAR.get(self.model.source)
         with suppress(KeyboardInterrupt):
-            for name, i in tqdm(jobs, unit="question") if self.model.source == "live" else jobs:
+            for name, i in jobs if delay is None else tqdm(jobs, unit="question", delay=delay):
                 self._outcomes[name][i] = self._ask(name, self.questions[i])
         return self
 
@@ -106,12 +123,14 @@ class Evaluation:
         try:
             conversation.step()
         except ModelError as error:
-            return Outcome(name, question, FAILED, conversation, str(error))
+            unrecorded = isinstance(error, NoReplyError)
+            return Outcome(name, question, FAILED, conversation, str(error), unrecorded)
         return Outcome(name, question, _judge(question, conversation), conversation)
 
     def _answered(self, variant: str) -> dict[int, Outcome]:
         self.outcomes(variant)
-        return {i: x for i, x in self._outcomes[variant].items() if x.verdict != FAILED}
+        outcomes = self._outcomes[variant].items()
+        return {i: x for i, x in outcomes if x.verdict not in (FAILED, CUT_OFF)}
 
     def outcomes(self, variant: str | None = None) -> list[Outcome]:
         if variant is not None and variant not in self.chats:
@@ -136,17 +155,18 @@ class Evaluation:
             )
         answered = self._answered(variant).values()
         pool = [x for x in answered if (x.question.tool is None) == (verdict == "false call")]
-        return Rate(sum(outcome.verdict == verdict for outcome in pool), len(pool))
+        count = sum(outcome.verdict == verdict for outcome in pool)
+        return Rate(count, len(pool), _mixture(pool))
 
     def compare(self, first: str, second: str) -> Comparison:
         one, other = self._answered(first), self._answered(second)
-        pairs = [
-            (one[i].verdict == "right", other[i].verdict == "right") for i in one if i in other
-        ]
+        shared = [i for i in one if i in other]
+        pairs = [(one[i].verdict == "right", other[i].verdict == "right") for i in shared]
         if not pairs:
             raise ValueError(f"No question has an answer under both {first!r} and {second!r}.")
         lost, gained = pairs.count((True, False)), pairs.count((False, True))
-        return Comparison(first, second, lost, gained, len(pairs))
+        mixture = _mixture([side[i] for side in (one, other) for i in shared])
+        return Comparison(first, second, lost, gained, len(pairs), mixture)
 
     def plot(self) -> Any:
         """A matplotlib figure of right calls and false calls, with their intervals."""
@@ -154,18 +174,39 @@ class Evaluation:
 
         panels = {"Right calls, where a tool is needed": "right"}
         panels["False calls, where none is"] = "false call"
-        return plot({k: {x: self.rate(x, v) for x in self.chats} for k, v in panels.items()})
+        rates = {k: {x: self.rate(x, v) for x in self.chats} for k, v in panels.items()}
+        return plot(rates, self._whose_figures())
 
     def _rows(self) -> list[list[str]]:
         verdicts = ("right", *MISTAKES, "false call")
-        rows = [["variant", "right call", *verdicts[1:], FAILED]]
+        is_any_cut = any(outcome.verdict == CUT_OFF for outcome in self.outcomes())
+        unjudged = [CUT_OFF, FAILED] if is_any_cut else [FAILED]
+        rows = [["variant", "right call", *verdicts[1:], *unjudged]]
         for name in self.chats:
-            rates = (repr(self.rate(name, verdict)) for verdict in verdicts)
-            rows.append([name, *rates, str(self.counts(name)[FAILED])])
+            rates = (repr(replace(self.rate(name, x), mixture="")) for x in verdicts)
+            rows.append([name, *rates, *(str(self.counts(name)[x]) for x in unjudged)])
+        if len(_writers(self.outcomes())) > 1:
+            column = ["replies", *(_tally(self.outcomes(name)) for name in self.chats)]
+            rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
         return rows
 
+    def _whose_figures(self) -> str:
+        """Read from the replies themselves, as a live model may have answered some."""
+        if mixture := _mixture(self.outcomes()):
+            return f"Mixed replies, so these figures are no one model's: {mixture}."
+        writers = list(_writers(self.outcomes()))
+        if not writers or self.model.source == "scripted":
+            return f"{repr(self.model).strip('<>')}."
+        sources = " and ".join(source for source, _ in writers)
+        return f"Model: {sources} replies from {writers[0][1]}."
+
     def _remarks(self) -> list[str]:
-        remarks = [f"Brackets hold 95% intervals. {repr(self.model).strip('<>')}."]
+        remarks = [f"Brackets hold 95% intervals. {self._whose_figures()}"]
+        if cut := sum(outcome.verdict == CUT_OFF for outcome in self.outcomes()):
+            remarks.append(
+                f"Replies cut off at the token limit are in no rate: {cut} here. "
+                'To ask for them again, call .resume({"max_tokens": …}) with a higher limit.'
+            )
         if failed := [outcome for outcome in self.outcomes() if outcome.verdict == FAILED]:
             remarks.append(
                 f"{len(failed)} failed requests are in no rate. First: {failed[0].error}"
@@ -185,8 +226,30 @@ class Evaluation:
         return page(table(rows), *(tag("p", remark) for remark in self._remarks()))
 
 
+def _writers(outcomes: Iterable[Outcome]) -> Counter[tuple[str, str]]:
+    """How many replies came from each source and model."""
+    replies = (
+        next(step for step in outcome.conversation.steps if step.template)
+        for outcome in outcomes
+        if outcome.verdict != FAILED
+    )
+    return Counter((step.source, step.model) for step in replies)
+
+
+def _tally(outcomes: Iterable[Outcome]) -> str:
+    counted = _writers(outcomes).items()
+    return ", ".join(f"{count} {source} from {model}" for (source, model), count in counted)
+
+
+def _mixture(outcomes: Sequence[Outcome]) -> str:
+    """Empty if one model wrote all of these replies. Otherwise, who wrote how many."""
+    return _tally(outcomes) if len({model for _, model in _writers(outcomes)}) > 1 else ""
+
+
 def _judge(question: Question, conversation: Conversation) -> str:
     calls = conversation.pending
+    if CUT_OFF_NOTE in conversation.steps[-1].notes:
+        return CUT_OFF
     if question.tool is None:
         return "false call" if calls else "right"
     if not calls:
@@ -194,7 +257,7 @@ def _judge(question: Question, conversation: Conversation) -> str:
     if any(call.name != question.tool for call in calls):
         return "wrong tool"
     tool = conversation.tools[question.tool]
-    if any(call.refusal or not tool.accepts(call.arguments) for call in calls):
+    if any(not tool.accepts(call.arguments) for call in calls):
         return "wrong arguments"
     wanted = question.arguments or {}
     for call in calls:

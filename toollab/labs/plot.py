@@ -19,9 +19,10 @@ class ShownFigure(Figure):
         return f"<Plot: {'; '.join(axes.get_title() for axes in self.axes)}>"
 
 
-def plot(panels: dict[str, dict[str, Rate]]) -> Figure:
-    height = 1.2 + 0.45 * max(map(len, panels.values()))
+def plot(panels: dict[str, dict[str, Rate]], caption: str = "") -> Figure:
+    height = 1.5 + 0.45 * max(map(len, panels.values()))
     figure = ShownFigure(figsize=(9, height), layout="constrained")
+    figure.suptitle(caption, fontsize="medium", wrap=True, parse_math=False)
     for place, (title, rates) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(1, len(panels), place)
         for row, rate in enumerate(rates.values()):

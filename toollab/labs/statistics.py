@@ -1,6 +1,6 @@
 """How sure a small sample lets us be. All intervals are 95%."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import comb, sqrt
 
 Z = 1.959964
@@ -10,6 +10,7 @@ Z = 1.959964
 class Rate:
     count: int
     total: int
+    mixture: str = field(default="", compare=False)  # who replied, if it was not one model
 
     @property
     def value(self) -> float:
@@ -27,7 +28,8 @@ class Rate:
     def __repr__(self) -> str:
         low, high = self.interval
         percent = f" = {self.value:.0%} ({low:.0%} to {high:.0%})" if self.total else ""
-        return f"{self.count}/{self.total}{percent}"
+        mixed = f" [mixed replies: {self.mixture}]" if self.mixture else ""
+        return f"{self.count}/{self.total}{percent}{mixed}"
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Comparison:
     only_first: int  # questions that the first got right and the second wrong
     only_second: int
     total: int
+    mixture: str = field(default="", compare=False)  # who replied, if it was not one model
 
     @property
     def difference(self) -> float:
@@ -62,6 +65,10 @@ class Comparison:
         low, high = (round(100 * edge) for edge in self.interval)
         verdict = "unlikely to be chance" if self.p_value < 0.05 else "could be chance"
         p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
+        if self.mixture:
+            verdict += (
+                f".\nMixed replies, so the model changed as well as the words: {self.mixture}"
+            )
         return (
             f"From {self.first} to {self.second}, on {self.total} questions: "
             f"{self.only_second} fixed, {self.only_first} broken.\n"
