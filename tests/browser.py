@@ -66,3 +66,11 @@ def show(page, url, home, name, code):
 
 def button(widget, name):
     return widget.get_by_role("button", name=name, exact=True)
+
+
+def wait_until(page, holds):
+    for _ in range(600):
+        if holds():
+            return
+        page.wait_for_timeout(100)
+    raise AssertionError("it never happened")

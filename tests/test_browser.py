@@ -3,9 +3,9 @@ import sys
 import threading
 
 import pytest
-from browser import button, chromium, jupyterlab, run_all, show
+from browser import button, chromium, jupyterlab, run_all, show, wait_until
 from playwright.sync_api import expect
-from samples import completion
+from samples import completion, entry
 from strict_server import chunk
 
 from toollab.cli import main
@@ -72,9 +72,7 @@ def test_the_terminal_uses_this_environment(page, url, home):
     page.locator(".xterm-screen").click()
     page.keyboard.type("python -c 'import sys; print(sys.prefix)' > a; mv a prefix.txt\n")
     written = home / "toollab-lessons/prefix.txt"
-    for _ in range(300):
-        if not written.exists():
-            page.wait_for_timeout(100)
+    wait_until(page, written.exists)
     assert written.read_text().strip() == sys.prefix
 
 
@@ -124,6 +122,33 @@ def test_a_live_model_is_busy_streams_and_can_be_interrupted(page, url, home, se
     expect(stepper).to_contain_text("Interrupted.")
     button(stepper, "Step").click()
     expect(stepper).to_contain_text("Whole.")
+
+
+def test_a_typed_key_is_in_no_saved_output_or_widget_state(page, url, home, server):
+    key, lessons = "sk-typed-0123456789", home / "toollab-lessons"
+    server.replies = [completion(entry("a", "get_current_time", "{}")), completion(content="Live.")]
+    code = """import os, tempfile
+os.chdir(tempfile.mkdtemp())
+del os.environ["TOOLLAB_PROVIDER"]
+Stepper(Chat(connect()).start("Hello!"))"""
+    stepper = show(page, url, home, "key", IMPORTS + code).first
+    page.get_by_role("menuitem", name="Settings", exact=True).click()
+    page.get_by_text("Save Widget State Automatically").click()
+    stepper.get_by_label("Your question").fill("A question of my own")
+    page.keyboard.press("Enter")
+    expect(stepper.locator(".tl-card")).to_contain_text("A question of my own")
+    button(stepper, "Step").click()
+    button(stepper, "Get a live model").click()
+    stepper.get_by_label("A server, by its URL").check()
+    stepper.get_by_label("URL", exact=True).fill(server.url)
+    stepper.get_by_label("Key", exact=True).fill(key)
+    page.keyboard.press("Control+s")
+    saved = lessons / "key.ipynb"
+    wait_until(page, lambda: server.url in saved.read_text())  # so the form's state is in it
+    assert key not in saved.read_text()
+    button(stepper, "Use it").click()
+    expect(stepper.locator(".tl-card").last).to_contain_text("Live.live: default")
+    assert server.headers[-1]["authorization"] == f"Bearer {key}"
 
 
 def test_the_inspector(page, url, home):

@@ -3,8 +3,8 @@
 from functools import partial
 from typing import Literal
 
-import ipywidgets
 import pytest
+from pressing import control, press, text, visible
 from samples import TOOLS, completion, double, ping, results
 
 from toollab import Chat, Tool, ToolDefinition, call, connect, scripted, tool
@@ -12,28 +12,6 @@ from toollab.labs import evaluate
 from toollab.widgets import Failures, Inspector, Stepper
 
 HOSTILE = '<img src=x onerror="alert(1)">'
-
-
-def visible(widget):
-    if getattr(widget.layout, "display", None) != "none":
-        yield widget
-        for child in getattr(widget, "children", ()):
-            yield from visible(child)
-
-
-def control(widget, label):
-    (found,) = [x for x in visible(widget) if getattr(x, "description", "") == label]
-    return found
-
-
-def press(widget, *labels):
-    for label in labels:
-        assert not control(widget, label).disabled
-        control(widget, label).click()
-
-
-def text(widget):
-    return "".join(x.value for x in visible(widget) if isinstance(x, ipywidgets.HTML))
 
 
 def stepper(*replies, tools=TOOLS, question="go", **options):

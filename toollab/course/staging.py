@@ -1,5 +1,6 @@
 """A lesson's stagecraft: failures on purpose, files on show, and a live model's surprises."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,7 @@ def on_purpose() -> Iterator[None]:
     except Exception as error:
         from IPython.display import display  # slow to import, and the commands never need it
 
+        sys.last_value = error  # as if it had stopped the cell, so that go_on() finds it
         name = type(error).__name__
         shown = page(box(f"✗ {name}", tag("pre", str(error)), css="tl-bad"))
         display({"text/plain": f"{name}: {error}", "text/html": str(shown)}, raw=True)

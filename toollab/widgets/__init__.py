@@ -6,13 +6,22 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from toollab.widgets.failures import Failures
     from toollab.widgets.inspector import Inspector
+    from toollab.widgets.last_miss import go_on
+    from toollab.widgets.live_model import LiveModel
     from toollab.widgets.stepper import Stepper
 
-__all__ = ["Failures", "Inspector", "Stepper"]
+__all__ = ["Failures", "Inspector", "LiveModel", "Stepper", "go_on"]
+_MODULES = {
+    "Failures": "failures",
+    "Inspector": "inspector",
+    "LiveModel": "live_model",
+    "Stepper": "stepper",
+    "go_on": "last_miss",
+}
 
 
 def __getattr__(name: str) -> object:
     # Loaded on demand: plain display and `toollab doctor` must work without ipywidgets.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{name.lower()}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from functools import partial
 from io import StringIO
@@ -11,12 +11,13 @@ from typing import Any
 import ipywidgets as widgets
 
 from toollab import Conversation, Step
-from toollab.errors import NoReplyError
+from toollab.errors import ModelError, NoReplyError
 from toollab.jsontext import Json
 from toollab.widgets.base import View, show
 from toollab.widgets.exchange import exchange
 from toollab.widgets.html import Html, box, folded, panel, tag
 from toollab.widgets.panels import Editor, Seat
+from toollab.widgets.question_box import QuestionBox
 from toollab.widgets.transcript import arriving_card, card, lanes, transcript_page
 from toollab.widgets.walk import Walk, rehearse
 
@@ -24,9 +25,18 @@ SECONDS_BETWEEN_PAINTS = 0.05
 
 
 class Stepper(View):
-    """Step through a conversation. `questions` are offered as others to try."""
+    """Step through a conversation, change it, and ask questions of your own.
 
-    def __init__(self, conversation: Conversation, questions: Sequence[str] = ()) -> None:
+    `questions` are offered as others to try, before any more that are recorded for these tools.
+    `follow_ups` are for a lesson's author: `toollab record` asks them after the first answer.
+    """
+
+    def __init__(
+        self,
+        conversation: Conversation,
+        questions: Sequence[str] = (),
+        follow_ups: Sequence[str] = (),
+    ) -> None:
         if not isinstance(conversation, Conversation):
             raise TypeError("Stepper needs a conversation: Stepper(chat.start(question)).")
         super().__init__()
@@ -34,8 +44,12 @@ class Stepper(View):
         self._cards: dict[int, tuple[Step, Html]] = {}
         self._open_panel: Any = None
         self._painted_at = 0.0
-        self._build(questions)
-        self._rehearsed = self._rehearse(questions) if "TOOLLAB_REHEARSE" in os.environ else None
+        self._missed_at = self._seated_at = ("", 0)
+        self._carry_on: Callable[[], None] = self._step  # the move that a missing model stopped
+        offered = list(dict.fromkeys([*questions, *self.walk.recorded_questions()]))
+        self._build(offered)
+        is_rehearsal = "TOOLLAB_REHEARSE" in os.environ
+        self._rehearsed = self._rehearse(offered, follow_ups) if is_rehearsal else None
         self.render()
 
     @property
@@ -47,7 +61,7 @@ class Stepper(View):
         walk, button = self.walk, self.button
         self._next = button("Step", self._step, "Add one message", main=True)
         self._back = button("Back", walk.back, "Hide the last message")
-        self._run = button("Run to end", self._run_to_end, "Step until there is an answer")
+        self._run = button("Run to end", self.run_to_end, "Step until there is an answer")
         self._reset = button("Reset", walk.reset, "Go back to the first question")
         self._allow = button("Allow", partial(self._step, True), "Run this call", main=True)
         self._deny = button("Deny", partial(self._step, False), "Decline this call")
@@ -59,12 +73,8 @@ class Stepper(View):
         self._sit = button("Take the model's seat", partial(self._open, self._seat), "Reply for it")
         self._show_json = widgets.ToggleButton(description="Request and reply")
         self._show_json.observe(lambda _: self.attempt(lambda: None), "value")
-        self._questions = widgets.Dropdown(
-            description="Try another",
-            options=[("Choose a question…", ""), *zip(questions, questions, strict=True)],
-        )
-        self._questions.observe(self._choose_question, "value")
-        show(self._questions, questions)
+        self._questions = QuestionBox(self, walk, questions)
+        self._offer = widgets.VBox()  # holds "Get a live model" while a step needs one
         self._forks = widgets.Dropdown(description="Showing", options=list(walk.forks))
         self._forks.observe(self._choose_fork, "value")
         self._status, self._transcript, self._json = widgets.HTML(), widgets.HTML(), widgets.HTML()
@@ -74,35 +84,70 @@ class Stepper(View):
         self._gate = widgets.HBox([self._allow, self._deny])
         # The buttons come first, so that they stay under the pointer as the transcript grows.
         self.children = [
-            *(self.styles, self._moves, self._status, self._gate, self.problem),
+            *(self.styles, self._moves, self._status, self._gate, self.problem, self._offer),
             *(self._editor, self._seat, self._transcript, self._json, self._questions, self._forks),
         ]
 
     def _step(self, approved: bool | None = None) -> None:
-        walk, model = self.walk, self.conversation.chat.model
+        walk = self.walk
         if walk.at_end or (not walk.can_step and approved is None):  # a click that came late
             return
         if approved is not None and not walk.gated_call:
             return
-        if not walk.looking_back and not walk.models_turn:
-            self._busy("program", "The program is running the tool.")
-        elif not walk.looking_back and model.source == "live":
-            self._busy("model", f"{model.name} is thinking. Interrupt the kernel (■) to give up.")
+        self._carry_on = self._step
         try:
+            self._announce()
             walk.step(approved, self._paint_arriving)
         except NoReplyError as error:
             self._open(self._seat)
-            offer = f"There is no {model.source} reply to this, so the model's seat is yours."
-            self.problem.value = panel(box(offer, folded("Why?", tag("pre", str(error)))))
+            self._explain_miss(error)
+            self._offer_live_model()
+        except ModelError:  # the live model behind the recordings may have been stopped
+            self._offer_live_model()
+            raise
 
-    def _run_to_end(self) -> None:
+    def _announce(self) -> None:
+        if self.walk.looking_back:
+            return
+        if not self.walk.models_turn:
+            self._busy("program", "The program is running the tool.")
+        elif (model := self.conversation.next_model()).source == "live":
+            self._busy("model", f"{model.name} is thinking. Interrupt the kernel (■) to give up.")
+
+    def run_to_end(self) -> None:
+        """Step until there is an answer, or a choice for the learner."""
         self.walk.switch(self.walk.fork_name)
         while self.walk.can_step and not self._open_panel:
             self._paint_lanes()
-            self._step()
+            try:
+                self._step()
+            finally:
+                self._carry_on = self.run_to_end
+
+    def _explain_miss(self, error: NoReplyError) -> None:
+        model = self.conversation.chat.model
+        offer = f"There is no {model.source} reply to this, so the model's seat is yours."
+        other_way = "Or get a live model to write it." if model.lessons else ""
+        self.problem.value = panel(box(offer, other_way, folded("Why?", tag("pre", error.reason))))
+
+    def _offer_live_model(self) -> None:
+        from toollab.widgets.live_model import LiveModel  # only a miss pays for its imports
+
+        if lessons := self.conversation.chat.model.lessons:
+            self._missed_at = self._place()
+            self._offer.children = [LiveModel(lessons, partial(self.attempt, self._go_live))]
+
+    def _go_live(self) -> None:
+        self._open(None)
+        self._offer.children = []
+        self.render()
+        self._carry_on()
+
+    def _place(self) -> tuple[str, int]:
+        return self.walk.fork_name, self.walk.cursor
 
     def _open(self, chosen: Any) -> None:
-        self._open_panel = chosen
+        self._open_panel, self._seated_at = chosen, self._place()
         if chosen:
             chosen.prepare()
 
@@ -110,10 +155,6 @@ class Stepper(View):
         if self._open_panel:
             self._open_panel.submit()
             self._open_panel = None
-
-    def _choose_question(self, change: Any) -> None:
-        if change.new:
-            self.attempt(partial(self.walk.ask, change.new))
 
     def _choose_fork(self, change: Any) -> None:
         if change.new and change.new != self.walk.fork_name and not self._rendering:
@@ -142,6 +183,10 @@ class Stepper(View):
         self._transcript.value = panel(tag("div", drawn, css="tl-scroll", tabindex="0"))
 
     def render(self) -> None:
+        if self._place() != self._missed_at:  # the learner has gone on in some other way
+            self._offer.children = []
+        if self._open_panel is self._seat and self._place() != self._seated_at:
+            self._open_panel = None
         walk, writing, seated = self.walk, self._open_panel, self._open_panel is self._seat
         self._paint_lanes()
         lane, sentence = walk.next_event()
@@ -153,13 +198,14 @@ class Stepper(View):
         self._next.disabled = self._run.disabled = bool(writing) or not walk.can_step
         self._back.disabled = bool(writing) or walk.cursor == walk.start
         self._reset.disabled = self._edit.disabled = bool(writing)
-        self._questions.disabled = self._forks.disabled = bool(writing)
+        self._forks.disabled = bool(writing)
+        self._questions.render(is_locked=writing is self._editor)
         self._sit.disabled = bool(writing) or not walk.models_turn
         self._json.value = panel(exchange(walk.shown)) if self._show_json.value else ""
         self._rendering = True
         if len(self._forks.options) != len(walk.forks):
             self._forks.options = list(walk.forks)
-        self._forks.value, self._questions.value = walk.fork_name, ""
+        self._forks.value = walk.fork_name
         self._rendering = False
         for part, visible in [
             (self._gate, walk.gated_call and not writing),
@@ -171,9 +217,11 @@ class Stepper(View):
         ]:
             show(part, visible)
 
-    def _rehearse(self, questions: Sequence[str]) -> Conversation:
+    def _rehearse(self, questions: Sequence[str], follow_ups: Sequence[str]) -> Conversation:
         with redirect_stdout(StringIO()):
             finished = rehearse(self.conversation)
+            for question in follow_ups if finished.done else ():
+                rehearse(finished.fork().say(question))
             for question in questions:
                 rehearse(self.conversation.fork(self.walk.start - 1).say(question))
         return finished

@@ -75,6 +75,15 @@ class Walk:
     def ask(self, question: str) -> None:
         self.replace(self.start - 1, {"role": "user", "content": question}, question)
 
+    def follow_up(self, question: str) -> None:
+        self.replace(self.cursor, {"role": "user", "content": question}, f"then {question}")
+
+    def recorded_questions(self) -> list[str]:
+        """The other first questions that have a recorded answer, with these tools."""
+        asked = self.forks["Original"].messages[self.start - 1]["content"]
+        opening = self.forks["Original"].fork(self.start - 1)
+        return [question for question in opening.recorded_questions() if question != asked]
+
     def reply(self, message: Json) -> None:
         """The learner's reply, from the model's seat."""
         if self.looking_back:

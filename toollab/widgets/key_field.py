@@ -1,0 +1,39 @@
+"""A field for a key. ipywidgets' Password keeps its text as state, which a notebook can save."""
+
+from typing import Any
+
+import anywidget
+import traitlets
+
+# The text goes to the kernel as a message, which nothing keeps.
+SCRIPT = """
+function render({ model, el }) {
+  const label = Object.assign(document.createElement("label"), { className: "tl-key" });
+  const input = Object.assign(document.createElement("input"), {
+    type: "password",
+    autocomplete: "off",
+  });
+  input.addEventListener("input", () => model.send({ key: input.value }));
+  model.on("change:times_cleared", () => (input.value = ""));
+  label.append(Object.assign(document.createElement("span"), { textContent: "Key" }), input);
+  el.append(label);
+}
+export default { render };
+"""
+
+
+class KeyField(anywidget.AnyWidget):
+    _esm = SCRIPT
+    times_cleared = traitlets.Int(0).tag(sync=True)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.typed = ""
+        self.on_msg(self._receive)
+
+    def _receive(self, _: object, content: Any, buffers: object) -> None:
+        self.typed = str(content.get("key", ""))
+
+    def clear(self) -> None:
+        self.typed = ""
+        self.times_cleared += 1

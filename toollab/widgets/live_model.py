@@ -1,0 +1,184 @@
+"""The "Get a live model" button, and the form behind it."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import ipywidgets as widgets
+
+from toollab.errors import CommandError, ExplainedError
+from toollab.local.choice import Choice, key_variable, set_up
+from toollab.local.install import DEFAULT_MODEL, downloads
+from toollab.local.progress import Progress
+from toollab.models.local import SMOLLM2
+from toollab.models.providers import PROVIDERS
+from toollab.models.settings import overriding_variable
+from toollab.widgets.base import View, show
+from toollab.widgets.html import Html, box, join, page, panel, tag
+
+TITLE = "Get a live model"
+HOSTED, OWN_SERVER = "hosted", "own server"
+KINDS = {
+    f"{DEFAULT_MODEL}, on this computer (free; the default)": DEFAULT_MODEL,
+    "SmolLM2, on this computer (free; the recorded model, which makes more mistakes)": SMOLLM2,
+    "A provider, with my key": HOSTED,
+    "A server, by its URL": OWN_SERVER,
+}
+BEHIND = (
+    "The lessons' own cells still replay. Anything else goes to the live model, and is labelled "
+    "live. The course clock stays stopped."
+)
+SECONDS_BETWEEN_PAINTS = 0.2
+
+
+class LiveModel(View):
+    """A button that puts a live model behind the recordings of the lesson folder.
+
+    It starts nothing until the learner has read what it will download, and agreed.
+    `then` is called once the model is ready.
+    """
+
+    def __init__(self, lessons: Path | None = None, then: Callable[[], None] | None = None) -> None:
+        super().__init__()
+        self._lessons, self._then = lessons or Path.cwd(), then
+        self._is_open = self._was_interrupted = False
+        self._painted: tuple[str, float] = ("", 0.0)
+        self._opener = self.button(
+            TITLE, self._show_choices, "Nothing starts until you agree", main=True
+        )
+        self._status, self._form = widgets.HTML(), widgets.VBox()
+        self.children = [
+            *(self.styles, widgets.HBox([self._opener]), self._form, self._status, self.problem)
+        ]
+        self.render()
+
+    def _show_choices(self) -> None:
+        if variable := overriding_variable():
+            raise CommandError(
+                f"{variable} is set where Jupyter was started, and wins over a choice made here. "
+                "Unset it and start Jupyter again. On a shared server, ask your instructor."
+            )
+        if not self._form.children:
+            self._build_form()
+        self._is_open, self._status.value = True, ""
+        self._explain()
+
+    def _build_form(self) -> None:
+        from toollab.widgets.key_field import KeyField  # most steppers never need its library
+
+        hosted = [name for name, provider in PROVIDERS.items() if provider.key_variable]
+        self._kind = widgets.RadioButtons(options=list(KINDS.items()))
+        self._provider = widgets.Dropdown(description="Provider", options=hosted)
+        self._url = widgets.Text(description="URL", placeholder="http://localhost:8000/v1")
+        self._name, self._key = widgets.Text(description="Model"), KeyField()
+        for choice in (self._kind, self._provider):
+            choice.observe(lambda _: self.attempt(self._choose), "value")
+        self._terms = widgets.HTML()
+        self._agree = widgets.Button(button_style="primary", tooltip="Set up this model")
+        self._agree.on_click(lambda _: self._get_and_carry_on())
+        cancel = self.button("Not now", self._close, "Close this form")
+        self._form.children = [
+            *(self._kind, self._provider, self._url, self._name, self._key, self._terms),
+            widgets.HBox([self._agree, cancel]),
+        ]
+
+    def _choose(self) -> None:
+        self._key.clear()  # it was typed for another server
+        self._was_interrupted = False
+        self._explain()
+
+    def _explain(self) -> None:
+        kind = self._kind.value
+        is_local = kind not in (HOSTED, OWN_SERVER)
+        show(self._provider, kind == HOSTED)
+        show(self._url, kind == OWN_SERVER)
+        show(self._name, not is_local)
+        show(self._key, not is_local)
+        fetched = downloads(kind) if is_local else []
+        if fetched:
+            terms = join(
+                tag("b", "This will download:"), tag("ul", *(tag("li", x) for x in fetched))
+            )
+        elif is_local:
+            terms = tag("p", "Ollama has this model already, so nothing is downloaded.")
+        else:
+            terms = self._terms_of_a_server()
+        self._terms.value = panel(terms, tag("p", BEHIND))
+        self._agree.description = "Download and use it" if fetched else "Use it"
+        if self._was_interrupted:
+            self._agree.description = "Resume"
+
+    def _terms_of_a_server(self) -> Html:
+        provider = self._choice().provider
+        is_hosted = provider != "custom"
+        self._name.placeholder = (
+            PROVIDERS[provider].model if is_hosted else "its name on the server"
+        )
+        cost = f"{provider} may charge for each one" if is_hosted else "nothing is downloaded"
+        return tag(
+            "p",
+            f"One request is sent now, as a test, and then each that is not recorded; {cost}. "
+            f"A key that you type is saved as {key_variable(provider)} in this folder's .env "
+            "file, and never in a notebook.",
+        )
+
+    def _choice(self) -> Choice:
+        kind, name, key = self._kind.value, self._name.value.strip(), self._key.typed
+        if kind == HOSTED:
+            return Choice(self._provider.value, name, key=key, recorded_first=True)
+        if kind == OWN_SERVER:
+            return Choice("custom", name, self._url.value.strip(), key, recorded_first=True)
+        return Choice("ollama", kind, recorded_first=True)
+
+    def _get_and_carry_on(self) -> None:
+        if not self._is_open:  # a click that came late
+            return
+        self.attempt(self._get)
+        if self._then and not self._is_open:
+            self._then()
+
+    def _get(self) -> None:
+        self.add_class("tl-busy")
+        choice = self._choice()
+        try:
+            proof = set_up(choice, self._lessons, self._paint)
+        except KeyboardInterrupt:
+            self._was_interrupted, self._agree.description = True, "Resume"
+            self.report("Interrupted.", "What was downloaded is kept. Resume goes on from there.")
+            return
+        except ExplainedError as error:  # a server may quote the key, however short it is
+            key = (choice.key or "").strip()
+            raise CommandError(str(error).replace(key, "[key]") if key else str(error)) from None
+        finally:
+            self._status.value = ""
+        self._close()
+        ready = box("✓ The live model is ready.", proof, tag("p", BEHIND), css="tl-good")
+        self._status.value = panel(tag("div", ready, role="status"))
+
+    def _close(self) -> None:
+        self._is_open = self._was_interrupted = False
+        self._key.clear()
+
+    def _paint(self, progress: Progress) -> None:
+        doing, painted_at = self._painted
+        if progress.doing == doing and time.monotonic() - painted_at < SECONDS_BETWEEN_PAINTS:
+            return
+        self._painted = progress.doing, time.monotonic()
+        done, in_all, bar = progress.bytes_done, progress.bytes_in_all, Html()
+        if in_all:
+            amount = f" {done / 1e6:,.0f} of {in_all / 1e6:,.0f} MB"
+            bar = tag("p", tag("progress", value=str(done), max=str(in_all)), amount)
+        stop = tag("small", "Interrupt the kernel (■) to stop. You can resume later.")
+        working = box("Working:", tag("span", css="tl-spinner"), progress.doing, bar, stop)
+        self._status.value = panel(tag("div", working, role="status"))
+
+    def render(self) -> None:
+        self.remove_class("tl-busy")
+        show(self._opener, not self._is_open)
+        show(self._form, self._is_open)
+
+    def static_html(self) -> str:
+        return page(box(f"{TITLE}:", "run this cell in JupyterLab to get the button."))
+
+    def __repr__(self) -> str:
+        return f"[{TITLE}]"
