@@ -12,6 +12,9 @@ from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
+from toollab.course.checking import exercises
+from toollab.course.solutions import CHECK, filled_in
+from toollab.course.tries import as_explored
 from toollab.errors import CommandError
 from toollab.files import replace_file
 from toollab.models.recorder import JOURNAL
@@ -64,18 +67,28 @@ def refresh(path: Path) -> None:
 
 def record(path: Path, live: dict[str, str]) -> int:
     """Keep exactly the replies that this lesson asks for, and return how many those are."""
-    kept = path.parent.resolve() / FOLDER / f"{path.stem}.jsonl"
-    journal = kept.with_suffix(".unfinished.jsonl")  # read like any other, so a retry resumes
-    kept.parent.mkdir(exist_ok=True)
-    earlier = len(read_file(journal))
-    notebook = read_lesson(path)
-    # A cell tagged `unrecorded` is there to show what happens without a recording.
-    notebook.cells = [x for x in notebook.cells if "unrecorded" not in x.metadata.get("tags", ())]
-    execute(notebook, path, live | REHEARSE | {JOURNAL: str(journal)})
-    used = {recording.key: recording for recording in read_file(journal)[earlier:]}
-    if used:
-        replace_file(kept, "".join(recording.line() for recording in used.values()))
-    else:
-        kept.unlink(missing_ok=True)
-    journal.unlink(missing_ok=True)
-    return len(used)
+    folder = path.parent.resolve() / FOLDER
+    folder.mkdir(exist_ok=True)
+    kept_name, journal_name = f"{path.stem}.jsonl", f"{path.stem}.unfinished.jsonl"
+    # A journal is read like any other file of recordings, so a retry resumes.
+    earlier = {found: len(read_file(found)) for found in folder.rglob(journal_name)}
+    settings = live | REHEARSE | {JOURNAL: str(folder / journal_name)}
+    execute(as_explored(_with_solutions(read_lesson(path))), path, settings)
+    total = 0
+    for place in [folder, *filter(Path.is_dir, folder.iterdir())]:  # one for each named model
+        journal, kept = place / journal_name, place / kept_name
+        used = {found.key: found for found in read_file(journal)[earlier.get(journal, 0) :]}
+        if used:
+            replace_file(kept, "".join(recording.line() for recording in used.values()))
+        else:
+            kept.unlink(missing_ok=True)
+        journal.unlink(missing_ok=True)
+        total += len(used)
+    return total
+
+
+def _with_solutions(notebook: Any) -> Any:
+    """So that the cells which wait for a right answer are recorded too."""
+    checked = (CHECK.search(cell.source) for cell in notebook.cells)
+    is_ours = all(found[1] in exercises() for found in checked if found)
+    return filled_in(notebook) if is_ours else notebook

@@ -1,0 +1,44 @@
+"""A lesson as a curious reader would run it, so that their first changes are recorded too.
+
+A code cell lists them in its metadata:
+
+    "tries": [{"change": "Shenzhen", "to": ["Beijing", "Chengdu"], "cells": 2}]
+
+Each replacement is made in that cell, which is then run with the code cells after it, `cells` in
+all. The default is 1.
+"""
+
+from typing import Any
+
+from nbformat.v4 import new_code_cell
+
+from toollab.errors import CommandError
+
+
+def as_explored(notebook: Any) -> Any:
+    """Put each cell's tries before it, so that the lesson's own run leaves the last state."""
+    # A cell tagged `unrecorded` is there to show what happens without a recording.
+    cells = [x for x in notebook.cells if "unrecorded" not in x.metadata.get("tags", ())]
+    notebook.cells = []
+    for place, cell in enumerate(cells):
+        later = [x.source for x in cells[place + 1 :] if x.cell_type == "code"]
+        for tried in cell.metadata.get("tries", ()):
+            for source in _changed(cell.source, tried):
+                sources = [source, *later[: tried.get("cells", 1) - 1]]
+                notebook.cells += [_may_fail(text) for text in sources]
+        notebook.cells.append(cell)
+    return notebook
+
+
+def _may_fail(source: str) -> Any:
+    """A reader's change may well end in an error, such as the limit on rounds."""
+    return new_code_cell(source, metadata={"tags": ["raises-exception"]})
+
+
+def _changed(source: str, tried: Any) -> list[str]:
+    match tried:
+        case {"change": str(old), "to": list(replacements)} if old in source:
+            return [source.replace(old, str(new)) for new in replacements]
+    raise CommandError(
+        f'A try needs "change", with text that its cell holds, and "to", a list. It was: {tried}'
+    )
