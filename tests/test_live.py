@@ -1,11 +1,11 @@
-"""Against real Ollama and the real model. `.ci/live` sets them up."""
+"""Against real Ollama and the real model. `.ci/live` runs these once it has both."""
 
 import os
 
 import pytest
 from samples import results
 
-from toollab import Chat, connect
+from toollab import Chat, call, connect
 from toollab.cli import main
 from toollab.course import get_current_time, get_weather
 from toollab.course.execute import execute, read_lesson
@@ -33,6 +33,31 @@ def test_a_lesson_runs_live(unset, number):
     (path,) = lessons_in(unset / "mine", [number])
     outputs = str([cell.get("outputs") for cell in execute(read_lesson(path), path, LIVE).cells])
     assert "live" in outputs and f"recorded: {SMOLLM2}" not in outputs
+
+
+@pytest.mark.parametrize(("orders", "is_cut"), [(280, False), (5000, True)])
+def test_a_long_result_fits_or_gets_a_note(orders, is_cut):
+    def all_orders():
+        """List every order."""
+        return [{"id": f"C{number}", "status": "shipped"} for number in range(orders)]
+
+    model = connect("ollama", model=SMOLLM2, timeout=1800)
+    conversation = Chat(model, request_options={"max_tokens": 1}).start("List them.", [all_orders])
+    conversation.add({"role": "assistant", "tool_calls": [call("all_orders")]})
+    step = conversation.step().step().steps[-1]
+    assert step.usage["prompt_tokens"] > 4096  # Ollama's own default
+    assert ("cut this prompt" in str(step.notes)) == is_cut
+
+
+def test_the_raw_client_goes_live_behind_the_recordings(unset, capsys):
+    assert main(["model", "smollm2", "--recorded-first", "--folder", "."]) == 0
+    model, question = connect(), {"role": "user", "content": "What time is it in Nairobi?"}
+    create, tools = model.client.chat.completions.create, [get_current_time.entry]
+    (asked,) = (
+        create(model=model.name, messages=[question], tools=tools).choices[0].message.tool_calls
+    )
+    assert "Nairobi" in asked.function.arguments
+    assert f"this reply is live: {SMOLLM2}" in capsys.readouterr().out
 
 
 def test_model_and_doctor(unset, capsys):

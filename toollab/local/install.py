@@ -43,7 +43,7 @@ def downloads(model: str) -> list[str]:
     needs_program = model == SMOLLM2 or not is_running
     lines = []
     if needs_program and not _program_at_hand(server, to_convert=model == SMOLLM2):
-        lines.append(f"Ollama {program.PINNED}: about 25 MB, from conda-forge, into your cache.")
+        lines.append(f"Ollama {program.PINNED}: about 25 MB, from conda-forge, and its index.")
     unless = "" if is_running else " If Ollama has it already, this is skipped."
     return [*lines, f"{model}: {SIZES[model]}.{unless}"]
 

@@ -28,7 +28,7 @@ class Recording:
 
     @cached_property
     def key(self) -> str:
-        return key_of(self.request)
+        return json.dumps(self.meaning, sort_keys=True)
 
     @cached_property
     def meaning(self) -> Json:
