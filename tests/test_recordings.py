@@ -1,4 +1,6 @@
+import hashlib
 import json
+from pathlib import Path
 
 import nbformat
 import openai
@@ -8,7 +10,8 @@ from samples import completion, entry, ping
 from toollab import Chat, ModelError, connect, scripted
 from toollab.cli import main
 from toollab.course import get_current_time, now
-from toollab.models.recordings import key_of, read_file, read_folder, shipped_lessons
+from toollab.models.local import SMOLLM2, SMOLLM3
+from toollab.models.recordings import key_of, read_file, read_folder, read_model, shipped_lessons
 
 pytestmark = pytest.mark.usefixtures("unset")
 ASK = {"role": "user", "content": "go"}
@@ -36,10 +39,32 @@ def test_the_clock_runs_with_a_live_model(monkeypatch):
 
 
 def test_every_shipped_recording_says_where_it_came_from():
-    recordings = read_folder(shipped_lessons()).values()
-    assert recordings and all(
-        x.model == x.reply["model"] and x.server and x.date for x in recordings
-    )
+    course = shipped_lessons()
+    for name, recordings in [
+        (SMOLLM2, read_folder(course)),
+        (SMOLLM3, read_model(course, SMOLLM3)),
+    ]:
+        assert {(x.model, x.reply["model"]) for x in recordings.values()} == {(name, name)}
+        assert all(x.server and x.date for x in recordings.values())
+
+
+def test_every_released_request_still_gets_its_released_reply():
+    released = (Path(__file__).with_name("stored") / "recordings-1.txt").read_text().split()
+    kept = {
+        hashlib.sha256((key + json.dumps(x.reply, sort_keys=True)).encode()).hexdigest()[:12]
+        for key, x in read_folder(shipped_lessons()).items()
+    }
+    assert set(released) - kept == set()
+
+
+@pytest.mark.parametrize(
+    ("asked", "name"), [(None, SMOLLM2), ("smollm2", SMOLLM2), ("smollm3", SMOLLM3)]
+)
+def test_two_recorded_models_answer_the_same_request(asked, name):
+    main(["start", "--no-launch", "."])
+    request = next(iter(read_model(shipped_lessons(), SMOLLM3).values())).request
+    model = connect("recorded", model=asked)
+    assert model.client.chat.completions.create(model="", **request).model == model.name == name
 
 
 def test_a_near_match_is_explained_and_never_replayed():
@@ -114,6 +139,23 @@ def test_record_keeps_what_is_asked_for_and_asks_only_what_is_missing(unset, ser
     assert main(["refresh"]) == 0 and len(server.requests) == 3
     (output,) = json.loads((unset / "00_mine.ipynb").read_bytes())["cells"][0]["outputs"]
     assert set(output["data"]) == {"text/html", "text/plain"}
+
+
+def test_record_makes_a_cells_tries_and_keeps_a_named_model_apart(unset, server, monkeypatch):
+    first = nbformat.v4.new_code_cell("from toollab import *\ncity = 'Beijing'")
+    first.metadata.tries = [{"change": "Beijing", "to": ["Chengdu"], "cells": 2}]
+    second = nbformat.v4.new_code_cell("Chat(connect()).ask(city)")
+    named = nbformat.v4.new_code_cell("Chat(connect('recorded', model='m:1')).ask('Apart')")
+    nbformat.write(nbformat.v4.new_notebook(cells=[first, second, named]), unset / "00_mine.ipynb")
+    monkeypatch.setenv("TOOLLAB_BASE_URL", server.url)
+    monkeypatch.setenv("TOOLLAB_MODEL", "m:1")
+    server.policy = lambda body: completion(content="Yes.")
+    assert main(["record"]) == 0
+    assert [x["messages"][0]["content"] for x in server.requests] == ["Chengdu", "Beijing", "Apart"]
+    assert Chat(connect("recorded")).ask("Chengdu").done
+    assert Chat(connect("recorded", model="m:1")).ask("Apart").done
+    with pytest.raises(ModelError, match="No reply"):
+        Chat(connect("recorded")).ask("Apart")
 
 
 @pytest.mark.parametrize(("line", "words"), [("{", "Line 1"), ('{"format": 2}', "newer")])
