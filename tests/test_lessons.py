@@ -4,14 +4,13 @@ import json
 import re
 from pathlib import Path
 
-import nbformat
 import pytest
-from answers import OTHER, WRONG
 from samples import completion, entry
 
 from toollab.cli import main
 from toollab.course.checking import exercises
 from toollab.course.execute import REHEARSE, execute, read_lesson
+from toollab.course.exercises.samples import text_of_sample
 from toollab.course.folder import lessons_in
 from toollab.course.solutions import CHECK, filled_in
 from toollab.models.recordings import shipped_lessons
@@ -35,6 +34,11 @@ def verdict(cell):
     return cell.outputs[-1].data["text/plain"]
 
 
+def headlines(notebook):
+    """The first line of each verdict. A note may follow it."""
+    return {verdict(cell).splitlines()[0] for cell in tagged(notebook, "exercise")}
+
+
 def printed(notebook):
     return json.dumps([cell.get("outputs") for cell in notebook.cells])
 
@@ -42,7 +46,7 @@ def printed(notebook):
 def test_the_course_is_whole():
     notebooks = [read_lesson(shipped_lessons() / name) for name in NAMES]
     checked = [CHECK.search(cell.source)[1] for x in notebooks for cell in tagged(x, "exercise")]
-    assert checked == list(exercises()) and set(checked) == set(OTHER) == set(WRONG)
+    assert checked == list(exercises())
     for part, least in [(notebooks[:8], (20, 12)), (notebooks, (45, 22))]:
         for tag, count in zip(("exercise", "failure"), least, strict=True):
             assert sum(len(tagged(notebook, tag)) for notebook in part) >= count
@@ -66,27 +70,8 @@ def test_the_solutions_run_and_every_offered_question_is_recorded(solved, name):
     notebook = read_lesson(solved / name)
     notebook.cells = [x for x in notebook.cells if x not in tagged(notebook, "unrecorded")]
     execute(notebook, solved / name, REHEARSE)
-    assert {verdict(cell) for cell in tagged(notebook, "exercise")} == {"✓ Right."}
+    assert headlines(notebook) == {"✓ Right."}
     assert "was recorded" not in printed(notebook) and "Come back" not in printed(notebook)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_wrong_answers_are_told_why_and_other_right_ones_break_nothing(solved, name):
-    notebook = filled_in(read_lesson(shipped_lessons() / name), OTHER)
-    expected = []
-    for cell in tagged(notebook, "exercise"):
-        check = CHECK.search(cell.source)
-        solution = exercises()[check[1]].solution
-        for old, new, words in WRONG[check[1]]:
-            assert old in solution
-            wrong = f"{solution.replace(old, new)}\n{cell.source[check.start() :]}"
-            notebook.cells.insert(
-                notebook.cells.index(cell), tried := nbformat.v4.new_code_cell(wrong)
-            )
-            expected.append((tried, f"^✗ Wrong, because .*{re.escape(words)}"))
-        expected.append((cell, "^✓ Right"))
-    execute(notebook, solved / name, {})
-    assert [(words, verdict(x)) for x, words in expected if not re.search(words, verdict(x))] == []
 
 
 def contrary(body):
@@ -103,6 +88,10 @@ def contrary(body):
 def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name, model):
     server.policy = contrary
     live = {"TOOLLAB_PROVIDER": "custom", "TOOLLAB_BASE_URL": server.url, "TOOLLAB_MODEL": model}
-    notebook = execute(read_lesson(solved / name), solved / name, live | REHEARSE)
+    notebook = read_lesson(solved / name)
+    if model == "mute":  # the same run shows that other right answers break no later cell either
+        others = {x.name: text_of_sample(x.right[0], x.solution) for x in exercises().values()}
+        notebook = filled_in(notebook, others)
+    execute(notebook, solved / name, live | REHEARSE)
     assert server.requests
-    assert {verdict(cell) for cell in tagged(notebook, "exercise")} == {"✓ Right."}
+    assert headlines(notebook) == {"✓ Right."}

@@ -68,6 +68,55 @@ def test_each_rule_fires_and_can_be_satisfied(rule, faulty, mended):
     assert review([mended]) == [] == review([faulty], ignore=[rule])
 
 
+@pytest.mark.parametrize(
+    "description",
+    [
+        "Get the weather for a city. Use this function for questions about rain or heat.",
+        "Call this to find out where a parcel is.",
+        "Gets the forecast. Best for planning a trip.",
+        "For questions about rain or heat.",
+        "Gets the weather, for questions about rain.",
+        "Answers questions about the weather.",
+        "Returns the weather when the user asks about rain.",
+        "Returns the status. Use\n    this tool whenever an order is late.",
+        "Should be used before a refund.",
+        "Useful for checking a delivery date.",
+        "Invoke it any time the user names a city.",
+        "If the sky matters, this is the tool.",
+        "Tracks a parcel if it is late.",
+        "Helps users who want to practise.",
+        "查询天气。用户询问天气时使用。",
+        "查询天气，适用于出行前的问题。",
+        "如果用户想知道订单在哪里，请调用此工具。",
+        "需要当前时间时调用",
+    ],
+)
+def test_ordinary_ways_to_say_when(description):
+    assert review([made(description=description)]) == []
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "Get the weather for a city.",
+        "Get the current date and time.",
+        "Draw interview questions from a bank.",
+        "Check if a year is a leap year.",
+        "Tell when the shop opens.",
+        "Look up an order. Returns None if there is none.",
+        "Uses the weather service to get a forecast.",
+        "Find the best price for an item.",
+        "Place a call to a phone number.",
+        "Check if the user exists.",
+        "获取当前时间。",
+        "查询当地天气，返回温度。",
+        "把分钟换算成小时。",
+    ],
+)
+def test_saying_only_what_the_tool_does_is_flagged(description):
+    assert [finding.rule for finding in review([made(description=description)])] == ["no-when"]
+
+
 def test_look_alikes():
     twin = made("fetch_weather", "Fetch a forecast. Use when asked for one.")
     assert [x.rule for x in review([get_weather, twin])] == ["look-alike"]

@@ -1,23 +1,23 @@
 """Exercises, and the verdict on a learner's answer."""
 
-import inspect
-import io
+import re
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from textwrap import dedent
-from types import CodeType
 from typing import Any
 
-from toollab import Tool
 from toollab.course import progress
+from toollab.course.exercises.crashes import advice_on_names, in_a_line, reason_for
+from toollab.course.exercises.guard import Endless, guarded
+from toollab.course.exercises.reading import has_blank, is_same
+from toollab.course.exercises.samples import Cell, Sample, text_of
 from toollab.jsontext import clip
 from toollab.widgets.html import box, folded, page, tag
 
 RIGHT, WRONG, NOT_ATTEMPTED = "right", "wrong", "not attempted"
-Judge = Callable[[Any], None]
+Judge = Callable[[Any], str | None]  # raises Wrong, or returns any note for a right answer
 
 
 class Wrong(Exception):
@@ -28,7 +28,7 @@ class Wrong(Exception):
 
 
 class Untouched(Exception):
-    """The answer is still the code that the lesson gave."""
+    """The answer is still the code that the lesson gave. For a judge that was given no stub."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,9 @@ class Exercise:
     judge: Judge
     hints: Sequence[str]
     solution: str  # takes the place of all that is above the cell's check(...)
+    stub: Cell | None = None
+    right: Sequence[Sample] = ()  # other right answers, for the tests
+    wrong: Sequence[tuple[str, Sample]] = ()  # each with words that its verdict must hold
 
 
 _registered: dict[str, Exercise] = {}
@@ -48,15 +51,25 @@ def exercises() -> dict[str, Exercise]:
     """Every exercise, in the order of the course."""
     for module in sorted(Path(__file__).with_name("exercises").glob("lesson*.py")):
         import_module(f"toollab.course.exercises.{module.stem}")
-    return dict(sorted(_registered.items(), key=lambda item: item[1].lesson))
+    in_order = sorted(_registered.values(), key=lambda each: (each.lesson, each.judge.__module__))
+    return {each.name: each for each in in_order}
 
 
-def exercise(*hints: str, solution: str) -> Callable[[Judge], Judge]:
+def exercise(
+    *hints: str,
+    solution: Cell | str,
+    stub: Cell | None = None,
+    right: Sequence[Sample] = (),
+    wrong: Sequence[tuple[str, Sample]] = (),
+) -> Callable[[Judge], Judge]:
     """Register a judge. The exercise takes its name, and its lesson from the module's."""
+    text = dedent(solution).strip() if isinstance(solution, str) else text_of(solution)
 
     def register(judge: Judge) -> Judge:
-        name, lesson = judge.__name__.replace("_", "-"), judge.__module__[-2:]
-        _registered[name] = Exercise(name, lesson, judge, hints, dedent(solution).strip())
+        name = judge.__name__.replace("_", "-")
+        numbered = re.search(r"lesson(\d\d)", judge.__module__)
+        lesson = numbered[1] if numbered else judge.__module__[-2:]
+        _registered[name] = Exercise(name, lesson, judge, hints, text, stub, right, wrong)
         return judge
 
     return register
@@ -112,36 +125,32 @@ def solved(name: str) -> bool:
 
 
 def judge(name: str, answer: object) -> Verdict:
+    """The verdict on an answer, which is kept nowhere."""
     known = exercises()
     if name not in known:
         raise ValueError(f"There is no exercise {name!r}. Keep the name that the lesson gave.")
+    asked = known[name]
+    if asked.stub and (answer is ... or is_same(answer, asked.stub())):
+        return Verdict(asked, NOT_ATTEMPTED)
+    verdict = _try(asked, answer)
+    if verdict.state != WRONG:
+        return verdict
+    advice = advice_on_names(answer)
+    if has_blank(answer):
+        if asked.stub is None:  # with nothing to compare, a blank is the only sign of a stub
+            return Verdict(asked, NOT_ATTEMPTED)
+        advice.append("There is still a `...` in your answer. Replace it, or remove it.")
+    return replace(verdict, detail="\n".join([verdict.detail, *advice]).strip())
+
+
+def _try(asked: Exercise, answer: object) -> Verdict:
     try:
-        with redirect_stdout(io.StringIO()):
-            known[name].judge(answer)
+        with guarded(answer):
+            note = asked.judge(answer)
     except Untouched:
-        return Verdict(known[name], NOT_ATTEMPTED)
+        return Verdict(asked, NOT_ATTEMPTED)
     except Wrong as wrong:
-        verdict = Verdict(known[name], WRONG, wrong.because, wrong.detail)
-    except Exception as error:
-        because = f"trying it raised {type(error).__name__}."
-        verdict = Verdict(known[name], WRONG, because, clip(str(error), 500))
-    else:
-        return Verdict(known[name], RIGHT)
-    return Verdict(known[name], NOT_ATTEMPTED) if _has_blank(answer) else verdict
-
-
-def _has_blank(answer: Any) -> bool:
-    """Whether a `...` from the stub is still there."""
-    if isinstance(answer, Tool):
-        return _has_blank(answer.function)
-    if isinstance(answer, CodeType):
-        return _has_blank(answer.co_consts)
-    if inspect.isfunction(answer) or inspect.ismethod(answer):
-        return _has_blank(answer.__code__)
-    if isinstance(answer, type):
-        return any(
-            _has_blank(x) for x in vars(answer).values() if callable(x) and type(x) is not type
-        )
-    if isinstance(answer, dict | list | tuple | set):
-        return any(map(_has_blank, answer.values() if isinstance(answer, dict) else answer))
-    return answer is ...
+        return Verdict(asked, WRONG, wrong.because, wrong.detail)
+    except (Exception, SystemExit, Endless) as error:
+        return Verdict(asked, WRONG, reason_for(error), in_a_line(error))
+    return Verdict(asked, RIGHT, detail=note if isinstance(note, str) else "")

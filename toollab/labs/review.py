@@ -29,11 +29,32 @@ LESSONS = {
     "unapproved-write": "13_keep_secrets",
     "dropped-keyword": "04_inspect_schema",
 }
-WHEN = re.compile(
-    r"\b(when(ever)?|if|(use[ds]?|useful|call|invoke) (this |it |this tool )?(only )?"
-    r"(for|to|before|after))\b"
-    r"|当|用于|时[，使调]",
-    re.I,
+# Ordinary ways to say when a tool should be used. Each is looked for in one sentence at a time.
+WHEN = [
+    # "Use this function for …", "Call this to …", "Should be used whenever …"
+    r"\b(?<!\ba )(use[ds]?|call(ed)?|invoked?|choose|pick|prefer|run|try|reach for)"
+    r"( (it|me|this|(this|the) (\w+ )?(tool|function|one)))?( (only|first|always))?"
+    r" (for|to|on|with|before|after|once|while|during|as soon as|instead|in case|if|when(ever)?)\b",
+    # "Best for …", "Helpful when …", "Not for …"
+    r"\b(best|good|great|ideal|useful|helpful|handy|suitable|suited|meant|intended|designed"
+    r"|appropriate|needed|required|only|not|the (right )?tool) (for|to|before|after|when|if)\b",
+    # "For questions about …", "Answers questions such as …", "In response to …"
+    r"^for\b|\b(any|every|each) time (the|a|an|you|they|some\w+)\b|\bin response to\b",
+    r"\b(for|answers?|handles?|helps? with) (\S+ ){0,2}(questions|queries|requests|inquiries)"
+    r" (about|on|of|like|such as|that|regarding|involving)\b",
+    # "… when the user asks", "For users who want …"
+    r"\b(when(ever)?|if|once) (asked|needed|requested|you (need|want)|the question)\b",
+    r"\b(users?|customers?|candidates?|someone|somebody|people|they) (who |is |are )?"
+    r"(ask(s|ing)?|wants?|needs?|mentions?|says?|names?|gives?|wish(es)?)\b",
+    # Chinese. 当前 is "current" and 时间 is "time", so 当 or 时 alone is not enough.
+    r"当(?![前天地日时今年月下])|[用适]于|适[合用]|用来|如果|若|每当|询问|问[到及起]|的时候|场景",
+    r"(?<![小当实同即准按计定临])时(，|,|$|[请可应才就再]|[使调]?用)|[请应][使调]用|[使调]用[此本该这]",
+]
+CONDITION = re.compile(r"\b(when(ever)?|if)\b")
+# After one of these, "if" and "when" are part of what the tool does: "Check if a year is leap."
+REPORTS = re.compile(
+    r"\b(check|test|tell|say|see|show|find|get|look|know|determine|verify|report|estimate|predict"
+    r"|return|raise|fail)s?\b"
 )
 SECRET = re.compile(
     r"\b(pass(word|wd)|secret|token|credentials?|ssn|answer|solution|"
@@ -86,8 +107,20 @@ def review(tools: Iterable[object], ignore: Iterable[str] = ()) -> Findings:
     return Findings(finding for finding in found if finding.rule not in ignored)
 
 
+def says_when(description: str) -> bool:
+    """A guess from keywords, in English and Chinese, at whether it says when to use the tool."""
+    for sentence in re.split(r"[.!?;。！？；]", description.lower()):
+        sentence = " ".join(sentence.split())
+        if any(re.search(wording, sentence) for wording in WHEN):
+            return True
+        condition = CONDITION.search(sentence)
+        if condition and not REPORTS.search(sentence[: condition.start()]):
+            return True
+    return False
+
+
 def _faults(tool: Tool) -> Iterator[tuple[str, str]]:
-    if not WHEN.search(tool.definition.description):
+    if not says_when(tool.definition.description):
         yield "no-when", "The description does not say when to use the tool."
     for path, schema, description in _parts(tool.definition.input_schema):
         yield from _parameter_faults(path, schema, description)

@@ -1,1 +1,5 @@
-"""Each lesson's exercises: hints, a solution, and a judge that tries the answer."""
+"""One file for each exercise: its stub, solution, hints, sample answers and judge.
+
+`trials` is what the judges are written with. `samples`, `reading`, `guard` and `crashes` serve
+`checking`.
+"""

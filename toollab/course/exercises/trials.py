@@ -1,58 +1,158 @@
-"""Ways to try an answer, which several lessons' judges share."""
+"""What judges are written with. A trial remembers its input, so that every verdict can name it."""
 
-import warnings
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from toollab import Chat, Conversation, Model, Tool, ToolError, scripted, tool
-from toollab.course.checking import expect
-from toollab.jsontext import Json, dumps
-from toollab.labs.review import WHEN
+from toollab.course.checking import Wrong
+from toollab.course.exercises.crashes import in_a_line, is_on_purpose, reason_for
+from toollab.course.exercises.guard import Endless
+from toollab.jsontext import Json, clip, dumps
+from toollab.labs.review import says_when
 from toollab.models.scripted import Script
+
+NOT_JUDGED = "The check has not judged your words. Only a model can show whether they work."
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One input, and what came of it: a value, or else an error."""
+
+    tried: str
+    got: Any = None
+    error: BaseException | None = None
+
+    def __post_init__(self) -> None:
+        # These say nothing about the input, so they have reasons of their own.
+        if isinstance(self.error, NameError | SystemExit | Endless):
+            raise self.wrong(reason_for(self.error))
+
+    @property
+    def text(self) -> str:
+        return str(self.got if self.error is None else self.error)
+
+    @property
+    def numbers(self) -> list[float]:
+        """So that 7, "7 things" and {"total": 7} all count as seven."""
+        return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", self.text)]
+
+    def wrong(self, because: str) -> Wrong:
+        if self.error is None:
+            outcome = f"Got: {'...' if self.got is ... else clip(repr(self.got), 400)}"
+        else:
+            outcome = f"Raised: {in_a_line(self.error)}"
+        return Wrong(because, f"Tried: {clip(self.tried, 600)}\n{outcome}")
+
+    def expect(self, holds: object, because: str) -> None:
+        """The answer is wrong if it raised, or if this does not hold."""
+        if self.error is not None or not holds:
+            raise self.wrong(because)
+
+    def expect_value(self, because: str) -> Any:
+        self.expect(True, because)
+        return self.got
+
+    def expect_equal(self, wanted: object, because: str) -> None:
+        self.expect(self.got == wanted, because)
+
+    def expect_error(self, kind: type[Exception], because: str) -> "Trial":
+        """The answer should have raised. Returns a trial of the error's text."""
+        if not isinstance(self.error, kind):
+            raise self.wrong(because)
+        return Trial(self.tried, str(self.error))
+
+    def showing(self, value: object) -> "Trial":
+        """The same input, with the part of the outcome that the next test is about."""
+        return replace(self, got=value)
+
+    def as_list(self) -> "Trial":
+        """For a brief that does not ask for a list by name: any collection will do."""
+        if isinstance(self.got, str) or not isinstance(self.got, Iterable):
+            return self
+        return try_call(list, islice(self.got, 1000), tried=self.tried)
+
+
+def try_call(function: Any, *arguments: Any, tried: str = "", **keywords: Any) -> Trial:
+    """Call the answer. Give `tried` where the arguments would not be clear when printed."""
+    if not tried:
+        shown = [*map(repr, arguments), *(f"{key}={value!r}" for key, value in keywords.items())]
+        tried = f"{getattr(function, '__name__', 'your answer')}({', '.join(shown)})"
+    try:
+        got = function(*arguments, **keywords)
+    except (Exception, SystemExit, Endless) as error:
+        return Trial(tried, error=error)
+    return Trial(tried, got)
+
+
+def try_tool(answer: Tool, arguments: Json, setting: str = "") -> Trial:
+    """Run a tool as a model's call would. `got` is the text that the model would read."""
+    result = answer.run(dumps(arguments))
+    tried = f"{answer.name} with {dumps(arguments)} {setting}".strip()
+    return Trial(tried, result.content, result.exception)
 
 
 def as_tool(answer: Any) -> Tool:
-    expect(callable(answer), "the answer should be a function or a tool.", answer)
-    with warnings.catch_warnings(action="ignore"):
-        return answer if isinstance(answer, Tool) else tool(answer)
+    """For an exercise where a plain function will do, since `tools=` takes one."""
+    Trial("offering it as a tool", answer).expect(callable(answer), "it should be a function.")
+    if isinstance(answer, Tool):
+        return answer
+    trial = try_call(tool, answer, tried="offering it as a tool")
+    made: Tool = trial.expect_value("it cannot be made into a tool.")
+    return made
 
 
-def expect_what_and_when(description: object) -> None:
-    says_something = isinstance(description, str) and len(description.strip()) >= 15
-    expect(says_something, "the description should say what the tool does.", description)
-    expect(
-        WHEN.search(str(description)),
-        'the description should also say when to use the tool: "Use when …".',
-        description,
+def fields_of(answer: Tool) -> Trial:
+    fields = answer.definition.input_schema.get("properties", {})
+    return Trial(f"reading the fields of {answer.name}", fields)
+
+
+def is_written(text: object) -> bool:
+    """Words in any language. Whether they are good words is not for a check to say."""
+    if not isinstance(text, str):
+        return False
+    return any(letter.isalpha() for letter in text) and text.strip() != "TODO"
+
+
+def expect_description(description: object, name: str) -> str:
+    """Any description passes once it is written. Returns the note for the verdict."""
+    # A tool with no description is given its own name in place of one.
+    Trial(f"reading the description of {name}", description).expect(
+        is_written(description) and description != name, "the description is not written yet."
     )
+    if says_when(str(description)):
+        return NOT_JUDGED
+    return f'{NOT_JUDGED}\nAdvice: make sure that it says when to use the tool: "Use when …".'
 
 
-def expect_result(tried: Tool, arguments: Json, because: str) -> str:
-    result = tried.run(dumps(arguments))
-    expect(not result.is_error, because, result.exception or result.content)
-    return result.content
+def is_refusal(trial: Trial, accepted: list[Trial]) -> bool:
+    """Whether the model is told no in words: by a ToolError, or a result unlike the good ones."""
+    if trial.error is not None:
+        return isinstance(trial.error, ToolError) and is_written(trial.text)
+
+    def letters(text: str) -> str:
+        # These are values, not words. "Done." is what a tool's None becomes.
+        words = re.sub(r"^Done\.$|\b(null|None|NaN|nan|true|false)\b", "", text)
+        return "".join(letter for letter in words if letter.isalpha())
+
+    return letters(trial.text) not in {"", *(letters(good.text) for good in accepted)}
 
 
-def expect_refusal(tried: Tool, arguments: Json, because: str) -> str:
-    """The call gets an error that was written for the model, not a result and not a crash."""
-    result = tried.run(dumps(arguments))
-    expect(result.is_error and isinstance(result.exception, ToolError), because, result.content)
-    return result.content
-
-
-def tool_error_of(function: Any, *arguments: object, because: str) -> str:
-    try:
-        outcome = function(*arguments)
-    except ToolError as error:
-        return str(error)
-    except Exception as error:
-        outcome = error
-    expect(False, because, outcome)
-    return ""
+def raised_on_purpose(trial: Trial) -> bool:
+    return trial.error is not None and is_on_purpose(trial.error)
 
 
 def played(*replies: Any, tools: list[Any], **options: Any) -> Conversation:
     """A finished conversation with a scripted model that ends by saying "Done."."""
     return Chat(scripted(*replies, "Done."), **options).ask("Go on.", tools=tools)
+
+
+def completion(calls: list[Json] | None, content: str | None, finish_reason: str) -> Json:
+    """A whole reply for `scripted`, for when its parts should not agree in the usual way."""
+    message = {"role": "assistant", "content": content, "tool_calls": calls}
+    return {"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]}
 
 
 def sdk_choice(reply: Any) -> Any:
@@ -61,7 +161,11 @@ def sdk_choice(reply: Any) -> Any:
     return scripted(reply).client.chat.completions.create(model="", messages=question).choices[0]
 
 
-def requests_to(model: Model) -> list[Json]:
+def script_of(model: Model) -> Script:
     script = model._endpoint
     assert isinstance(script, Script)
-    return script.requests
+    return script
+
+
+def requests_to(model: Model) -> list[Json]:
+    return script_of(model).requests

@@ -1,0 +1,153 @@
+"""What holds for every check: stubs, missing names, endless loops, exit, and notes."""
+
+import sys
+import threading
+
+import pytest
+from cells import answer_from, places, verdict_on
+
+from toollab.course import checking
+from toollab.course.checking import Untouched, exercise, exercises, expect, judge
+from toollab.course.exercises import guard
+from toollab.course.exercises.samples import text_of_sample
+
+
+def changed(name, changes):
+    return text_of_sample(changes, exercises()[name].solution)
+
+
+def test_comments_and_layout_do_not_touch_a_stub():
+    source = "def first_five( items ):  # later\n\n    # Not now.\n    return (...)"
+    assert verdict_on("trim-honestly", source).state == "not attempted"
+
+
+@pytest.mark.parametrize("name", ["match-a-city", "serve-a-tool"])
+def test_a_stub_is_known_when_its_import_is_compiled_with_it(name):
+    notebook = {}
+    exec(places()[name].stub, notebook)
+    assert judge(name, notebook[places()[name].handed_in]).state == "not attempted"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("first-tool", "TODO", "Convert to Fahrenheit."),
+        ("keep-the-promise", "@tool", "@tool(read_only=True)"),
+        ("type-the-refund", "percent):", "percent=100):"),
+        ("aware-alarm", "[datetime", "[datetime | None"),
+        ("basket", "class Basket:", "class Basket:\n    items = []"),
+    ],
+)
+def test_a_change_outside_the_body_touches_a_stub(name, old, new):
+    assert verdict_on(name, places()[name].stub.replace(old, new)).state == "wrong"
+
+
+def test_a_missing_name_of_ours_is_counted_and_comes_with_its_import():
+    verdict = verdict_on("trim-honestly", "def first_five(items):\n    return BANKS")
+    assert verdict.because == "it uses BANKS, which has not been imported."
+    assert "from toollab.course import BANKS" in verdict.detail
+
+
+def test_a_name_that_the_learner_made_up_stays_in_the_detail():
+    source = "def cut(items):\n    return itmes\ndef first_five(items):\n    return cut(items)"
+    verdict = verdict_on("trim-honestly", source)
+    assert verdict.because == "it uses a name that is not defined."
+    assert "The name itmes is not defined" in verdict.detail
+
+
+STUBBORN = """
+def first_five(items):
+    while True:
+        try:
+            len(items)
+        except:
+            pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("trim-honestly", "def first_five(items):\n    while True: pass"),
+        ("trim-honestly", STUBBORN),
+        ("first-tool", changed("first-tool", {"return": "while True:\n        print"})),
+        ("serve-a-tool", changed("serve-a-tool", {'return "sh': 'while True: "sh'})),
+    ],
+)
+def test_an_endless_loop_is_stopped(monkeypatch, name, source):
+    monkeypatch.setattr(guard, "MAX_SECONDS", 0.01)
+    before = sys.gettrace(), threading.gettrace()
+    verdict = verdict_on(name, source)
+    assert verdict.because == "it has a loop that does not end."
+    assert verdict.detail.startswith("Tried: ")
+    assert (sys.gettrace(), threading.gettrace()) == before
+
+
+def test_endless_recursion_is_a_crash():
+    verdict = verdict_on("calculator", "def value_of(node):\n    return value_of(node)")
+    assert "RecursionError" in verdict.detail
+
+
+@pytest.mark.parametrize("line", ["exit()", "quit()", "raise SystemExit(1)"])
+def test_exit_does_not_end_the_kernel(line):
+    answer, ended = answer_from("trim-honestly", f"def first_five(items):\n    {line}"), []
+    answer.__globals__["exit"] = jupyters = lambda: ended.append(True)
+    assert "calls exit" in judge("trim-honestly", answer).because
+    assert ended == []
+    assert answer.__globals__["exit"] is jupyters
+    assert "quit" not in answer.__globals__
+
+
+def test_an_interrupt_still_interrupts():
+    with pytest.raises(KeyboardInterrupt):
+        verdict_on("trim-honestly", "def first_five(items):\n    raise KeyboardInterrupt")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "first-tool",
+        "define-the-weather",
+        "bind-a-function",
+        "decorate-the-weather",
+        "no-silent-fallback",
+        "safe-to-repeat",
+        "hard-questions",
+        "improve-a-description",
+        "serve-a-tool",
+        "pass-the-review",
+    ],
+)
+def test_a_verdict_on_prose_says_that_the_words_were_not_judged(name):
+    verdict = verdict_on(name, exercises()[name].solution)
+    assert "has not judged your words" in repr(verdict)
+    assert "has not judged your words" in verdict._repr_html_()
+    assert "Advice" not in verdict.detail
+
+
+def test_a_right_answer_may_come_with_advice():
+    verdict = judge("improve-a-description", "Orders.")
+    assert verdict.state == "right"
+    assert "Advice: make sure that it says when" in verdict.detail
+
+
+@pytest.mark.parametrize(
+    ("answer", "said"),
+    [
+        (lambda n: n / 2, "✓ Right."),
+        (lambda n: n // 2, "✗ Wrong, because half of 5 should be 2.5.\nGot: 2"),
+        (lambda n: {}[n], "✗ Wrong, because trying it raised KeyError.\nKeyError: 5"),
+        (lambda n: ..., "Not attempted. Finish the code above, then run this cell again."),
+        (lambda n: n, "Not attempted. Finish the code above, then run this cell again."),
+    ],
+)
+def test_a_judge_with_a_text_solution_and_no_stub(monkeypatch, answer, said):
+    monkeypatch.setattr(checking, "_registered", exercises())
+
+    @exercise("A hint.", solution="def halve(n):\n    return n / 2")
+    def halve_it(halve):
+        if halve(5) == 5:
+            raise Untouched
+        expect(halve(5) == 2.5, "half of 5 should be 2.5.", halve(5))
+
+    assert repr(judge("halve-it", answer)) == said

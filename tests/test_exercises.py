@@ -1,0 +1,88 @@
+"""Each exercise's stub, solution and sample answers get the verdicts that they should."""
+
+import ast
+
+import pytest
+from cells import places, verdict_on
+
+from toollab.course.checking import exercises, judge
+from toollab.course.exercises.samples import text_of, text_of_sample
+
+EXERCISES = exercises()
+RIGHT = [
+    pytest.param(name, sample, id=f"{name}-{number}")
+    for name, exercise in EXERCISES.items()
+    for number, sample in enumerate([{}, *exercise.right])
+]
+WRONG = [
+    pytest.param(name, words, sample, id=f"{name}-{number}")
+    for name, exercise in EXERCISES.items()
+    for number, (words, sample) in enumerate(exercise.wrong)
+]
+each_exercise = pytest.mark.parametrize("name", EXERCISES)
+
+
+@each_exercise
+def test_it_has_other_right_answers_and_wrong_ones(name):
+    assert EXERCISES[name].right
+    assert EXERCISES[name].wrong
+
+
+@each_exercise
+def test_its_stub_is_the_one_in_the_lesson(name):
+    ours, lessons = text_of(EXERCISES[name].stub), places()[name].stub
+    assert ast.dump(ast.parse(ours)) == ast.dump(ast.parse(lessons))
+
+
+@each_exercise
+def test_the_untouched_stub_is_not_attempted(name):
+    verdict = verdict_on(name, places()[name].stub)
+    assert repr(verdict) == "Not attempted. Finish the code above, then run this cell again."
+
+
+@each_exercise
+def test_a_stub_with_one_small_change_is_wrong(name):
+    tree = ast.parse(places()[name].stub)
+    functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+    if functions and name != "bind-a-function":  # whose function is given, and is not the answer
+        functions[-1].body[-1:-1] = ast.parse("started = True").body
+    changed = ast.unparse(tree)
+    if changed == ast.unparse(ast.parse(places()[name].stub)):
+        changed = changed.replace("...", "None", 1)
+    verdict = verdict_on(name, changed)
+    assert verdict.state == "wrong"
+    assert verdict.detail.startswith("Tried: ")
+
+
+@pytest.mark.parametrize(("name", "sample"), RIGHT)
+def test_right_answers(name, sample):
+    verdict = verdict_on(name, text_of_sample(sample, EXERCISES[name].solution))
+    assert verdict.state == "right", repr(verdict)
+
+
+@pytest.mark.parametrize(("name", "words", "sample"), WRONG)
+def test_wrong_answers_are_told_why_and_for_which_input(name, words, sample):
+    verdict = verdict_on(name, text_of_sample(sample, EXERCISES[name].solution))
+    assert verdict.state == "wrong"
+    assert words in repr(verdict)
+    assert verdict.detail.startswith("Tried: ")
+
+
+def returning(value):
+    return lambda *arguments, **keywords: value
+
+
+def crashing(*arguments, **keywords):
+    raise LookupError("my own words")
+
+
+@each_exercise
+def test_an_answer_of_any_shape_gets_a_reason_of_the_judges_own(name):
+    values = [None, 7, [None, None], {"my own words": 1}]
+    if name == "call-the-service":  # each try starts a server
+        values = [None]
+    for answer in [*values, *map(returning, [*values, "my own words"]), crashing]:
+        verdict = judge(name, answer)
+        assert verdict.state == "wrong"
+        assert verdict.detail.startswith("Tried: "), repr(verdict)
+        assert "my own words" not in verdict.because  # a class's mistakes are counted by it

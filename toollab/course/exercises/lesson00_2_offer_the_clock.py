@@ -1,0 +1,56 @@
+import re
+from typing import Any, no_type_check
+
+from toollab import Chat, call, scripted
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import requests_to, try_call
+
+
+@no_type_check
+def stub():
+    def ask_the_time(chat):
+        return chat.ask("What time is it in Shanghai?")
+
+    return ask_the_time
+
+
+@no_type_check
+def solution(get_current_time):
+    def ask_the_time(chat):
+        return chat.ask("What time is it in Shanghai?", tools=[get_current_time])
+
+    return ask_the_time
+
+
+@exercise(
+    "Compare this call with the first one that got the time.",
+    "`tools=` takes a list of the tools themselves, without brackets after their names.",
+    stub=stub,
+    solution=solution,
+    right=[
+        {"chat.ask": "chat.start", "])": "]).run()"},
+        {"])": "]).answer"},
+        {"[get_current_time]": '[tool(get_current_time, name="clock")]'},
+    ],
+    wrong=[
+        ("without brackets", {"[get_current_time]": "[get_current_time()]"}),
+        ("in a list", {"[get_current_time]": "get_current_time"}),
+        ("no tool is on offer", {"[get_current_time]": "[]"}),
+        ("no tool is on offer", {", tools=[get_current_time]": "", "?": "? Use the clock."}),
+        ("nothing was asked", {"chat.ask": "chat.start"}),
+        ("never gets the time", {"chat.ask": "chat.start", "])": "]).step()"}),
+    ],
+)
+def offer_the_clock(ask_the_time: Any) -> None:
+    model = scripted("Noon.")
+    trial = try_call(ask_the_time, Chat(model), tried="a chat with a scripted model")
+    trial.expect_value("it should ask the question, with the clock on offer.")
+    trial.expect(requests_to(model), "nothing was asked of the chat that the function was given.")
+    offered = [entry["function"]["name"] for entry in requests_to(model)[0].get("tools", [])]
+    trial.showing(offered).expect(offered, "no tool is on offer in the request.")
+
+    model = scripted([call(name) for name in offered], "Noon.")
+    trial = try_call(ask_the_time, Chat(model), tried="a chat whose model calls what is on offer")
+    results = [x["content"] for x in requests_to(model)[-1]["messages"] if x["role"] == "tool"]
+    trial.showing(results).expect(re.search(r"\d:\d\d", str(results)), "it never gets the time.")
+    trial.expect(trial.got is not None, "it should still return what the chat gives.")

@@ -1,0 +1,101 @@
+from typing import Any, no_type_check
+
+from toollab import Tool, ToolDefinition, ToolError
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import (
+    Trial,
+    expect_description,
+    fields_of,
+    is_written,
+    try_call,
+    try_tool,
+)
+from toollab.jsontext import Json
+
+
+@no_type_check
+def stub():
+    weather = {
+        "name": "get_weather",
+        "description": ...,
+        "parameters": {"type": "object", "properties": ..., "required": ...},
+    }
+    return weather
+
+
+@no_type_check
+def solution():
+    weather = {
+        "name": "get_weather",
+        "description": "Look up today's weather. Use when the user asks about rain or heat.",
+        "parameters": {
+            "type": "object",
+            "properties": {
+                "city": {"type": "string", "description": "City name, such as Shenzhen"},
+                "unit": {"type": "string", "enum": ["celsius", "fahrenheit"]},
+            },
+            "required": ["city"],
+        },
+    }
+    return weather
+
+
+DESCRIPTION = "Look up today's weather. Use when the user asks about rain or heat."
+ANOTHER = "Get the weather for a city. Use this function for questions about rain or heat."
+
+
+@exercise(
+    '"properties" maps each field\'s name to a dict like {"type": "string", "description": "…"}.',
+    'The unit is {"type": "string", "enum": [...]}, and only the city goes in "required".',
+    stub=stub,
+    solution=solution,
+    right=[
+        {DESCRIPTION: ANOTHER},
+        {DESCRIPTION: "查天气", "City name, such as Shenzhen": "城市"},
+        {'"string", "enum": [': '["string", "null"], "enum": [None, '},
+        {'"required"': '"additionalProperties": False, "required"'},
+    ],
+    wrong=[
+        ("city alone", {'["city"]': '["city", "unit"]'}),
+        ("should be required", {'["city"]': "[]"}),
+        ("valid schema", {'["city"]': '"city"'}),
+        ("still a `...`", {'["city"]': "..."}),
+        ("needs an enum", {'"enum"': '"choices"'}),
+        ("needs an enum", {'"fahrenheit"': '"fahrenheit", "rankine"'}),
+        ("should be text", {'"string", "description"': '["string", "null"], "description"'}),
+        ("not written", {DESCRIPTION: " "}),
+    ],
+)
+def define_the_weather(weather: Any) -> str:
+    given = Trial("reading your definition", weather)
+    given.expect(isinstance(weather, dict), "it should be a dict.")
+    given.expect(weather.get("name") == "get_weather", "its name should be get_weather.")
+    note = expect_description(weather.get("description"), "get_weather")
+    schema = weather.get("parameters")
+    made = try_call(_tool_with, schema, tried=f"making a tool from {schema}")
+    answer = made.expect_value('"parameters" should be a valid schema.')
+
+    fields = fields_of(answer)
+    fields.expect(set(fields.got) == {"city", "unit"}, "the fields should be city and unit.")
+    fields.expect(all(isinstance(x, dict) for x in fields.got.values()), "each field is a dict.")
+    for city in ("Beijing", "Shenzhen"):
+        try_tool(answer, {"city": city}).expect_value("a city alone should be enough.")
+    for unit in ("celsius", "fahrenheit"):
+        trial = try_tool(answer, {"city": "Beijing", "unit": unit})
+        trial.expect_value("both units should be allowed.")
+    try_tool(answer, {}).expect_error(ToolError, "the city should be required.")
+    for not_text in (5, None):
+        try_tool(answer, {"city": not_text}).expect_error(ToolError, "the city should be text.")
+    for unit in ["kelvin", *fields.got["unit"].get("enum", [])]:
+        if unit not in ("celsius", "fahrenheit", None):
+            trial = try_tool(answer, {"city": "Beijing", "unit": unit})
+            trial.expect_error(ToolError, "the unit needs an enum of just the two choices.")
+    fields.expect(is_written(fields.got["city"].get("description")), "city needs a description.")
+    return note
+
+
+def _tool_with(schema: Json) -> Tool:
+    definition = ToolDefinition(name="get_weather", description="", input_schema=schema)
+    made = Tool(definition, lambda **_: "The arguments were accepted.")
+    _ = made.checker  # raises if the schema is not valid
+    return made

@@ -1,0 +1,151 @@
+from dataclasses import replace
+from typing import Any, no_type_check
+
+from toollab import call, scripted
+from toollab.course.checking import Wrong, exercise
+from toollab.course.exercises.lesson02_1_answer_a_call import answer_a_call
+from toollab.course.exercises.reading import functions_in, global_names
+from toollab.course.exercises.trials import completion, requests_to, try_call
+
+
+@no_type_check
+def stub():
+    def run_loop(model, question, max_rounds=5):
+        # Start a list of messages with the question.
+        # Up to max_rounds times:
+        #     send the messages
+        #     if there are no calls, return the text
+        #     append the model's message, and then a result for each call
+        return ...
+
+    return run_loop
+
+
+@no_type_check
+def solution(send, answer_call):
+    def run_loop(model, question, max_rounds=5):
+        messages = [{"role": "user", "content": question}]
+        for _ in range(max_rounds):
+            message = send(model, messages).message
+            if not message.tool_calls:
+                return message.content
+            messages.append(message.to_dict())
+            for asked in message.tool_calls:
+                messages.append(answer_call(asked))
+        raise RuntimeError(f"No answer after {max_rounds} rounds.")
+
+    return run_loop
+
+
+@no_type_check
+def with_a_while_loop(send, answer_call):
+    def run_loop(model, question, max_rounds=5):
+        history = [{"role": "system", "content": "Help."}, {"role": "user", "content": question}]
+        while max_rounds:
+            max_rounds -= 1
+            history.append(reply := send(model, history).message)
+            history += [answer_call(asked) for asked in reply.tool_calls or []]
+            if history[-1] is reply:
+                return reply.content
+        raise RuntimeError
+
+    return run_loop
+
+
+RAISE = 'raise RuntimeError(f"No answer after {max_rounds} rounds.")'
+FOG = call("get_weather", {"city": "Chengdu"}, id="call_a")
+CLOCK = call("get_current_time", {"timezone": "Asia/Tokyo"}, id="call_b")
+RESULTS = {"call_a": "fog", "call_b": "+09:00"}  # a part of each call's result
+
+
+@exercise(
+    "Start with `for _ in range(max_rounds):` and `message = send(model, messages).message`.",
+    "Append message.to_dict() once. Then append answer_call(asked) for each of its tool_calls.",
+    "The raise goes after the for loop, where you arrive only if nothing was returned.",
+    stub=stub,
+    solution=solution,
+    right=[with_a_while_loop, {RAISE: f"{RAISE}\n    return ..."}],
+    wrong=[
+        ("should raise a RuntimeError", {RAISE: "return ..."}),
+        ("still a `...`", {RAISE: "return ..."}),
+        ("hold the question", {": question}": ': "What time is it?"}'}),
+        ("refused", {"messages.append(message.to_dict())": "pass"}),
+        ("refused", {"in message.tool_calls:": "in message.tool_calls[:1]:"}),
+        (
+            "all the results",
+            {"messages.append(message.": "del messages[1:]; messages.append(message."},
+        ),
+        ("exactly max_rounds", {"for _ in range(max_rounds)": "while True"}),
+        ("exactly max_rounds", {"range(max_rounds)": "range(5)"}),
+        ("no calls", {"not message.tool_calls": "message.tool_calls is None"}),
+        ("text as well", {"not message.tool_calls": "message.content"}),
+        ("answer_call is not right", {"def run_loop": "answer_call = lambda _: ...\ndef run_loop"}),
+    ],
+)
+def write_the_loop(run_loop: Any) -> None:
+    try:
+        _try_answers(run_loop)
+        _try_the_limit(run_loop)
+    except Wrong:
+        _try_the_helper(run_loop)
+        raise
+
+
+def _try_answers(run_loop: Any) -> None:
+    beside_text = completion([FOG], "I will look.", "tool_calls")
+    says_stop = completion([FOG], None, "stop")
+    cases: list[tuple[str, list[Any], list[str], str]] = [
+        ("makes no call", [], [], "with no calls, it should return the message's text."),
+        ("makes one call", [FOG], ["call_a"], "it should send the result, and then return."),
+        ("makes two calls at once", [[FOG, CLOCK]], [*RESULTS], "each call needs a result."),
+        ("makes two calls in turn", [FOG, CLOCK], [*RESULTS], "it may take several rounds."),
+        ("writes text and a call", [beside_text], ["call_a"], "calls may come with text as well."),
+        ('says "stop" with a call', [says_stop], ["call_a"], "it trusts finish_reason."),
+    ]
+    for number, (does, replies, call_ids, because) in enumerate(cases, 1):
+        question, answer = f"Question {number}?", f"Answer {number}."
+        model = scripted(*replies, answer)
+        tried = f"the question {question!r}, with a model that {does} and then says {answer!r}"
+        trial = try_call(run_loop, model, question, tried=tried)
+        if getattr(trial.error, "status_code", None) == 400:
+            raise trial.wrong("the server refused the messages that it sent.")
+        trial.expect_equal(answer, because)
+        trial.expect(requests_to(model), "it should send the messages to the model it is given.")
+        for request in requests_to(model):
+            asked = [str(x["content"]) for x in request["messages"] if x["role"] == "user"]
+            is_asked = len(asked) == 1 and question in asked[0]
+            trial.showing(asked).expect(is_asked, "each request should hold the question, once.")
+        last = requests_to(model)[-1]["messages"]
+        results = {x["tool_call_id"]: str(x["content"]) for x in last if x["role"] == "tool"}
+        is_whole = all(RESULTS[call_id] in results.get(call_id, "") for call_id in call_ids)
+        trial.showing(results).expect(is_whole, "the last request should hold all the results.")
+
+    model = scripted(completion([], "Hello.", "stop"))
+    trial = try_call(run_loop, model, "Hi.", tried="a model that answers with tool_calls=[]")
+    trial.expect_equal("Hello.", "an empty list also means that there are no calls.")
+
+
+def _try_the_limit(run_loop: Any) -> None:
+    for limit in (3, 7):
+        stuck = scripted(*[call("get_weather", {"city": "Chengdu"})] * 10)
+        tried = f"max_rounds={limit}, with a model that never stops calling"
+        trial = try_call(run_loop, stuck, "Is it foggy?", max_rounds=limit, tried=tried)
+        if (sent := len(requests_to(stuck))) != limit:
+            counted = replace(trial, tried=f"{tried}, and it sent {sent} requests")
+            raise counted.wrong("it should send exactly max_rounds requests.")
+        trial.expect_error(RuntimeError, "at the limit it should raise a RuntimeError.")
+    tried = "max_rounds=2, with a model that makes one call and then answers"
+    trial = try_call(run_loop, scripted(FOG, "Fog."), "Is it foggy?", max_rounds=2, tried=tried)
+    trial.expect_equal("Fog.", "an answer in the last round should still be returned.")
+
+
+def _try_the_helper(run_loop: Any) -> None:
+    """The loop uses the learner's own answer_call, so the fault may be there."""
+    for function in functions_in(run_loop):
+        helper = function.__globals__.get("answer_call")
+        if helper and "answer_call" in global_names(function.__code__):
+            try:
+                answer_a_call(helper)
+            except Wrong as wrong:
+                because = "your answer_call is not right yet. Finish that exercise first."
+                raise Wrong(because, wrong.detail) from None

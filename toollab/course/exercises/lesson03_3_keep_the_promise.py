@@ -1,0 +1,84 @@
+from typing import Annotated, Any, no_type_check
+
+from pydantic import Field
+
+from toollab import tool
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import Trial, as_tool, is_refusal, raised_on_purpose, try_tool
+from toollab.jsontext import parse
+
+
+@no_type_check
+def stub():
+    @tool
+    def draw(count: Annotated[int, "How many questions, from 1 to 5. Optional, default 3."]):
+        """Draw interview questions. Use when the user wants to practise."""
+        return [f"Question {number + 1}" for number in range(count)]
+
+    return draw
+
+
+@no_type_check
+def solution():
+    @tool
+    def draw(count: Annotated[int, "How many questions, from 1 to 5.", Field(ge=1, le=5)] = 3):
+        """Draw interview questions. Use when the user wants to practise."""
+        return [f"Question {number + 1}" for number in range(count)]
+
+    return draw
+
+
+LIMITS = ", Field(ge=1, le=5)"
+
+
+def _in_the_body(line: str) -> dict[str, str]:
+    return {LIMITS: "", "    return": f"    if not 1 <= count <= 5:\n        {line}\n    return"}
+
+
+@exercise(
+    "The description makes two promises: a default, and a range.",
+    "Field(ge=1, le=5) goes inside Annotated, and `= 3` goes after it.",
+    stub=stub,
+    solution=solution,
+    right=[
+        _in_the_body('raise ValueError("count must be from 1 to 5")'),
+        _in_the_body('return "Please ask for 1 to 5."'),
+        {LIMITS: "", "    return": "    assert 1 <= count <= 5\n    return"},
+        {"ge=1, le=5": "gt=0, lt=6"},
+    ],
+    wrong=[
+        ("optional", {" = 3": ""}),
+        ("should be refused", {LIMITS: ""}),
+        ("should be refused", _in_the_body("return []")),
+        ("should be refused", _in_the_body("count = 3")),
+        ("from toollab import ToolError", _in_the_body('raise ToolError("1 to 5")')),
+    ],
+)
+def keep_the_promise(answer: Any) -> str | None:
+    draw = as_tool(answer)
+    omitted = try_tool(draw, {})
+    omitted.expect_value("count should be optional.")
+    omitted.expect(_drawn(omitted) == 3, "an omitted count should mean 3.")
+    accepted = [try_tool(draw, {"count": count}) for count in range(1, 6)]
+    for count, trial in enumerate(accepted, 1):
+        trial.expect_value("each count from 1 to 5 should be allowed.")
+        trial.expect(_drawn(trial) == count, "it should draw as many as it is asked for.")
+    for count in (0, 6, -1, 100):
+        trial = try_tool(draw, {"count": count})
+        # ToolError comes in lesson 06, so any way of saying no is right here.
+        says_no = is_refusal(trial, accepted) and not _drawn(trial)
+        if not (says_no or raised_on_purpose(trial)):
+            raise trial.wrong("a count outside 1 to 5 should be refused.")
+    if draw.accepts({"count": 6}):
+        return "Advice: Field(ge=1, le=5) would also put the limits in the schema."
+    return None
+
+
+def _drawn(trial: Trial) -> int:
+    """The length of the list in a result, and 0 if it holds none."""
+    try:
+        value = parse(trial.text)
+    except ValueError:
+        return 0
+    parts = value.values() if isinstance(value, dict) else [value]
+    return sum(len(part) for part in parts if isinstance(part, list))

@@ -1,0 +1,71 @@
+from typing import Any, no_type_check
+
+from toollab import ToolError
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import try_call
+
+
+@no_type_check
+def stub():
+    OFFICES = ["Asia/Shanghai", "Europe/London", "America/New_York"]  # noqa: F841
+
+    def office_zone(zone):
+        return ...
+
+    return office_zone
+
+
+@no_type_check
+def solution():
+    OFFICES = ["Asia/Shanghai", "Europe/London", "America/New_York"]
+
+    def office_zone(zone):
+        for office in OFFICES:
+            if office.lower() == zone.lower():
+                return office
+        raise ToolError(f"{zone!r} is not an office's zone. Use one of: {', '.join(OFFICES)}.")
+
+    return office_zone
+
+
+@no_type_check
+def with_a_dict():
+    def office_zone(zone):
+        proper = {x.casefold(): x for x in ["Asia/Shanghai", "Europe/London", "America/New_York"]}
+        try:
+            return proper[zone.strip().casefold()]
+        except KeyError:
+            raise ToolError(str(list(proper))) from None
+
+    return office_zone
+
+
+SAME = "office.lower() == zone.lower()"
+
+
+@exercise(
+    "Loop over OFFICES, and compare office.lower() with zone.lower().",
+    '", ".join(OFFICES) lists them for the error.',
+    stub=stub,
+    solution=solution,
+    right=[with_a_dict, {SAME: "office == zone.title()"}],
+    wrong=[
+        ("Tried: office_zone('asia/shanghai')", {SAME: "office == zone"}),
+        ("proper spelling", {"return office": "return zone"}),
+        ("any other", {SAME: "zone.lower() in office.lower()"}),
+        ("any other", {SAME: "office.lower() in zone.lower()"}),
+        ("all three", {"join(OFFICES)": "join(OFFICES[:2])"}),
+    ],
+)
+def allow_the_offices(office_zone: Any) -> None:
+    offices = ["Asia/Shanghai", "Europe/London", "America/New_York"]
+    for office in offices:
+        try_call(office_zone, office).expect_equal(office, "an office's zone should be returned.")
+        for sent in (office.lower(), office.upper()):
+            because = "any letter case should give the proper spelling."
+            try_call(office_zone, sent).expect_equal(office, because)
+    for sent in ("Asia/Tokyo", "EST", "Asia", "Europe/Londonderry", "../etc/passwd", ""):
+        trial = try_call(office_zone, sent)
+        said = trial.expect_error(ToolError, "any other text should raise a ToolError.")
+        is_listed = all(office.lower() in said.text.lower() for office in offices)
+        said.expect(is_listed, "the error should list all three zones.")

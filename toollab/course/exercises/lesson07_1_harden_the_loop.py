@@ -1,0 +1,132 @@
+from datetime import date
+from typing import Any, no_type_check
+
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import Trial, try_call
+
+
+@no_type_check
+def stub():
+    def safe_result(functions, name, arguments):
+        """`functions` maps names to functions. `arguments` is the text that the model sent."""
+        return ...
+
+    return safe_result
+
+
+@no_type_check
+def solution():
+    import json
+
+    def safe_result(functions, name, arguments):
+        if name not in functions:
+            return f"Error: there is no tool {name!r}. The tools are: {', '.join(functions)}."
+        try:
+            values = json.loads(arguments)
+        except ValueError:
+            return f"Error: the arguments are not valid JSON: {arguments}"
+        try:
+            return json.dumps(functions[name](**values))
+        except Exception as error:
+            return f"Error: {name} failed with {type(error).__name__}."
+
+    return safe_result
+
+
+@no_type_check
+def with_one_try():
+    import json
+
+    def safe_result(functions, name, arguments):
+        try:
+            return str(functions[name](**json.loads(arguments)))
+        except Exception:
+            return f"Error: check the call. Tools: {list(functions)}"
+
+    return safe_result
+
+
+LAST = "    except Exception"
+SECRET = "hunter2"
+
+
+@exercise(
+    "Three things can fail, in this order: finding the function, parsing, and the call itself.",
+    "json.loads raises ValueError. For the call, catch Exception, and use type(error).__name__.",
+    stub=stub,
+    solution=solution,
+    right=[with_one_try, {"**values))": "**values), default=str)"}],
+    wrong=[
+        ("own message", {"{type(error).__name__}": "{error}"}),
+        (
+            "own message",
+            {LAST: f'    except TypeError as e:\n        return f"Error: {{e}}"\n{LAST}'},
+        ),
+        ("raises still crashes", {"except Exception": "except TypeError"}),
+        ('"Error: …"', {"Error: the arguments": "The arguments"}),
+        ("as text", {"json.dumps": ""}),
+        ("as text", {"**values": "*values.values()"}),
+        ("list the real tools", {"join(functions)": "join([])"}),
+        ("import json", {"import json": "", "except ValueError": "except Exception"}),
+    ],
+)
+def harden_the_loop(safe_result: Any) -> None:
+    functions = {"subtract": subtract, "get_sky": get_sky, "get_day": get_day, "crash": crash}
+
+    def run(name: str, arguments: str) -> Trial:
+        tried = f"the name {name!r} and the arguments {arguments!r}, with the functions "
+        return try_call(
+            safe_result, dict(functions), name, arguments, tried=tried + str([*functions])
+        )
+
+    for name, arguments, part in [
+        ("subtract", '{"b": 8, "a": 50}', "42"),
+        ("subtract", '{"a": 5, "b": 5}', "0"),
+        ("get_sky", '{"city": "Chengdu", "unit": null}', "fog"),
+    ]:
+        trial = run(name, arguments)
+        is_result = isinstance(trial.got, str) and not trial.text.startswith("Error:")
+        is_right = part in trial.text and f"-{part}" not in trial.text
+        trial.expect(is_result and is_right, "a sound call should give its result, as text.")
+    trial = run("get_day", "{}")
+    trial.expect(isinstance(trial.got, str), "a result that JSON cannot hold should give text too.")
+
+    for name, arguments, fault in [
+        ("get_sky", '{"city": "Shenzh', "broken JSON"),
+        ("get_day", "{", "broken JSON"),
+        ("get_forecast", "{}", "an unknown tool"),
+        ("get_sky", "{}", "a missing argument"),
+        ("get_sky", '{"city": "Chengdu", "days": 2}', "an argument too many"),
+        ("subtract", '{"a": [1], "b": 2}', "an argument of the wrong type"),
+        ("get_sky", '["Chengdu"]', "JSON that is not an object"),
+        *(("crash", f'{{"kind": "{kind}"}}', "a function that raises") for kind in ERRORS),
+    ]:
+        trial = run(name, arguments)
+        trial.expect_value(f"{fault} still crashes it.")
+        is_error = isinstance(trial.got, str) and trial.got.startswith("Error:")
+        trial.expect(is_error, f'{fault} should give "Error: …".')
+        trial.expect(SECRET not in trial.got, "the exception's own message reached the model.")
+        if name not in functions:
+            is_listed = all(real in trial.got for real in functions)
+            trial.expect(is_listed, "for an unknown tool, it should list the real tools.")
+
+
+# The functions that the answer is given to run.
+
+ERRORS = {kind.__name__: kind for kind in (ConnectionError, TypeError, ValueError, KeyError)}
+
+
+def subtract(a: int, b: int) -> int:
+    return a - b
+
+
+def get_sky(city: str, unit: str | None = None) -> dict[str, str]:
+    return {"city": city, "sky": "fog"}
+
+
+def get_day() -> date:
+    return date(2026, 7, 15)
+
+
+def crash(kind: str) -> None:
+    raise ERRORS[kind](f"password={SECRET}")

@@ -1,0 +1,116 @@
+from typing import Any, no_type_check
+
+from toollab import Chat, Conversation, call, scripted
+from toollab.course.checking import exercise
+from toollab.course.clock import get_current_time
+from toollab.course.exercises.trials import Trial, requests_to, try_call
+from toollab.course.weather import get_weather
+from toollab.jsontext import Json
+
+
+@no_type_check
+def stub():
+    def insist(chat, question, name):
+        return ...
+
+    return insist
+
+
+@no_type_check
+def solution():
+    def insist(chat, question, name):
+        def was_called():
+            return any(asked.name == name for step in conversation.steps for asked in step.calls)
+
+        conversation = chat.ask(question)
+        if not was_called():
+            conversation.say(f"You must use {name} to answer.").run()
+        if not was_called():
+            raise RuntimeError(f"The model would not call {name}.")
+        return conversation
+
+    return insist
+
+
+@no_type_check
+def with_a_loop():
+    def insist(chat, question, name):
+        conversation = chat.start(question)
+        for _ in range(2):
+            if name in [asked.name for step in conversation.run().steps for asked in step.calls]:
+                return conversation
+            conversation.say(f"请调用{name}")
+        raise RuntimeError
+
+    return insist
+
+
+QUESTION = "Is it foggy in Chengdu now?"
+
+
+@exercise(
+    "Test any(c.name == name for step in conversation.steps for c in step.calls).",
+    'conversation.say(f"You must use {name}.").run() asks again, in the same conversation.',
+    stub=stub,
+    solution=solution,
+    right=[with_a_loop],
+    wrong=[
+        ("that very tool", {"asked.name == name": "True"}),
+        ("name the tool", {"use {name}": "use it"}),
+        ("name the tool", {"use {name}": "use get_weather"}),
+        ("RuntimeError", {"raise RuntimeError": "print"}),
+        ("same conversation", {"conversation.say(": "conversation = chat.start("}),
+        ("ask the question", {"ask(question)": 'ask("Is it raining?")'}),
+        ("finished conversation", {"step.calls)": "step.calls[:1])"}),
+    ],
+)
+def insist(answer: Any) -> None:
+    def ask(name: str, does: str, *replies: Any) -> tuple[Trial, list[Json]]:
+        model = scripted(*replies)
+        chat = Chat(model, default_tools=[get_current_time, get_weather])
+        tried = f"the question {QUESTION!r} and the name {name!r}, with a model that {does}"
+        return try_call(answer, chat, QUESTION, name, tried=tried), requests_to(model)
+
+    fog, clock = call("get_weather", {"city": "Chengdu"}), call("get_current_time")
+    willing: list[tuple[str, list[Any]]] = [
+        ("calls it at once", [fog]),
+        ("calls the clock and this tool together", [[clock, fog]]),
+        ("calls the clock, and then this tool", [clock, fog]),
+        ("calls it, and gets an error", [call("get_weather", {"city": "Paris"})]),
+    ]
+    for does, replies in willing:
+        trial, requests = ask("get_weather", does, *replies, "The end.")
+        trial.expect(
+            _is_finished(trial), "after a call, it should return the finished conversation."
+        )
+        asked = trial.showing(requests[0]["messages"])
+        asked.expect(QUESTION in asked.text, "it should ask the question that it is given.")
+
+    slow: list[tuple[str, str, list[Any], Json]] = [
+        ("get_weather", "first makes no call", ["I could use get_weather."], fog),
+        ("get_weather", "first calls only the clock", [clock, "Noon."], fog),
+        ("get_current_time", "first makes no call", ["No idea."], clock),
+    ]
+    for name, does, first, at_last in slow:
+        trial, requests = ask(name, does, *first, at_last, "The end.")
+        trial.expect(_is_finished(trial), "with no call to that very tool, it should ask again.")
+        again = trial.showing(requests[len(first)]["messages"])
+        again.expect(name in again.got[-1]["content"], "the follow-up should name the tool.")
+        is_same = any(message["role"] == "assistant" for message in again.got)
+        again.expect(is_same, "the follow-up should go on in the same conversation. Use say.")
+
+    stubborn: list[tuple[str, list[Any]]] = [
+        ("never calls", ["No.", "Still no."]),
+        ("calls only the clock, after the follow-up", ["No.", clock, "Noon."]),
+    ]
+    for does, replies in stubborn:
+        trial, requests = ask("get_weather", does, *replies, "Never.", "Never.")
+        said = trial.expect_error(
+            RuntimeError, "with still no call, it should raise a RuntimeError."
+        )
+        sent = said.showing(f"{len(requests)} requests")
+        sent.expect(len(requests) == len(replies), "it should follow up exactly once.")
+
+
+def _is_finished(trial: Trial) -> bool:
+    return isinstance(trial.got, Conversation) and trial.got.answer == "The end."

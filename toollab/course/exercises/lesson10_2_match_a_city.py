@@ -1,0 +1,106 @@
+from typing import Any, no_type_check
+
+from toollab import ToolError
+from toollab.course import weather
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import try_call
+
+
+@no_type_check
+def stub():
+    from toollab.course import CHINESE_NAMES
+
+    def match_city(text):
+        return CHINESE_NAMES.get(text, ...)
+
+    return match_city
+
+
+@no_type_check
+def solution(WEATHER):
+    from toollab.course import CHINESE_NAMES
+
+    def match_city(text):
+        name = text.strip().removesuffix("市").title()
+        name = CHINESE_NAMES.get(name, name)
+        for city in WEATHER:
+            # One letter changed or added can make another city: Yangzhou, Changzhou.
+            one_letter_missing = [city[:n] + city[n + 1 :] for n in range(len(city))]
+            if name == city or name in one_letter_missing:
+                return city
+        raise ToolError(f"There is no weather for {text!r}. Use one of: {', '.join(WEATHER)}.")
+
+    return match_city
+
+
+@no_type_check
+def with_difflib(WEATHER):
+    from difflib import SequenceMatcher
+
+    from toollab.course import CHINESE_NAMES
+
+    def match_city(text):
+        name = text.strip().removesuffix("市").lower()
+        for chinese, city in CHINESE_NAMES.items():
+            is_close = SequenceMatcher(None, name, city.lower()).ratio() > 0.9
+            if name == chinese or (is_close and name[0] == city[0].lower()):
+                return city
+        raise ToolError(str(list(WEATHER)))
+
+    return match_city
+
+
+def _by_closeness(cutoff: float) -> dict[str, str]:
+    return {
+        "def match_city": "from difflib import get_close_matches\ndef match_city",
+        "name in one_letter_missing": f"get_close_matches(name, WEATHER, 1, {cutoff}) == [city]",
+    }
+
+
+TYPOS = {
+    "Shenzen": "Shenzhen",
+    "Bejing": "Beijing",
+    "shangai": "Shanghai",
+    "Guangzou": "Guangzhou",
+    "Hangzho": "Hangzhou",
+    "Chendu": "Chengdu",
+}
+# All real. The first four are one letter away from one of our cities.
+OTHER_CITIES = ["Yangzhou", "Changzhou", "Chengde", "Cangzhou", "Nanjing", "Shenyang", "Lanzhou"]
+
+
+@exercise(
+    'Tidy first: text.strip().removesuffix("市").title(). Then look in CHINESE_NAMES.',
+    "Take care with closeness. Yangzhou and Changzhou are real, and one letter from Hangzhou.",
+    "Forgive only one missing letter. city[:n] + city[n + 1 :] is the city without letter n.",
+    stub=stub,
+    solution=solution,
+    right=[with_difflib, _by_closeness(0.9), {"join(WEATHER)": "join(CHINESE_NAMES)"}],
+    wrong=[
+        ("match_city('Yangzhou')", _by_closeness(0.85)),
+        ("match_city('Changzhou')", {"name == city": "city.lower() in name.lower()"}),
+        ("final 市", {'.removesuffix("市")': ""}),
+        ("small typo", {"name in one_letter_missing": 'name + city == "ShenzenShenzhen"'}),
+        ("list the cities", {"join(WEATHER)": "join([])"}),
+    ],
+)
+def match_a_city(match_city: Any) -> None:
+    for chinese, city in weather.CHINESE_NAMES.items():
+        for text, because in [
+            (city, "an exact name should be returned."),
+            (city.lower(), "letter case should not matter."),
+            (f" {city.upper()} ", "letter case and spaces should not matter."),
+            (chinese, "a Chinese name should give the English key."),
+            (f"{chinese}市", "a final 市 should not matter."),
+            (f" {chinese}市 ", "spaces around a Chinese name should not matter."),
+        ]:
+            try_call(match_city, text).expect_equal(city, because)
+    for text, city in TYPOS.items():
+        because = "a small typo, with one letter missing, should be forgiven."
+        try_call(match_city, text).expect_equal(city, because)
+    for text in [*OTHER_CITIES, "扬州市", "Paris", ""]:
+        because = "another city should raise a ToolError, even if its name is close."
+        said = try_call(match_city, text).expect_error(ToolError, because)
+        for chinese, city in weather.CHINESE_NAMES.items():
+            is_listed = city.lower() in said.text.lower() or chinese in said.text
+            said.expect(is_listed, "the error should list the cities.")

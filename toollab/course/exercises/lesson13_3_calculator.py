@@ -1,0 +1,99 @@
+import ast
+from typing import Any, no_type_check
+
+from toollab import ToolError
+from toollab.course.checking import exercise
+from toollab.course.exercises.reading import functions_in, global_names
+from toollab.course.exercises.trials import Trial, try_call
+
+
+@no_type_check
+def stub():
+    def value_of(node):
+        return ...
+
+    return value_of
+
+
+@no_type_check
+def solution():
+    from operator import add, mul, sub, truediv
+
+    OPERATORS = {ast.Add: add, ast.Sub: sub, ast.Mult: mul, ast.Div: truediv}
+
+    def value_of(node):
+        if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+            return node.value
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+            return -value_of(node.operand)
+        if isinstance(node, ast.BinOp) and type(node.op) in OPERATORS:
+            return OPERATORS[type(node.op)](value_of(node.left), value_of(node.right))
+        raise ToolError("Only numbers, + - * / and brackets are allowed.")
+
+    return value_of
+
+
+@no_type_check
+def with_match():
+    def value_of(node):
+        match node:
+            case ast.Constant(int(number) | float(number)):
+                return number
+            case ast.UnaryOp(ast.USub(), inner):
+                return -value_of(inner)
+            case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
+                return value_of(left) + value_of(right) * (1 if isinstance(sign, ast.Add) else -1)
+            case ast.BinOp(left, ast.Mult(), right):
+                return value_of(left) * value_of(right)
+            case ast.BinOp(left, ast.Div(), right):
+                return value_of(left) / value_of(right)
+        raise ToolError("No.")
+
+    return value_of
+
+
+@exercise(
+    "Three kinds of node are allowed: ast.Constant, ast.UnaryOp and ast.BinOp.",
+    "A Constant can be text too, so test type(node.value). Look type(node.op) up in a dict.",
+    stub=stub,
+    solution=solution,
+    right=[with_match],
+    wrong=[
+        ("text should", {" and type(node.value) in (int, float)": ""}),
+        ("other operator", {" and isinstance(node.op, ast.USub)": ""}),
+        ("other operator", {"ast.Div:": "ast.FloorDiv: truediv, ast.Div:"}),
+        ("should give", {"truediv": "floordiv"}),
+        ("should give", {"-value_of(node.operand)": "-node.operand.value"}),
+        ("without eval", {"return node.value": "return eval(ast.unparse(node))"}),
+    ],
+)
+def calculator(value_of: Any) -> None:
+    def calculate(text: str) -> Trial:
+        node = ast.parse(text, mode="eval").body
+        return try_call(value_of, node, tried=f"the node for {text}")
+
+    for text, value in [
+        ("7", 7),
+        ("2 * (3 + 4)", 14),
+        ("1 - 2.5", -1.5),
+        ("-(9 / 2)", -4.5),
+        ("2 * -3", -6),
+        ("8 - 2 - 1", 5),
+        ("-(1 - 4)", 3),
+        ("5 * 0", 0),
+    ]:
+        calculate(text).expect_equal(value, f"{text} should give {value}.")
+    for what, texts in [
+        ("a name", ["len", "-len", "1 + len"]),
+        ("a function call", ["abs(1)"]),
+        ("an attribute", ["(1).real"]),
+        ("text", ["'a'", "'a' * 3"]),
+        ("**", ["2 ** 3", "1 + 2 ** 3"]),
+        ("any other operator", ["1 + ~2", "not 1", "7 % 2", "7 // 2", "1 << 2", "1 < 2", "1 or 2"]),
+        ("anything that is not a number", ["None", "[1] * 3", "(1, 2)"]),
+    ]:
+        for text in texts:
+            calculate(text).expect_error(ToolError, f"{what} should raise a ToolError.")
+    for function in functions_in(value_of):
+        used = global_names(function.__code__) & {"eval", "exec"}
+        Trial("reading your code", used).expect(not used, "it should work without eval.")

@@ -1,0 +1,106 @@
+from functools import partial
+from typing import Any, no_type_check
+
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import Trial, expect_description, try_call, try_tool
+from toollab.course.serving import serve
+from toollab.labs import connect_mcp
+from toollab.tools.running import finish
+
+
+@no_type_check
+def stub():
+    from mcp.server import MCPServer
+
+    def order_server():
+        server = MCPServer("orders", log_level="CRITICAL")
+        ...
+        return server
+
+    return order_server
+
+
+@no_type_check
+def solution():
+    from mcp.server import MCPServer
+
+    def order_server():
+        server = MCPServer("orders", log_level="CRITICAL")
+
+        @server.tool()
+        def order_status(order_id: str):
+            """Look up an order. Use when the user asks where a purchase is."""
+            return "shipped" if order_id == "A100" else "unknown"
+
+        return server
+
+    return order_server
+
+
+@no_type_check
+def with_add_tool():
+    from mcp.server import MCPServer
+
+    def order_server():
+        async def status(order_id: str) -> dict[str, str]:
+            return {"status": {"A100": "shipped"}.get(order_id, "unknown")}
+
+        server = MCPServer("mine", log_level="CRITICAL")
+        server.add_tool(status, name="order_status", description="Tracks a late parcel.")
+        return server
+
+    return order_server
+
+
+STATUSES = {"A100": "shipped", "A101": "unknown", "Z999": "unknown"}
+RESULT = '"shipped" if order_id == "A100" else "unknown"'
+
+
+@exercise(
+    "Define the function inside order_server, with @server.tool() on top. Mind the brackets.",
+    "It needs a type for order_id, and a docstring.",
+    stub=stub,
+    solution=solution,
+    right=[with_add_tool],
+    wrong=[
+        ("no tool named", {"def order_status": "def status"}),
+        ("no tool named", {"@server.tool()": "@tool"}),
+        ("TypeError", {"@server.tool()": "@server.tool"}),
+        ("not written", {"Look up an order. Use when the user asks where a purchase is.": ""}),
+        ("A101 should give", {'order_id == "A100"': 'order_id.startswith("A")'}),
+        ("KeyError", {RESULT: '{"A100": "shipped"}[order_id]'}),
+        ("The name statuses", {RESULT: "statuses[order_id]"}),
+    ],
+)
+def serve_a_tool(order_server: Any) -> str:
+    from mcp.server import MCPServer  # slow to import, and only this judge needs it
+
+    trial = try_call(order_server)
+    server = trial.got
+    trial.expect(isinstance(server, MCPServer), "it should return the server.")
+    names = [entry.name for entry in finish(server.list_tools, None)]
+    trial.showing(names).expect(
+        "order_status" in names, "the server has no tool named order_status."
+    )
+    for order_id, status in STATUSES.items():
+        _call_directly(server, order_id).expect_value(f"{order_id} should give {status}.")
+
+    with (
+        serve(server.streamable_http_app()) as url,
+        connect_mcp(f"{url}/mcp", allow=["order_status"]) as remote,
+    ):
+        served = remote.tools[0]
+        for order_id, status in STATUSES.items():
+            trial = try_tool(served, {"order_id": order_id})
+            said = {word for word in STATUSES.values() if word in trial.text}
+            trial.expect(said == {status}, f"{order_id} should give {status}.")
+    return expect_description(served.definition.description, served.name)
+
+
+def _call_directly(server: Any, order_id: str) -> Trial:
+    """Over HTTP, the server would hide which exception its tool raised."""
+    calling = partial(server.call_tool, "order_status", {"order_id": order_id})
+    trial = try_call(finish, calling, None, tried=f'order_status with {{"order_id": "{order_id}"}}')
+    if trial.error is not None and trial.error.__cause__ is not None:
+        return Trial(trial.tried, error=trial.error.__cause__)
+    return trial

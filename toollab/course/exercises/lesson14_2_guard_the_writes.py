@@ -1,0 +1,64 @@
+from typing import Any, no_type_check
+
+from toollab import Tool, tool
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import try_call
+from toollab.course.weather import get_weather
+
+
+@no_type_check
+def stub():
+    def guarded(tools, reads):
+        return [tool(each, needs_approval=...) for each in tools]
+
+    return guarded
+
+
+@no_type_check
+def solution():
+    def guarded(tools, reads):
+        return [tool(each, needs_approval=each.name not in reads) for each in tools]
+
+    return guarded
+
+
+@no_type_check
+def copying_only_the_writes():
+    def guarded(tools, reads):
+        return (each if each.name in reads else tool(each, needs_approval=True) for each in tools)
+
+    return guarded
+
+
+GATE = "each.name not in reads"
+
+
+@exercise(
+    "Each tool has a .name.",
+    "Gate whatever is not known to be a read, so that a new tool starts out gated.",
+    stub=stub,
+    solution=solution,
+    right=[copying_only_the_writes],
+    wrong=[
+        ("whatever it claims", {GATE: f"{GATE} and not each.read_only"}),
+        ("should not need", {GATE: "True"}),
+        ("should not need", {GATE: "each not in reads"}),
+        ("whatever it claims", {GATE: 'not each.name.startswith("get_")'}),
+        ("every tool", {"in tools]": f"in tools if {GATE}]"}),
+    ],
+)
+def guard_the_writes(guarded: Any) -> None:
+    names = ["get_weather", "erase_city", "get_time", "tidy_up"]
+    for reads in ({"get_weather", "get_time"}, {"get_time"}, set()):
+        given = [tool(get_weather, name=name, read_only=name == "tidy_up") for name in names]
+        tried = f"the tools {names}, where tidy_up claims to be read-only, and reads={reads}"
+        trial = try_call(guarded, given, set(reads), tried=tried).as_list()
+        are_tools = isinstance(trial.got, list) and all(isinstance(x, Tool) for x in trial.got)
+        is_whole = are_tools and sorted(each.name for each in trial.got) == sorted(names)
+        trial.expect(is_whole, "it should return every tool, once.")
+        gates = trial.showing({each.name: each.needs_approval for each in trial.got})
+        for name, is_gated in gates.got.items():
+            if name in reads:
+                gates.expect(not is_gated, "a tool in `reads` should not need approval.")
+            else:
+                gates.expect(is_gated, "a tool outside `reads` needs approval, whatever it claims.")

@@ -1,0 +1,107 @@
+"""What can be told about an answer without running it.
+
+A kernel does not always keep a cell's source, so these read the compiled code.
+"""
+
+import builtins
+import dis
+import inspect
+from collections.abc import Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+from toollab import Tool
+
+# The same text compiles a little differently in a cell, in a file and inside a function.
+SKIPPED = {"NOP", "PUSH_NULL", "COPY_FREE_VARS"}
+RENAMED = {"LOAD_METHOD": "LOAD_ATTR", "LOAD_DEREF": "LOAD_GLOBAL"}
+
+
+def is_same(answer: object, stub: object) -> bool:
+    """Whether the two were written alike, apart from comments and layout."""
+    return _outline(answer) == _outline(stub)
+
+
+def _outline(thing: Any) -> object:
+    if isinstance(thing, Tool):
+        options = [thing.return_direct, thing.read_only, thing.needs_approval, thing.strict]
+        more = [thing.timeout, thing.result_converter]
+        return [thing.definition, options, more, _outline(thing.function)]
+    if isinstance(thing, FunctionType):
+        heading = [thing.__name__, str(inspect.signature(thing)), inspect.getdoc(thing)]
+        return [heading, _outline(thing.__code__)]
+    if isinstance(thing, CodeType):
+        steps = [step for step in dis.get_instructions(thing) if step.opname not in SKIPPED]
+        return [(RENAMED.get(step.opname, step.opname), _outline(step.argval)) for step in steps]
+    if isinstance(thing, type):
+        return [thing.__doc__, _outline(_members(thing))]
+    if isinstance(thing, dict):
+        return {key: _outline(value) for key, value in thing.items()}
+    if isinstance(thing, list | tuple):
+        return [_outline(item) for item in thing]
+    return repr(thing)
+
+
+def _members(kind: type) -> dict[str, Any]:
+    """What the class's author wrote, without what Python adds."""
+    return {
+        name: member
+        for name, member in vars(kind).items()
+        if isinstance(member, FunctionType) or not name.startswith("__")
+    }
+
+
+def _parts(answer: Any) -> Iterator[Any]:
+    """The functions and plain values that an answer is made of."""
+    if isinstance(answer, Tool):
+        yield from _parts(answer.function)
+    elif inspect.ismethod(answer):
+        yield answer.__func__
+    elif isinstance(answer, type):
+        yield from _parts([x for x in _members(answer).values() if not isinstance(x, type)])
+    elif isinstance(answer, dict):
+        yield from _parts(list(answer.values()))
+    elif isinstance(answer, list | tuple | set):
+        for item in answer:
+            yield from _parts(item)
+    else:
+        yield answer
+
+
+def functions_in(answer: object) -> list[FunctionType]:
+    return [part for part in _parts(answer) if isinstance(part, FunctionType)]
+
+
+def _with_inner_code(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_inner_code(constant)
+
+
+def has_blank(answer: object) -> bool:
+    """Whether a `...` stands where a value should."""
+    codes = [code for each in functions_in(answer) for code in _with_inner_code(each.__code__)]
+    return any(part is ... for part in _parts([answer, *(code.co_consts for code in codes)]))
+
+
+def global_names(code: CodeType) -> set[str]:
+    """The names that this code takes from the notebook around it."""
+    steps = [step for inner in _with_inner_code(code) for step in dis.get_instructions(inner)]
+    return {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}
+
+
+def undefined_names(answer: object) -> list[str]:
+    """The names that are defined nowhere, in the answer or in the learner's helpers for it."""
+    undefined = set()
+    functions = functions_in(answer)
+    for function in functions:  # the list grows as helpers are found
+        notebook = function.__globals__
+        for name in global_names(function.__code__):
+            if name not in notebook and not hasattr(builtins, name):
+                undefined.add(name)
+            elif isinstance(helper := notebook.get(name), FunctionType):
+                is_theirs = helper.__globals__ is notebook
+                if is_theirs and helper not in functions:
+                    functions.append(helper)
+    return sorted(undefined)
