@@ -56,7 +56,10 @@ def difference(old, new):
     """The first line that differs, less the words at both ends that stay the same."""
     old_lines, new_lines = (ast.unparse(node).strip().splitlines() for node in (old, new))
     lines = next(pair for pair in zip(old_lines, new_lines, strict=False) if pair[0] != pair[1])
-    before, after = (line.split() for line in lines)
+    # Python versions differ in which quotes they write.
+    before, after = (line.replace('"', "'").split() for line in lines)
+    if before[0].startswith("@"):
+        return f"{before[0]} => nothing"
     for end in (0, -1):
         while min(len(before), len(after)) > 1 and before[end] == after[end]:
             del before[end], after[end]
@@ -73,6 +76,8 @@ def prose_in(tree):
             case ast.Subscript(ast.Name("Annotated"), ast.Tuple(parts)) | ast.JoinedStr(parts):
                 found += [part for part in parts if isinstance(part, ast.Constant)]
             case ast.keyword("description", text) | ast.Attribute(ast.Constant() as text, "join"):
+                found.append(text)
+            case ast.Assign([ast.Name("my_description")], text):
                 found.append(text)
             case ast.Raise(ast.Call(args=[ast.Constant() as text])):
                 found.append(text)

@@ -1,13 +1,18 @@
 """What holds for every check: stubs, missing names, endless loops, exit, and notes."""
 
+import linecache
+import re
+import runpy
 import sys
 import threading
+from pathlib import Path
+from types import ModuleType
 
 import pytest
 from cells import answer_from, places, verdict_on
 
 from toollab.course import checking
-from toollab.course.checking import Untouched, exercise, exercises, expect, judge
+from toollab.course.checking import Untouched, check, exercise, exercises, expect, judge
 from toollab.course.exercises import guard
 from toollab.course.exercises.samples import text_of_sample
 
@@ -21,9 +26,11 @@ def test_comments_and_layout_do_not_touch_a_stub():
     assert verdict_on("trim-honestly", source).state == "not attempted"
 
 
-@pytest.mark.parametrize("name", ["match-a-city", "serve-a-tool"])
-def test_a_stub_is_known_when_its_import_is_compiled_with_it(name):
-    notebook = {}
+@pytest.mark.parametrize("name", ["match-a-city", "serve-a-tool", "basket", "check-the-owner"])
+def test_a_stub_is_known_in_a_real_module_and_compiled_as_a_whole(monkeypatch, name):
+    monkeypatch.setitem(sys.modules, "notebook", ModuleType("notebook"))
+    notebook = vars(sys.modules["notebook"])
+    exec("from typing import Annotated\nfrom toollab import tool", notebook)
     exec(places()[name].stub, notebook)
     assert judge(name, notebook[places()[name].handed_in]).state == "not attempted"
 
@@ -40,6 +47,18 @@ def test_a_stub_is_known_when_its_import_is_compiled_with_it(name):
 )
 def test_a_change_outside_the_body_touches_a_stub(name, old, new):
     assert verdict_on(name, places()[name].stub.replace(old, new)).state == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("above", "state"),
+    [("", "not attempted"), ("import json\n", "not attempted"), ("form = {}\n", "wrong")],
+)
+def test_work_beside_the_answer_touches_the_cell(monkeypatch, above, state):
+    cell = f'{above}{places()["bind-a-function"].stub}check("bind-a-function", order_tool)'
+    monkeypatch.setitem(linecache.cache, "<mine>", (0, None, cell.splitlines(True), "<mine>"))
+    monkeypatch.setattr(checking, "_latest", {})
+    exec(compile(cell, "<mine>", "exec"), {"check": check})
+    assert checking._latest == {"bind-a-function": state}
 
 
 def test_a_missing_name_of_ours_is_counted_and_comes_with_its_import():
@@ -70,9 +89,10 @@ def first_five(items):
     [
         ("trim-honestly", "def first_five(items):\n    while True: pass"),
         ("trim-honestly", STUBBORN),
-        ("first-tool", changed("first-tool", {"return": "while True:\n        print"})),
+        ("first-tool", changed("first-tool", {"return": "while True:\n        degrees ="})),
         ("serve-a-tool", changed("serve-a-tool", {'return "sh': 'while True: "sh'})),
     ],
+    ids=["on one line", "with a bare except", "in a tool", "in a server's thread"],
 )
 def test_an_endless_loop_is_stopped(monkeypatch, name, source):
     monkeypatch.setattr(guard, "MAX_SECONDS", 0.01)
@@ -151,3 +171,14 @@ def test_a_judge_with_a_text_solution_and_no_stub(monkeypatch, answer, said):
         expect(halve(5) == 2.5, "half of 5 should be 2.5.", halve(5))
 
     assert repr(judge("halve-it", answer)) == said
+
+
+def test_the_example_file_in_the_docs(monkeypatch, tmp_path):
+    """It reads its own source, so it runs from a file, unlike the other examples."""
+    monkeypatch.setattr(checking, "_registered", exercises())
+    page = (Path(__file__).parents[1] / "docs/exercises.md").read_text(encoding="utf-8")
+    example = tmp_path / "example.py"
+    example.write_text(re.search(r"```py\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
+    runpy.run_path(str(example))
+    assert judge("halve-it", lambda n: n / 2).state == "right"
+    assert repr(judge("halve-it", lambda n: n // 2)) in page

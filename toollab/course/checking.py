@@ -1,6 +1,7 @@
 """Exercises, and the verdict on a learner's answer."""
 
 import re
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -11,7 +12,7 @@ from typing import Any
 from toollab.course import progress
 from toollab.course.exercises.crashes import advice_on_names, in_a_line, reason_for
 from toollab.course.exercises.guard import Endless, guarded
-from toollab.course.exercises.reading import has_blank, is_same
+from toollab.course.exercises.reading import cell_running, defines_more, has_blank, is_same
 from toollab.course.exercises.samples import Cell, Sample, text_of
 from toollab.jsontext import clip
 from toollab.widgets.html import box, folded, page, tag
@@ -108,6 +109,12 @@ class Verdict:
 def check(name: str, answer: object) -> Verdict:
     """Judge an answer by what it does, and keep the verdict in the lesson folder."""
     verdict = judge(name, answer)
+    stub = verdict.exercise.stub if verdict.state == NOT_ATTEMPTED else None
+    # The learner may have begun beside the answer, where only the cell's text shows it.
+    if stub and defines_more(cell_running(sys._getframe(1)), text_of(stub)):
+        because = "your new code is not used yet. What check(...) is given is still the stub."
+        detail = f"Tried: {getattr(answer, '__name__', 'your answer')}, which has not changed"
+        verdict = replace(verdict, state=WRONG, because=because, detail=detail)
     _latest[name] = verdict.state
     if verdict.state != NOT_ATTEMPTED and progress.is_on():
         try:

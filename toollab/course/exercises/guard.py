@@ -3,6 +3,7 @@
 This is for honest mistakes. It is not a sandbox.
 """
 
+import dis
 import io
 import sys
 import threading
@@ -10,7 +11,8 @@ import time
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from types import FrameType
+from functools import lru_cache
+from types import CodeType, FrameType
 from typing import Any
 
 from toollab.course.exercises.reading import functions_in
@@ -55,7 +57,9 @@ def _watching_loops(notebooks: list[Notebook]) -> Iterator[None]:
     def on_call(frame: FrameType, event: str, value: object) -> Any:
         for notebook in notebooks:
             if frame.f_globals is notebook:
-                return _LoopWatch()
+                frame.f_trace = watch = _LoopWatch()
+                frame.f_trace_opcodes = _jumps_in_place(frame.f_code)
+                return watch
         return None  # a library's code runs unwatched, and so at full speed
 
     in_this_thread, in_new_threads = sys.gettrace(), threading.gettrace()
@@ -68,6 +72,13 @@ def _watching_loops(notebooks: list[Notebook]) -> Iterator[None]:
         threading.settrace(in_new_threads)
 
 
+@lru_cache
+def _jumps_in_place(code: CodeType) -> bool:
+    """`while True: pass` never starts a new line, so it must be watched at every instruction."""
+    jumps = [step for step in dis.get_instructions(code) if step.opname == "JUMP_BACKWARD"]
+    return any(step.argval == step.offset for step in jumps)
+
+
 class _LoopWatch:
     """Python calls this before each line of one function. A step backwards starts a new round."""
 
@@ -75,7 +86,7 @@ class _LoopWatch:
         self.place, self.rounds, self.started = -1, 0, 0.0
 
     def __call__(self, frame: FrameType, event: str, value: object) -> "_LoopWatch":
-        if event != "line":
+        if event != ("opcode" if frame.f_trace_opcodes else "line"):
             return self
         if frame.f_lasti <= self.place:
             self.rounds += 1

@@ -1,13 +1,15 @@
 """What can be told about an answer without running it.
 
-A kernel does not always keep a cell's source, so these read the compiled code.
+A kernel does not always keep a cell's source, so most of these read the compiled code.
 """
 
+import ast
 import builtins
 import dis
 import inspect
+import linecache
 from collections.abc import Iterator
-from types import CodeType, FunctionType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from toollab import Tool
@@ -22,13 +24,31 @@ def is_same(answer: object, stub: object) -> bool:
     return _outline(answer) == _outline(stub)
 
 
+def cell_running(frame: FrameType) -> str:
+    """The text of the notebook cell that this frame runs, or "" if it runs anything else."""
+    is_cell = frame.f_code.co_name == "<module>" and "__file__" not in frame.f_globals
+    return "".join(linecache.getlines(frame.f_code.co_filename)) if is_cell else ""
+
+
+def defines_more(cell: str, stub: str) -> bool:
+    """Whether a cell holds a definition or an assignment that its stub does not."""
+
+    def definitions(text: str) -> set[str]:
+        kinds = ast.FunctionDef | ast.ClassDef | ast.Assign
+        return {ast.dump(line) for line in ast.parse(text).body if isinstance(line, kinds)}
+
+    ends_in_check = cell.strip().rpartition("\n")[2].startswith("check(")
+    return ends_in_check and bool(definitions(cell) - definitions(stub))
+
+
 def _outline(thing: Any) -> object:
     if isinstance(thing, Tool):
         options = [thing.return_direct, thing.read_only, thing.needs_approval, thing.strict]
         more = [thing.timeout, thing.result_converter]
         return [thing.definition, options, more, _outline(thing.function)]
     if isinstance(thing, FunctionType):
-        heading = [thing.__name__, str(inspect.signature(thing)), inspect.getdoc(thing)]
+        docstring = inspect.cleandoc(thing.__doc__ or "")  # getdoc may find an inherited one
+        heading = [thing.__name__, str(inspect.signature(thing)), docstring]
         return [heading, _outline(thing.__code__)]
     if isinstance(thing, CodeType):
         steps = [step for step in dis.get_instructions(thing) if step.opname not in SKIPPED]

@@ -1,0 +1,221 @@
+"""A check catches every small change to its solution, or the reason why not is written here.
+
+The list must match exactly, so a reason fails when it is no longer needed. Mutants that change
+only words need no entry, since no check judges wording. `pytest -s` prints the counts.
+"""
+
+from collections import Counter
+
+import pytest
+from cells import answer_from
+from mutants import mutants_of
+
+from toollab.course.checking import exercises, judge
+
+WORDS = "It changes only words, and the brief does not ask for these."
+PLAIN = "A plain function is offered as the same tool."
+ENUM = "The enum allows only text, so the type adds nothing."
+GIVEN = "The stub gave this, and the brief asks nothing about it."
+FIRST_STEP = "The first step is the question, which has no call, result or usage."
+LISTED = "The error still lists them all, with brackets around."
+
+SURVIVORS = {
+    "offer-the-clock": {WORDS: ["'What time is it in Shanghai?' => 'XX'"]},
+    "define-the-weather": {ENUM: ["{'type': 'string', 'enum': => {'enum':", "'type' => 'XX'"]},
+    "bind-a-function": {
+        "The brief asks for no name, and for no description of the field.": [
+            "'order_status' => 'XX'",
+            "'string', 'description': 'Such as A100'} => 'string'}",
+            "'description' => 'XX'",
+        ]
+    },
+    "write-the-loop": {
+        GIVEN: ["5 => 6", "5 => 4"],
+        WORDS: ["{max_rounds} rounds.' => rounds.'"],
+        "The SDK sends its own message object as the same JSON.": ["message.to_dict() => message"],
+    },
+    "keep-the-promise": {
+        PLAIN: ["@tool => nothing"],
+        WORDS: ["'How many questions, from 1 to 5.', Field(ge=1, => Field(ge=1,"],
+        "It changes the made-up questions' text, and not how many there are.": [
+            "{number + 1}' => '",
+            "+ => -",
+            "number + 1 => number",
+            "number + 1 => 1",
+            "1 => 2",
+            "1 => 0",
+        ],
+    },
+    "type-the-refund": {
+        GIVEN: [
+            "{len(order_ids)} orders => orders",
+            "({reason}).' => ().'",
+            "len(order_ids) => order_ids",
+        ],
+        WORDS: ["'From 1 to 100', Field(ge=1, => Field(ge=1,"],
+    },
+    "make-it-strict": {
+        "The brief asks for a schema that strict mode takes, not for turning it on.": [
+            "@tool(strict=True) => nothing",
+            "tool(strict=True) => tool()",
+            "True => False",
+        ]
+    },
+    "add-up-the-bill": {FIRST_STEP: ["conversation.steps => [*conversation.steps][1:]"]},
+    "what-if": {"Four messages hold one call, so the last is the first.": ["0 => -1"]},
+    "play-the-model": {
+        "Any id will do, and the loop supplies a missing one.": [
+            "'Guangzhou'}, id='mine') => 'Guangzhou'})",
+            "'mine' => 'XX'",
+        ]
+    },
+    "suggest-a-zone": {
+        "Only the closest is used, however many are found.": ["ZONES, n=1) => ZONES)", "1 => 2"],
+        "There is at most one, so the last is the first.": ["0 => -1"],
+        WORDS: ["'Send one of the form Area/City.' => 'XX'"],
+    },
+    "allow-the-offices": {WORDS: ["f'{zone!r} => f'"], LISTED: ["', '.join(OFFICES) => OFFICES"]},
+    "no-silent-fallback": {
+        PLAIN: ["@tool => nothing"],
+        WORDS: ["{city!r}. => ."],
+        LISTED: ["', '.join(known) => known"],
+        "The brief does not say to list the cities, so the verdict only advises it.": [
+            "{', '.join(known)}.' => .'",
+            "'.join(known) => '",
+        ],
+    },
+    "harden-the-loop": {
+        WORDS: [
+            "{name!r}. => .",
+            "{arguments}' => '",
+            "{name} failed => failed",
+            "{type(error).__name__}.' => .'",
+        ],
+        LISTED: ["', '.join(functions) => functions"],
+        'The next `try` fails for want of `values`, and so gives "Error: …" too.': [
+            "return f'Error: the arguments are not valid JSON: {arguments}' => pass"
+        ],
+    },
+    "close-the-gaps": {
+        PLAIN: ["@tool => nothing"],
+        WORDS: ["'Scores from 0 to 10', Field(min_length=1)) => Field(min_length=1))"],
+        "It also takes 7.5, which is a score from 0 to 10.": ["int => float"],
+    },
+    "read-the-log": {
+        FIRST_STEP: ["conversation.steps => [*conversation.steps][1:]", "pairs => [*pairs][1:]"],
+        "There are always as many steps as messages.": [
+            "conversation.steps, strict=True) => conversation.steps)",
+            "True => False",
+        ],
+    },
+    "basket": {WORDS: ["'items' => 'XX'"]},
+    "aware-alarm": {PLAIN: ["@tool => nothing"]},
+    "build-from-data": {
+        ENUM: ["{'type': 'string', 'description': => {'description':", "'type' => 'XX'"],
+        "The brief asks for no name, and for no description of the field.": [
+            "'count_questions' => 'XX'",
+            "'description': 'Which bank', 'enum': => 'enum':",
+            "'description' => 'XX'",
+        ],
+    },
+    "insist": {
+        WORDS: ["{name}.' => .'"],
+        FIRST_STEP: ["conversation.steps => [*conversation.steps][1:]"],
+    },
+    "rules-follow-tools": {
+        WORDS: [
+            "['Your tools:', *lines] => [*lines]",
+            "'Your tools:' => 'XX'",
+            "rules.get(each.name, '') => rules.get(each.name)",
+            "'' => 'XX'",
+        ]
+    },
+    "match-a-city": {
+        WORDS: ["{text!r}. => ."],
+        LISTED: ["', '.join(WEATHER) => WEATHER"],
+        "It is fair to trust only a name whose first letter is there.": [
+            "range(len(city)) => [*range(len(city))][1:]"
+        ],
+    },
+    "plan-the-batches": {"A batch is all reads or one write, so any member tells.": ["0 => -1"]},
+    "safe-to-repeat": {
+        WORDS: ["'sent' => 'XX'", "'already sent' => 'XX'"],
+        'The model is told "Done.", which is true, and unlike what a repeat gets.': [
+            "'sent' => None",
+            "return 'sent' => pass",
+        ],
+    },
+    "hard-questions": {
+        WORDS: [
+            "'Where is order A100?' => 'XX'",
+            "'Has my parcel A101 left yet?' => 'XX'",
+            "'B200 到哪里了？' => 'XX'",
+            "'What size is A4 paper?' => 'XX'",
+            "'Good morning!' => 'XX'",
+        ]
+    },
+    "allowed-fields": {WORDS: ["'name' => 'XX'", "'city' => 'XX'"]},
+    "check-the-owner": {WORDS: ["{order_id}.' => .'"]},
+    "serve-a-tool": {
+        GIVEN: [
+            "MCPServer('orders', log_level='CRITICAL') => MCPServer('orders')",
+            "'orders' => 'XX'",
+        ]
+    },
+    "call-the-service": {
+        "The brief says nothing of timeouts or proxies.": [
+            "timeout=600, trust_env=False) => trust_env=False)",
+            "timeout=600, trust_env=False) => timeout=600)",
+            "600 => 601",
+            "600 => 599",
+            "False => True",
+        ]
+    },
+    "pass-the-review": {
+        PLAIN: ["@tool => nothing"],
+        "A result's annotation does not change the result.": ["str => int"],
+    },
+    "another-dialect": {
+        WORDS: [
+            "{', '.join(tools)}.' => .'",
+            "', '.join(tools) => tools",
+            "'.join(tools) => '",
+        ]
+    },
+}
+
+
+@pytest.fixture(scope="module")
+def counts():
+    counted = Counter()
+    yield counted
+    print(f"\n{counted.total()} mutants: {dict(counted)}")
+
+
+@pytest.mark.parametrize("name", exercises())
+def test_every_mutant_is_caught_or_explained(name, counts, unset):
+    mutants, survivors = list(mutants_of(exercises()[name].solution)), []
+    for mutant in mutants:
+        try:
+            answer = answer_from(name, mutant.source)
+        except Exception:
+            counts["fail before the check"] += 1
+            continue
+        verdict = judge(name, answer)
+        if verdict.state == "wrong":
+            assert verdict.detail.startswith("Tried: "), mutant.change
+            counts["wrong"] += 1
+        elif verdict.state == "not attempted":
+            counts["are the stub again"] += 1
+        elif mutant.is_wording:
+            counts["change only words"] += 1
+        else:
+            counts["are listed"] += 1
+            survivors.append(mutant.change)
+    explained = [change for changes in SURVIVORS.get(name, {}).values() for change in changes]
+    assert mutants
+    assert sorted(survivors) == sorted(explained)
+
+
+def test_every_listed_exercise_exists():
+    assert set(SURVIVORS) <= set(exercises())
