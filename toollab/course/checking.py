@@ -96,7 +96,8 @@ class Verdict:
         return "Not attempted.", "Finish the code above, then run this cell again."
 
     def __repr__(self) -> str:
-        return f"{' '.join(self._words())}\n{self.detail}".strip()
+        headline = " ".join(self._words()).strip()
+        return f"{headline}\n{self.detail}".strip()
 
     def _repr_html_(self) -> str:
         hints = [folded(f"Hint {n}", tag("p", x)) for n, x in enumerate(self.exercise.hints, 1)]
