@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import FastAPI, HTTPException, Query
 
-from toollab import Chat, ModelError, RoundLimitError, connect
+from toollab import Chat, ModelError, NoReplyError, RoundLimitError, connect
 
 from .tools import TOOLS
 
@@ -17,11 +17,15 @@ def make_app(model):
     def chat(message: Annotated[str, Query(max_length=2000, pattern=r"\S")]):
         try:
             conversation = assistant.ask(message)
+        except NoReplyError as error:  # only on recorded replies, so only you will see this
+            cure = "Get a live model, and ask again: see the end of lesson 15."
+            raise HTTPException(503, f"{error.reason} {cure}") from error
         except (ModelError, RoundLimitError) as error:
             logging.getLogger(__name__).warning("%s", error)  # for you, not for the caller
             raise HTTPException(503, "The assistant cannot answer that now.") from error
         called = [call.name for step in conversation.steps for call in step.calls]
-        return {"answer": conversation.answer, "called": called, "source": model.source}
+        sources = sorted({step.source for step in conversation.steps if step.model})
+        return {"answer": conversation.answer, "called": called, "source": " and ".join(sources)}
 
     return api
 

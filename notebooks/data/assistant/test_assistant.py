@@ -21,7 +21,10 @@ QUESTIONS = [
 
 @pytest.mark.parametrize("question", QUESTIONS, ids=[question[0] for question in QUESTIONS])
 def test_the_model_asks_for_the_right_tool(question):
-    assert evaluate({"assistant": TOOLS}, [question], connect()).failures() == []
+    (outcome,) = evaluate({"assistant": TOOLS}, [question], connect()).outcomes()
+    if outcome.unrecorded:
+        pytest.skip("not recorded for these tools, so it needs a live model")
+    assert outcome.verdict == "right", f"{outcome.verdict}: {outcome.got}"
 
 
 def test_the_tools_pass_review():
