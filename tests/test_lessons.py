@@ -2,9 +2,11 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
+from nbformat.v4 import new_code_cell
 from samples import completion, entry
 
 from toollab.cli import main
@@ -13,6 +15,7 @@ from toollab.course.execute import REHEARSE, execute, read_lesson
 from toollab.course.exercises.samples import text_of_sample
 from toollab.course.folder import lessons_in
 from toollab.course.solutions import CHECK, filled_in
+from toollab.course.tries import as_explored
 from toollab.models.recordings import shipped_lessons
 
 NOTEBOOKS = lessons_in(shipped_lessons())
@@ -65,13 +68,36 @@ def test_what_is_committed(path):
         assert (path.parent / target).exists()
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_the_solutions_run_and_every_offered_question_is_recorded(solved, name):
+@pytest.mark.parametrize("name", [*NAMES, "playground.ipynb"])
+def test_solutions_tries_and_offered_questions_are_recorded_and_cells_run_again(solved, name):
     notebook = read_lesson(solved / name)
-    notebook.cells = [x for x in notebook.cells if x not in tagged(notebook, "unrecorded")]
+    kept = [cell for cell in notebook.cells if cell not in tagged(notebook, "unrecorded")]
+    again = [new_code_cell(x.source) for x in reversed(kept) if x.cell_type == "code"]
+    notebook.cells = [*as_explored(notebook).cells, *again]
     execute(notebook, solved / name, REHEARSE)
-    assert headlines(notebook) == {"✓ Right."}
-    assert "was recorded" not in printed(notebook) and "Come back" not in printed(notebook)
+    assert headlines(notebook) <= {"✓ Right."}
+    assert re.findall("was recorded.{,300}|Come back", printed(notebook)) == []
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert {x.ename for x in outputs if x.output_type == "error"} <= {"RoundLimitError"}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_lesson_names_changes_to_try_and_records_them(name):
+    cells = read_lesson(shipped_lessons() / name).cells
+    assert any("**Try:**" in cell.source for cell in cells)
+    assert any(cell.metadata.get("tries") for cell in cells)
+
+
+def test_lesson_15_explains_itself_offline_once_a_tool_is_added(unset):
+    main(["start", "--no-launch", "."])
+    path = unset / "15_ship_it.ipynb"
+    with (shutil.copytree("data/assistant", unset / "my_assistant") / "tools.py").open("a") as file:
+        file.write("TOOLS.append(tool(lambda: 1, name='count', description='Use when asked.'))")
+    shown = printed(execute(read_lesson(path), path, {}))
+    assert shown.count("SKIPPED test_the_model_asks_for_the_right_tool") == 4
+    assert shown.count("so it needs a live model") == 4
+    assert "FAILED" not in shown
+    assert "Get a live model, and ask again" in shown
 
 
 def contrary(body):
