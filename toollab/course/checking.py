@@ -14,8 +14,8 @@ from toollab.course.exercises.crashes import advice_on_names, in_a_line, reason_
 from toollab.course.exercises.guard import Endless, guarded
 from toollab.course.exercises.reading import cell_running, defines_more, has_blank, is_same
 from toollab.course.exercises.samples import Cell, Sample, text_of
+from toollab.display.html import box, folded, page, tag
 from toollab.jsontext import clip
-from toollab.widgets.html import box, folded, page, tag
 
 RIGHT, WRONG, NOT_ATTEMPTED = "right", "wrong", "not attempted"
 Judge = Callable[[Any], str | None]  # raises Wrong, or returns any note for a right answer

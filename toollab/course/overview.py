@@ -8,9 +8,9 @@ from urllib.parse import quote
 from toollab.course import progress
 from toollab.course.checking import exercises
 from toollab.course.execute import read_lesson
+from toollab.display.html import page, tag
+from toollab.display.table import table
 from toollab.models.recordings import shipped_lessons
-from toollab.widgets.html import page, tag
-from toollab.widgets.reports import table
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from toollab import Chat, Conversation, Model, ModelError, connect
+from toollab.display.html import page, tag
+from toollab.display.table import table
 from toollab.errors import NoReplyError
 from toollab.jsontext import Json, clip, dumps
 from toollab.labs.questions import Question, read_questions
@@ -219,9 +221,6 @@ class Evaluation:
         return "\n".join([*(" | ".join(row) for row in self._rows()), *self._remarks()])
 
     def _repr_html_(self) -> str:
-        from toollab.widgets.html import page, tag
-        from toollab.widgets.reports import table
-
         rows = [[cell.replace(" (", "\n(") for cell in row] for row in self._rows()]
         return page(table(rows), *(tag("p", remark) for remark in self._remarks()))
 
@@ -229,7 +228,7 @@ class Evaluation:
 def _writers(outcomes: Iterable[Outcome]) -> Counter[tuple[str, str]]:
     """How many replies came from each source and model."""
     replies = (
-        next(step for step in outcome.conversation.steps if step.template)
+        next(step for step in outcome.conversation.steps if step.model)
         for outcome in outcomes
         if outcome.verdict != FAILED
     )

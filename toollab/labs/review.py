@@ -11,6 +11,7 @@ from itertools import combinations
 from typing import Any
 
 from toollab import Tool
+from toollab.display.html import Html, box, join, page, tag
 from toollab.jsontext import Json, clip
 from toollab.tools import by_name
 from toollab.tools.schema import map_children, types_of
@@ -88,10 +89,17 @@ class Findings(list[Finding]):
         return "\n".join([*(map(repr, self) if self else ["No findings."]), LIMITS])
 
     def _repr_html_(self) -> str:
-        from toollab.widgets.html import page
-        from toollab.widgets.reports import findings_html
+        return page(self.html())
 
-        return page(findings_html(self))
+    def html(self) -> Html:
+        """A box for each finding, and then what a review cannot see."""
+        boxes = []
+        for finding in self:
+            source = tag("small", f"{finding.rule} · see lesson {finding.lesson}")
+            boxes.append(box(f"{finding.tool}:", finding.message, source))
+        if not boxes:
+            boxes.append(box("No findings.", css="tl-good"))
+        return join(*boxes, tag("small", LIMITS))
 
 
 def review(tools: Iterable[object], ignore: Iterable[str] = ()) -> Findings:

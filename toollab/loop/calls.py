@@ -1,53 +1,111 @@
-"""Deciding whether a call runs, and running it. The model only asks."""
+"""Deciding whether a call runs, and running it once. The model only asks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextvars import ContextVar
 from functools import partial
 from itertools import takewhile
 
 from toollab.jsontext import clip
-from toollab.models import ToolCall
+from toollab.models import Model, ToolCall
 from toollab.tools import Tool, ToolResult
-from toollab.tools.running import in_thread
+from toollab.tools.running import cancelled_together, in_thread, wait_for
 
 DECLINED = ToolResult.error("The user declined this call, so it was not run. Do not try it again.")
 INTERRUPTED = ToolResult.error("The call was interrupted. It may or may not have taken effect.")
 
+_asking_model: ContextVar[Model | None] = ContextVar("asking_model", default=None)
 
-def run_next(
-    pending: list[ToolCall],
-    tools: dict[str, Tool],
-    results: dict[str, ToolResult],
+
+def asking_model() -> Model | None:
+    """Inside a tool that a conversation is running, that conversation's model."""
+    return _asking_model.get()
+
+
+def refusal_of(
+    call: ToolCall,
+    tools: Mapping[str, Tool],
     approved: bool | None,
     approve: Callable[[ToolCall], bool] | None,
-) -> None:
-    """Put the first pending call's result in `results`, with those of any reads beside it."""
-
-    def is_free_read(call: ToolCall) -> bool:
-        tool = tools.get(call.name)
-        return bool(tool and tool.read_only and not (call.needs_approval or call.refusal))
-
-    call = pending[0]
+) -> ToolResult | None:
+    """What the model is told if this call must not run, or None if it may."""
     if call.refusal:
-        results[call.id] = ToolResult.error(call.refusal)
-    elif call.name not in tools:
+        return ToolResult.error(call.refusal)
+    if call.name not in tools:
         offered = ", ".join(tools) or "(none)"
         message = f"There is no tool named {clip(call.name, 80)!r}. The tools are: {offered}."
-        results[call.id] = ToolResult.error(message)
-    elif approved is False or (
-        call.needs_approval and not (approved or (approve and approve(call)))
-    ):
-        results[call.id] = DECLINED
-    else:
-        results[call.id] = INTERRUPTED  # until the real result takes its place
-        reads = [read for read in takewhile(is_free_read, pending) if read.id not in results]
-        beside = {x.id: in_thread(partial(tools[x.name].run, x.arguments)) for x in reads}
-        results[call.id] = tools[call.name].run(call.arguments)
-        for call_id, future in beside.items():
-            results[call_id] = future.result()
+        return ToolResult.error(message)
+    if approved is False:
+        return DECLINED
+    if call.needs_approval and not approved and not (approve and approve(call)):
+        return DECLINED
+    return None
 
 
-def fit(content: str, limit: int) -> str:
-    """Cut a long result to the limit, and tell the model so."""
+def to_run_together(pending: list[ToolCall], tools: Mapping[str, Tool]) -> list[ToolCall]:
+    """The next call. If it only reads, then also the reads that come straight after it."""
+
+    def is_free_read(call: ToolCall) -> bool:
+        if call.needs_approval or call.refusal or call.name not in tools:
+            return False
+        return tools[call.name].read_only
+
+    return list(takewhile(is_free_read, pending)) or pending[:1]
+
+
+class Runner:
+    """Remembers each call that has begun, so that none runs twice, even after an interrupt."""
+
+    def __init__(self, begun: Mapping[str, Future[ToolResult]]) -> None:
+        self._begun = dict(begun)
+
+    def has_begun(self, call: ToolCall) -> bool:
+        """Whether it has run, or is running."""
+        return call.id in self._begun
+
+    def run(self, calls: list[ToolCall], tools: Mapping[str, Tool], model: Model) -> None:
+        """Run the first call in this thread, and the others beside it, and wait for them all."""
+        first, *beside = [call for call in calls if not self.has_begun(call)]
+        token = _asking_model.set(model)
+        try:
+            with cancelled_together():
+                for call in (first, *beside):
+                    self._begun[call.id] = finished(INTERRUPTED)  # until there is a real result
+                for call in beside:
+                    self._begun[call.id] = in_thread(partial(tools[call.name].run, call.arguments))
+                self._begun[first.id] = finished(tools[first.name].run(first.arguments))
+                for call in beside:
+                    self.wait(call)
+        finally:
+            _asking_model.reset(token)
+
+    def wait(self, call: ToolCall) -> None:
+        """Return once a call that has begun has ended."""
+        wait_for(self._begun[call.id])
+
+    def result(self, call: ToolCall) -> ToolResult:
+        """The result of a call that has begun, as it stands."""
+        return result_so_far(self._begun[call.id])
+
+    def others(self, call: ToolCall) -> dict[str, Future[ToolResult]]:
+        """The reads that began beside this call."""
+        return {call_id: begun for call_id, begun in self._begun.items() if call_id != call.id}
+
+
+def finished(result: ToolResult) -> Future[ToolResult]:
+    """A call that has already ended."""
+    future: Future[ToolResult] = Future()
+    future.set_result(result)
+    return future
+
+
+def result_so_far(begun: Future[ToolResult]) -> ToolResult:
+    """A call that was stopped, or has not ended, counts as interrupted."""
+    return begun.result() if begun.done() and begun.exception() is None else INTERRUPTED
+
+
+def cut_to_limit(content: str, limit: int) -> str:
+    """Cut a long result, and tell the model so."""
     if len(content) <= limit:
         return content
     notice = f"\n[Cut: the whole result has {len(content):,} characters. Ask for less.]"

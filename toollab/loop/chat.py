@@ -6,14 +6,34 @@ from pathlib import Path
 
 from toollab.errors import DefinitionError
 from toollab.jsontext import Json
-from toollab.loop import saving
 from toollab.loop.conversation import Conversation
+from toollab.loop.history import History
 from toollab.models import Model, ToolCall
 from toollab.tools import Offered, by_name
 
 
 @dataclass(eq=False)
 class Chat:
+    """A model, and the choices that hold for every conversation with it.
+
+        chat = Chat(connect(), system="Be brief.")
+        chat.ask("Is it raining in Shenzhen?", tools=[get_weather]).answer
+
+    A Chat remembers nothing. Each `ask` or `start` gives a new Conversation.
+
+    Args:
+        model: Where replies come from: `connect()`, `scripted(...)` or `Model(client, name)`.
+        system: A system prompt, put first in each conversation.
+        default_tools: Tools that are always on offer. A question's `tools=` adds to them.
+        max_rounds: The most replies for one question, after which RoundLimitError is raised.
+        max_result_chars: A longer result is cut, and the model is told so.
+        stream: Ask for each reply in pieces. `step(watch=...)` sees them arrive.
+        approve: Is given each ToolCall that needs approval, and returns whether it may run.
+            With none, such a call is declined, unless you decide it with `step(approved)`.
+        request_options: More fields for each request, such as `{"max_tokens": 200}`.
+            A value of None removes a provider's default.
+    """
+
     model: Model
     _: KW_ONLY
     system: str | None = None
@@ -32,27 +52,37 @@ class Chat:
         self.default_tools = list(by_name(_listed(self.default_tools)).values())
 
     def start(self, question: str, tools: Offered | None = None) -> Conversation:
-        """A conversation that holds the question. Nothing has been sent yet."""
-        conversation = self._empty(tools)
+        """A conversation that holds the question. Nothing is sent until its `step` or `run`.
+
+        Args:
+            question: The user's message.
+            tools: A list of Tools, plain functions, or objects with @tool methods.
+        """
+        conversation = self._conversation(tools, History())
         if self.system:
             conversation.add({"role": "system", "content": self.system})
         return conversation.say(question)
 
     def ask(self, question: str, tools: Offered | None = None) -> Conversation:
-        """A conversation that has been run to its answer."""
+        """A conversation that has been run to its end. The text is in its `.answer`.
+
+        Args:
+            question: The user's message.
+            tools: A list of Tools, plain functions, or objects with @tool methods.
+        """
         return self.start(question, tools).run()
 
     def load(self, path: str | Path, tools: Offered | None = None) -> Conversation:
-        """Reopen a saved conversation. A file holds no code, so offer its tools again."""
-        conversation = self._empty(tools)
-        saving.load(Path(path), conversation._append)
-        return conversation
+        """Reopen what `conversation.save` wrote. A file holds no code, so offer its tools again."""
+        from toollab.loop import saving  # building its schema would slow every start
 
-    def _empty(self, tools: Offered | None) -> Conversation:
+        return self._conversation(tools, saving.load(Path(path)))
+
+    def _conversation(self, tools: Offered | None, history: History) -> Conversation:
         offered = by_name([*_listed(self.default_tools), *_listed(tools)])
         entries = [tool.entry for tool in offered.values()]
         template = self.model.template(entries, self.request_options or {}, self.stream)
-        return Conversation(self, offered, template)
+        return Conversation(self, offered, template, history)
 
 
 def _listed(tools: Offered | None) -> list[object]:

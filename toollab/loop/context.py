@@ -6,7 +6,7 @@ The only evidence is the count of tokens that the server says it read.
 import re
 
 from toollab.jsontext import Json
-from toollab.loop.step import History
+from toollab.loop.history import History
 from toollab.models import Reply
 
 CUT = "The server seems to have cut this prompt"
@@ -35,7 +35,8 @@ def cut_prompt_notes(reply: Reply, history: History) -> tuple[str, ...]:
 def _least_tokens_sent(model: str, history: History) -> float:
     """The server's last count, and an estimate of what has been added since."""
     estimate = 0.0
-    for message, step in reversed(history):
+    for entry in reversed(history.entries):
+        message, step = entry.message, entry.step
         estimate += MARGIN * len(PIECE.findall(_text_of(message)))
         was_cut = any(note.startswith(CUT) for note in step.notes)
         if step.model == model and step.usage and not was_cut and _only_grows(message, step.reply):

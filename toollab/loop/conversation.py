@@ -1,19 +1,23 @@
 """The loop of lesson 02, taken one message at a time. Start reading at `run` and `step`."""
 
+import threading
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from toollab.display.card import Card
+from toollab.display.transcript import transcript_page, transcript_text
 from toollab.errors import ModelError, RoundLimitError
 from toollab.jsontext import Json
-from toollab.loop import saving
-from toollab.loop.calls import fit, run_next
+from toollab.loop.calls import Runner, cut_to_limit, refusal_of, to_run_together
+from toollab.loop.cards import card_of
 from toollab.loop.context import cut_prompt_notes
-from toollab.loop.order import check_order, checked_copy, since, unanswered
-from toollab.loop.step import History, Step, body_of
-from toollab.models import Model, Reply, Template, ToolCall, Watcher, mend
+from toollab.loop.history import Entry, History
+from toollab.loop.order import check_order, checked_copy
+from toollab.loop.step import Step
+from toollab.models import Model, Reply, Template, ToolCall, Watcher, repaired
 from toollab.tools import Tool, ToolResult
 
 if TYPE_CHECKING:
@@ -21,175 +25,225 @@ if TYPE_CHECKING:
 
 
 class Conversation:
-    def __init__(self, chat: "Chat", tools: dict[str, Tool], template: Template) -> None:
-        self.chat, self.tools, self._template = chat, tools, template
-        self._history: History = []
+    """A list of messages that grows by the call loop. Get one from `chat.start` or `chat.ask`.
+
+    Move it with `step` (one message), `run` (to the answer), `say` and `add`, or copy it with
+    `fork`. Read it with `messages`, `steps`, `pending`, `done` and `answer`. As a cell's last
+    line, it shows itself as a transcript.
+
+    Attributes:
+        chat: The Chat that it came from, with the model and the limits.
+        tools: The tools on offer, by name.
+    """
+
+    def __init__(
+        self, chat: "Chat", tools: dict[str, Tool], template: Template, history: History
+    ) -> None:
+        self.chat, self.tools = chat, dict(tools)
+        self._template, self._history = template, history
+        self._runner = Runner(history.entries[-1].early_reads if history.entries else {})
+        self._one_thread_at_a_time = threading.RLock()
 
     def run(self) -> Self:
-        """Step to the answer."""
-        while not self.done:
-            self.step()
+        """Step until there is an answer. Raises RoundLimitError if the model never gives one."""
+        with self._one_thread_at_a_time:
+            while not self.done:
+                self.step()
         return self
 
     def step(self, approved: bool | None = None, *, watch: Watcher | None = None) -> Self:
-        """Append one message: the result of the next call, or else the model's reply."""
-        if self.pending:
-            self._run_tool(approved)
-        elif self.done:
-            raise ValueError("The conversation has its answer. Go on with say(), or fork() it.")
-        else:
-            self._ask_model(watch)
+        """Append one message: the result of the next call, or else the model's reply.
+
+        Args:
+            approved: True or False decides the next call. None leaves it to the chat's `approve`.
+            watch: Is given the model's message so far, each time that a streamed reply grows.
+        """
+        with self._one_thread_at_a_time:
+            if self.pending:
+                call = self.pending[0]
+                result = self._run_tool(call, approved)
+                self._append_result(call, result)
+            else:
+                self._check_the_model_may_reply()
+                reply = self._ask_model(watch)
+                self._append(reply)
         return self
 
-    def _ask_model(self, watch: Watcher | None) -> None:
-        if not any(message["role"] == "user" for message, _ in self._history):
+    def _run_tool(self, call: ToolCall, approved: bool | None) -> ToolResult:
+        try:
+            if self._runner.has_begun(call):  # a read that began beside the one before it
+                self._runner.wait(call)
+            elif refusal := refusal_of(call, self.tools, approved, self.chat.approve):
+                return refusal
+            else:
+                calls = to_run_together(self.pending, self.tools)
+                self._runner.run(calls, self.tools, self.chat.model)
+        except KeyboardInterrupt:
+            if self._runner.has_begun(call):  # it may have taken effect, so it must not run again
+                self._append_result(call, self._runner.result(call))
+            raise
+        return self._runner.result(call)
+
+    def _check_the_model_may_reply(self) -> None:
+        if self.done:
+            raise ValueError("The conversation has its answer. Go on with say(), or fork() it.")
+        if not any(entry.role == "user" for entry in self._history.entries):
             raise ValueError("There is no question yet. Add one with say().")
-        rounds = sum(message["role"] == "assistant" for message, _ in since("user", self._history))
-        if rounds >= self.chat.max_rounds:
+        replies = [entry for entry in self._history.since("user") if entry.role == "assistant"]
+        if len(replies) >= self.chat.max_rounds:
             raise RoundLimitError(
-                f"The model was still calling tools after {rounds} rounds. Read the results in "
-                "this error's .conversation to see why, or raise max_rounds.",
+                f"The model was still calling tools after {len(replies)} rounds. Read the results "
+                "in this error's .conversation to see why, or raise max_rounds.",
                 self,
             )
+
+    def _ask_model(self, watch: Watcher | None) -> Entry:
         try:
             model, template, body = self._next_exchange()
-            reply = model.ask(body, self._call_ids(), watch)
+            reply = model.ask(body, self._history.call_ids(), watch)
         except ModelError as error:
             error.conversation = self
             raise
         reply.notes += cut_prompt_notes(reply, self._history)
-        self._append_reply(reply, Step(reply.source, reply.model, template=template))
+        return Entry(reply.message, _step_of(reply, reply.source), template)
 
     def _next_exchange(self) -> tuple[Model, Template, Json]:
         """Who is asked, and with what. A live model behind recordings has its own request."""
-        body = body_of(self._template, self._history)
+        body = self._history.body(self._template)
         model = self.chat.model.answering(body)
         if model is self.chat.model:
             return model, self._template, body
         template = model.template(
             self._template.tools, self.chat.request_options or {}, self._template.stream
         )
-        return model, template, body_of(template, self._history)
+        return model, template, self._history.body(template)
 
-    def _run_tool(self, approved: bool | None) -> None:
-        call = self.pending[0]
-        results = dict(self._history[-1][1].ahead)
-        try:
-            if call.id not in results:  # a read may have run early, beside the one before it
-                run_next(self.pending, self.tools, results, approved, self.chat.approve)
-        finally:
-            # A call that began gets its result even after an interrupt, so it never runs twice.
-            if call.id in results:
-                self._append_result(call, results.pop(call.id), "program", results)
+    def _append_result(self, call: ToolCall, result: ToolResult, source: str = "program") -> None:
+        content = cut_to_limit(result.content, self.chat.max_result_chars)
+        message = {"role": "tool", "tool_call_id": call.id, "content": content}
+        step = Step(source, repairs=result.repairs, seconds=result.seconds, result=result)
+        tool = self.tools.get(call.name)
+        is_direct = tool is not None and tool.return_direct and not result.is_error
+        early_reads = self._runner.others(call)
+        self._append(Entry(message, step, is_direct=is_direct, early_reads=early_reads))
+
+    def _append(self, entry: Entry) -> None:
+        self._history.append(entry)
+        self._runner = Runner(entry.early_reads)
 
     # Changing course
 
     def say(self, text: str) -> Self:
-        """Add a follow-up from the user."""
+        """Add a follow-up from the user. Nothing is sent until the next step."""
         return self.add({"role": "user", "content": text})
 
     def add(self, message: Json) -> Self:
-        """Append a message of your own, as the user, the model or a tool."""
+        """Append a Chat Completions message of your own, as the user, the model or a tool.
+
+        One that is malformed or out of turn raises ValueError, so every request stays valid.
+        """
         message = checked_copy(message)
-        check_order(message, self._history)
-        if message["role"] == "assistant":
-            self._append_reply(mend(message, self._call_ids()), Step("you"))
-        elif message["role"] == "tool":
-            call = next(call for call in self.pending if call.id == message["tool_call_id"])
-            ahead = {k: v for k, v in self._history[-1][1].ahead.items() if k != call.id}
-            self._append_result(call, ToolResult(message["content"]), "you", ahead)
-        else:
-            self._append(message, Step("you"))
+        with self._one_thread_at_a_time:
+            check_order(message, self._history)
+            if message["role"] == "assistant":
+                reply = repaired(message, self._history.call_ids())
+                self._append(Entry(reply.message, _step_of(reply, "you")))
+            elif message["role"] == "tool":
+                call = next(call for call in self.pending if call.id == message["tool_call_id"])
+                self._append_result(call, ToolResult(message["content"]), "you")
+            else:
+                self._append(Entry(message, Step("you")))
         return self
 
     def fork(self, n: int | None = None) -> "Conversation":
         """An independent copy of the first n messages, or of all of them."""
-        if n is not None and not 0 <= n <= len(self._history):
-            raise ValueError(f"fork(n) takes n from 0 to {len(self._history)}, not {n}.")
-        other = Conversation(self.chat, self.tools, self._template)
-        other._history = self._history[:n]
-        return other
+        length = len(self._history.entries)
+        if n is not None and not 0 <= n <= length:
+            raise ValueError(f"fork(n) takes n from 0 to {length}, not {n}.")
+        return Conversation(self.chat, self.tools, self._template, self._history.first(n))
 
     def save(self, path: str | Path) -> None:
+        """Write it to a JSON file, which `chat.load` opens. The file holds no code and no key."""
+        from toollab.loop import saving  # building its schema would slow every start
+
         saving.save(Path(path), self._history)
 
     # Reading
 
     @property
     def messages(self) -> list[Json]:
-        return [deepcopy(message) for message, _ in self._history]
+        """A copy of the messages, as Chat Completions dicts."""
+        return [deepcopy(entry.message) for entry in self._history.entries]
 
     @property
     def steps(self) -> list[Step]:
-        return [step for _, step in self._history]
+        """What lies behind each message: its source, request, raw reply, result and more."""
+        return [entry.step for entry in self._history.entries]
+
+    @property
+    def cards(self) -> list[Card]:
+        """What a transcript shows of each message."""
+        return [card_of(number, entry) for number, entry in enumerate(self._history.entries, 1)]
 
     @property
     def pending(self) -> list[ToolCall]:
         """The calls that have no result yet."""
-        gated = {name for name, tool in self.tools.items() if tool.needs_approval}
-        return [replace(x, needs_approval=x.name in gated) for x in unanswered(self._history)]
+        calls = []
+        for call in self._history.unanswered():
+            needs_approval = call.name in self.tools and self.tools[call.name].needs_approval
+            calls.append(replace(call, needs_approval=True) if needs_approval else call)
+        return calls
 
     @property
     def answer(self) -> str | None:
-        if not self._history or unanswered(self._history):
+        """The model's last words, or a `return_direct` result. None until there is one."""
+        if not self._history.entries or self._history.unanswered():
             return None
-        message, _ = self._history[-1]
-        if message["role"] == "assistant":
-            return str(message["content"])
-        results = [step for _, step in since("assistant", self._history)]
-        if all(step.direct for step in results):
-            return "\n".join(step.result.content for step in results if step.result)
+        last = self._history.entries[-1]
+        if last.role == "assistant":
+            return str(last.message["content"])
+        results = self._history.since("assistant")
+        if all(entry.is_direct for entry in results):
+            return "\n".join(entry.step.result.content for entry in results if entry.step.result)
         return None
 
     @property
     def done(self) -> bool:
+        """Whether there is an answer."""
         return self.answer is not None
 
     def next_request(self) -> Json:
         """The body that would be sent next, less the results of any pending calls."""
         if not self.pending and not self.done:  # only then is it known whether it is recorded
             with suppress(ModelError):  # a broken setting is reported by the step
-                return deepcopy(self._next_exchange()[2])
-        return deepcopy(body_of(self._template, self._history))
+                _, _, body = self._next_exchange()
+                return deepcopy(body)
+        return deepcopy(self._history.body(self._template))
 
     def next_model(self) -> Model:
         """The model that would be asked next: the chat's, or the live one behind its recordings."""
-        return self._next_exchange()[0]
+        model, _, _ = self._next_exchange()
+        return model
 
     def recorded_questions(self) -> list[str]:
         """What `say` could add here, and get a recorded answer to."""
-        return self.chat.model.questions_after(body_of(self._template, self._history))
+        return self.chat.model.questions_after(self._history.body(self._template))
 
     def __repr__(self) -> str:
-        from toollab.widgets.transcript import transcript_text
-
-        return transcript_text(self)
+        return transcript_text(self.cards)
 
     def _repr_html_(self) -> str:
-        from toollab.widgets.transcript import transcript_page
+        return transcript_page(self.cards)
 
-        return transcript_page(self)
 
-    # Keeping the history
-
-    def _call_ids(self) -> set[str]:
-        return {call.id for _, step in self._history for call in step.calls}
-
-    def _append_reply(self, reply: Reply, step: Step) -> None:
-        step = replace(step, calls=reply.calls, repairs=reply.repairs, notes=reply.notes)
-        step = replace(step, reply=reply.raw, usage=reply.usage, seconds=reply.seconds)
-        self._append(reply.message, step)
-
-    def _append_result(
-        self, call: ToolCall, result: ToolResult, source: str, ahead: dict[str, ToolResult]
-    ) -> None:
-        tool = self.tools.get(call.name)
-        direct = bool(tool and tool.return_direct and not result.is_error)
-        content = fit(result.content, self.chat.max_result_chars)
-        step = Step(source, result=result, direct=direct, ahead=ahead)
-        step = replace(step, repairs=result.repairs, seconds=result.seconds)
-        self._append({"role": "tool", "tool_call_id": call.id, "content": content}, step)
-
-    def _append(self, message: Json, step: Step) -> None:
-        placed = replace(step, history=self._history, position=len(self._history))
-        self._history.append((message, placed))
+def _step_of(reply: Reply, source: str) -> Step:
+    return Step(
+        source=source,
+        model=reply.model,
+        reply=reply.raw,
+        calls=reply.calls,
+        repairs=reply.repairs,
+        notes=reply.notes,
+        usage=reply.usage,
+        seconds=reply.seconds,
+    )

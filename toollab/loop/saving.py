@@ -1,72 +1,242 @@
-"""A conversation as a JSON file, and back."""
+"""A conversation as a JSON file, and back. The classes here are the file's schema."""
 
 import json
-from collections.abc import Callable
 from pathlib import Path
+from typing import Literal, Self
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
-from toollab.errors import SavedError
+from toollab.errors import ModelError, SavedError
 from toollab.files import read_versioned, replace_file
-from toollab.jsontext import Json, sendable
+from toollab.jsontext import Json, clip, sendable
+from toollab.loop.calls import finished, result_so_far
+from toollab.loop.history import Entry, History
 from toollab.loop.order import check_order, checked_copy
-from toollab.loop.step import History, Step
-from toollab.models import Template, ToolCall, mend
+from toollab.loop.step import Step
+from toollab.models import Template, ToolCall, repaired
+from toollab.models.rules import tool_faults
 from toollab.tools import ToolResult
 
 KIND, FORMAT = "saved conversation", 1
 
 
+class _Saved(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+
+
+class SavedCall(_Saved):
+    """A ToolCall."""
+
+    id: str
+    name: str
+    arguments: str
+    needs_approval: bool
+    refusal: str
+
+
+class SavedResult(_Saved):
+    """A ToolResult. An exception cannot be rebuilt, so its type's name and its words are kept."""
+
+    content: str
+    is_error: bool
+    exception: str | None
+    traceback: str
+    python_call: str
+    printed: str
+    repairs: list[str]
+    seconds: float
+
+    @classmethod
+    def of(cls, result: ToolResult) -> Self:
+        """What is saved of this result."""
+        error, words = result.exception, None
+        if isinstance(error, SavedError):
+            words = str(error)
+        elif error is not None:
+            words = sendable(f"{type(error).__name__}: {error}")
+        return cls(**vars(result) | {"exception": words, "repairs": list(result.repairs)})
+
+    def opened(self) -> ToolResult:
+        """The result again."""
+        error = None if self.exception is None else SavedError(self.exception)
+        return ToolResult(**dict(self) | {"exception": error, "repairs": tuple(self.repairs)})
+
+
+class SavedUsage(_Saved):
+    """The tokens that a reply cost."""
+
+    prompt_tokens: int
+    completion_tokens: int
+
+
+class SavedStep(_Saved):
+    """All of an Entry but its message."""
+
+    source: Literal["live", "recorded", "scripted", "program", "you"]
+    model: str
+    reply: Json | None
+    calls: list[SavedCall]
+    repairs: list[str]
+    notes: list[str]
+    usage: SavedUsage | None
+    seconds: float
+    result: SavedResult | None
+    direct: bool
+    ahead: dict[str, SavedResult]  # the reads that ran early, by call id
+    template: NonNegativeInt | None  # a place in the file's list of templates
+
+
+class SavedTemplate(_Saved):
+    """A Template, saved once for all the steps that share it."""
+
+    model: str
+    api: Literal["chat", "responses"]
+    tools: list[Json]
+    options: Json
+    stream: bool
+    provider: str = "custom"
+
+
+class SavedConversation(_Saved):
+    """The whole file. Message i goes with step i."""
+
+    kind: str
+    format: int
+    messages: list[Json]
+    steps: list[SavedStep]
+    templates: list[SavedTemplate]
+
+
 def save(path: Path, history: History) -> None:
-    templates = list({id(x.template): x.template for _, x in history if x.template}.values())
-    steps = [
-        {key: value for key, value in vars(step).items() if key not in ("history", "position")}
-        | {"template": step.template and templates.index(step.template)}
-        for _, step in history
-    ]
-    saved = {"kind": KIND, "format": FORMAT, "messages": [message for message, _ in history]}
-    saved |= {"steps": steps, "templates": templates}
-    replace_file(path, sendable(json.dumps(saved, ensure_ascii=False, indent=1, default=_plain)))
+    """Replace the file, all at once."""
+    templates: list[Template] = []
+    for entry in history.entries:
+        if entry.template and entry.template not in templates:
+            templates.append(entry.template)
+    saved = SavedConversation(
+        kind=KIND,
+        format=FORMAT,
+        messages=[entry.message for entry in history.entries],
+        steps=[_saved_step(entry, templates) for entry in history.entries],
+        templates=[SavedTemplate(**vars(template)) for template in templates],
+    )
+    replace_file(path, sendable(json.dumps(saved.model_dump(), ensure_ascii=False, indent=1)))
 
 
-def _plain(value: object) -> object:
-    if isinstance(value, BaseException):  # an exception cannot be rebuilt, so its words are kept
-        return str(value) if type(value) is SavedError else f"{type(value).__name__}: {value}"
-    return vars(value)
+def _saved_step(entry: Entry, templates: list[Template]) -> SavedStep:
+    step = entry.step
+    early = {call_id: result_so_far(read) for call_id, read in entry.early_reads.items()}
+    return SavedStep(
+        source=step.source,  # type: ignore[arg-type]
+        model=step.model,
+        reply=step.reply,
+        calls=[SavedCall(**vars(call)) for call in step.calls],
+        repairs=list(step.repairs),
+        notes=list(step.notes),
+        usage=SavedUsage(**step.usage) if step.usage else None,
+        seconds=step.seconds,
+        result=SavedResult.of(step.result) if step.result else None,
+        direct=entry.is_direct,
+        ahead={call_id: SavedResult.of(result) for call_id, result in early.items()},
+        template=templates.index(entry.template) if entry.template else None,
+    )
 
 
-def load(path: Path, append: Callable[[Json, Step], None]) -> None:
-    saved = read_versioned(path, KIND, FORMAT)
-    history: History = []
+def load(path: Path) -> History:
+    """Open a file, or raise a ValueError that says where it is damaged."""
+    content = read_versioned(path, KIND, FORMAT)
     try:
-        templates = TypeAdapter(list[Template]).validate_python(saved["templates"])
-        for message, fields in zip(saved["messages"], saved["steps"], strict=True):
-            step = _step(fields, templates)
+        return _history_of(SavedConversation.model_validate(content))
+    except ValidationError as error:
+        first = error.errors()[0]
+        fault = f"{clip('.'.join(map(str, first['loc'])))}: {first['msg']}."
+    except (ValueError, ModelError) as error:
+        fault = str(error)
+    raise ValueError(f"{path} is a damaged conversation, at {fault} Use another copy.")
+
+
+def _history_of(saved: SavedConversation) -> History:
+    if len(saved.steps) != len(saved.messages):
+        raise ValueError(f"steps: there are {len(saved.steps)} for {len(saved.messages)} messages.")
+    templates = [Template(**dict(template)) for template in saved.templates]
+    for template in templates:
+        if fault := next(tool_faults({"tools": template.tools}), None):
+            raise ValueError(f"templates: {fault}")
+    history = History()
+    for number, (message, step) in enumerate(zip(saved.messages, saved.steps, strict=True), 1):
+        try:
             check_order(checked_copy(message), history)
-            mended = mend(message, ())
-            if [x.id for x in step.calls] != [x.id for x in mended.calls] or mended.repairs:
-                raise ValueError("the calls are not as they were saved")
-            history.append((message, step))
-            append(message, step)
-    except (ValueError, TypeError, LookupError, AttributeError) as error:
-        raise ValueError(
-            f"{path} is a damaged conversation, at message {len(history) + 1}. Use another copy."
-        ) from error
+            entry = _entry_of(message, step, templates)
+            _check_parts_agree(entry, history)
+        except ValueError as error:
+            raise ValueError(f"message {number}: {error}") from None
+        history.append(entry)
+    return history
 
 
-def _step(fields: Json, templates: list[Template]) -> Step:
-    rebuilt: Json = {
-        "calls": tuple(ToolCall(**call) for call in fields["calls"]),
-        "repairs": tuple(fields["repairs"]),
-        "notes": tuple(fields["notes"]),
-        "result": fields["result"] and _result(fields["result"]),
-        "ahead": {call_id: _result(result) for call_id, result in fields["ahead"].items()},
-        "template": None if fields["template"] is None else templates[fields["template"]],
-    }
-    return Step(**fields | rebuilt)
+def _entry_of(message: Json, saved: SavedStep, templates: list[Template]) -> Entry:
+    if saved.template is not None and saved.template >= len(templates):
+        raise ValueError("Its request's template is missing.")
+    step = Step(
+        source=saved.source,
+        model=saved.model,
+        reply=saved.reply,
+        calls=tuple(ToolCall(**dict(call)) for call in saved.calls),
+        repairs=tuple(saved.repairs),
+        notes=tuple(saved.notes),
+        usage=dict(saved.usage) if saved.usage else None,
+        seconds=saved.seconds,
+        result=saved.result.opened() if saved.result else None,
+    )
+    return Entry(
+        message,
+        step,
+        template=None if saved.template is None else templates[saved.template],
+        is_direct=saved.direct,
+        early_reads={call_id: finished(read.opened()) for call_id, read in saved.ahead.items()},
+    )
 
 
-def _result(fields: Json) -> ToolResult:
-    exception = fields["exception"] and SavedError(fields["exception"])
-    rebuilt: Json = {"exception": exception, "repairs": tuple(fields["repairs"])}
-    return ToolResult(**fields | rebuilt)
+def _check_parts_agree(entry: Entry, earlier: History) -> None:
+    """Each part may have the right type, and still not belong with the others."""
+    step, is_result = entry.step, entry.role == "tool"
+    if is_result != (step.result is not None) or (entry.is_direct and not is_result):
+        raise ValueError("A tool's message must have a result, and no other message may.")
+    if entry.template and entry.role != "assistant":
+        raise ValueError("Only a model's message has a request behind it.")
+    waiting = {call.id for call in earlier.unanswered()} - {entry.message.get("tool_call_id")}
+    if not entry.early_reads.keys() <= waiting:
+        raise ValueError("It holds the result of a call that is not waiting.")
+    if not _calls_agree(entry, earlier):
+        raise ValueError("Its calls are not as they were saved.")
+
+
+def _calls_agree(entry: Entry, earlier: History) -> bool:
+    """The step's calls are what would run. The message's are what is shown and sent."""
+    if entry.role != "assistant":
+        return not entry.step.calls and "tool_calls" not in entry.message
+    in_message = repaired(entry.message, earlier.call_ids())
+    if in_message.repairs or in_message.message != entry.message:
+        return False
+    as_they_came = [_as_sent(call) for call in entry.step.calls]
+    as_repaired = repaired({"tool_calls": as_they_came}, ()).message.get("tool_calls", [])
+    if as_repaired != [_as_sent(call) for call in in_message.calls]:
+        return False
+    if entry.template and entry.template.api == "responses":
+        return _calls_in_response(entry.step.reply) == len(entry.step.calls)
+    return True
+
+
+def _as_sent(call: ToolCall) -> Json:
+    function = {"name": call.name, "arguments": call.arguments}
+    return {"id": call.id, "type": "function", "function": function}
+
+
+def _calls_in_response(raw: Json | None) -> int | None:
+    """The raw reply is sent back to this API, so it must be readable too."""
+    items = (raw or {}).get("output")
+    if not isinstance(items, list):
+        return None
+    if not all(isinstance(item, dict) and "type" in item for item in items):
+        return None
+    return sum(item["type"] == "function_call" for item in items)

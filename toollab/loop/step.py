@@ -1,40 +1,53 @@
 """What lies behind one message."""
 
-from copy import deepcopy
+from collections.abc import Callable
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from toollab.jsontext import Json
-from toollab.models import Template, ToolCall
+from toollab.models import ToolCall
 from toollab.tools import ToolResult
-
-History = list[tuple[Json, "Step"]]
 
 
 @dataclass(frozen=True)
 class Step:
-    source: str  # "live", "recorded", "scripted", "program" or "you"
+    """What lies behind one message: `conversation.steps[i]` goes with `.messages[i]`.
+
+    Attributes:
+        source: Who wrote it: "live", "recorded", "scripted", "program" or "you".
+        model: The name of the model that wrote it, if one did.
+        request: The exact body that was sent to get it, or None if no model was asked.
+        reply: The server's reply, as it was sent.
+        calls: The tool calls that the message asks for.
+        repairs: What toollab changed so that the conversation could go on.
+        notes: What you should know of it, such as that it was cut off.
+        usage: `prompt_tokens` and `completion_tokens`, if the server gave them.
+        seconds: How long the model or the tool took.
+        result: For a tool's message, the ToolResult, with what the model is not told.
+    """
+
+    source: str
     model: str = ""
-    reply: Json | None = field(default=None, repr=False)  # as the server sent it
+    reply: Json | None = field(default=None, repr=False)
     calls: tuple[ToolCall, ...] = ()
     repairs: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     usage: dict[str, int] | None = None
     seconds: float = field(default=0.0, repr=False)
     result: ToolResult | None = None
-    direct: bool = field(default=False, repr=False)  # the result is the answer
-    ahead: dict[str, ToolResult] = field(default_factory=dict, repr=False)  # run early, by call id
-    template: Template | None = field(default=None, repr=False)
-    # Steps share one history and remember their place in it, so memory grows with the messages.
-    history: History = field(default_factory=list, repr=False, compare=False)
-    position: int = field(default=0, repr=False)
+
+    # Each request holds the whole history, so it is built when it is read, and not kept.
+    _build_request: ClassVar[Callable[[], Json] | None] = None
 
     @property
     def request(self) -> Json | None:
         """The body that was sent to get this message, if a model wrote it."""
-        if self.template is None:
-            return None
-        return deepcopy(body_of(self.template, self.history[: self.position]))
+        return deepcopy(self._build_request()) if self._build_request else None
 
 
-def body_of(template: Template, history: History) -> Json:
-    return template.body([(message, step.reply) for message, step in history])
+def with_request(step: Step, build_request: Callable[[], Json]) -> Step:
+    """A copy of a step, whose `request` is what this function returns."""
+    asked = copy(step)
+    object.__setattr__(asked, "_build_request", build_request)
+    return asked

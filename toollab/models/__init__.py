@@ -2,7 +2,7 @@
 
 from toollab.models.connect import connect
 from toollab.models.model import Model, Template, Watcher
-from toollab.models.reply import Reply, ToolCall, mend
+from toollab.models.reply import Reply, ToolCall, repaired
 from toollab.models.scripted import call, scripted
 
 __all__ = [
@@ -13,6 +13,6 @@ __all__ = [
     "Watcher",
     "call",
     "connect",
-    "mend",
+    "repaired",
     "scripted",
 ]

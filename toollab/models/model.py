@@ -14,7 +14,7 @@ from toollab.models import chat_api, responses_api
 from toollab.models.failures import explain, refuse_error_body
 from toollab.models.offline import Endpoint
 from toollab.models.providers import PROVIDERS
-from toollab.models.reply import Reply, mend
+from toollab.models.reply import Reply, repaired
 from toollab.models.rules import MAX_TOOLS
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ class Model:
             raw = self._send(body, watch or (lambda message: None))
             refuse_error_body(raw)
             message, finish_reason = api.read(raw)
-            reply = mend(message, used_ids, finish_reason)
+            reply = repaired(message, used_ids, finish_reason)
         except NoReplyError as error:
             raise NoReplyError(error.reason, error.way_on) from None
         except Exception as error:  # replies are not validated, so any shape can arrive

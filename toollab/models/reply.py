@@ -42,7 +42,7 @@ class Reply:
     finish_reason: object = None
 
 
-def mend(sent: Json, used_ids: Collection[str], finish_reason: object = None) -> Reply:
+def repaired(sent: Json, used_ids: Collection[str], finish_reason: object = None) -> Reply:
     """Keep every provider field, and change only what would make the next request invalid."""
     message: Json = {"role": "assistant", "content": None} | sent | {"role": "assistant"}
     for key in ("refusal", "annotations", "audio", "function_call", "tool_calls"):
@@ -51,7 +51,9 @@ def mend(sent: Json, used_ids: Collection[str], finish_reason: object = None) ->
     entries = _entries(sent, repairs)
     ids, calls = set(used_ids), []
     for entry in entries:
-        kept, call = _mend_call(entry, ids, repairs, CUT_OFF if finish_reason == "length" else "")
+        kept, call = _repaired_call(
+            entry, ids, repairs, CUT_OFF if finish_reason == "length" else ""
+        )
         message.setdefault("tool_calls", []).append(kept)
         calls.append(call)
     text = text_of(sent.get("content")) or text_of(sent.get("refusal"))
@@ -84,7 +86,7 @@ def _entries(sent: Json, repairs: list[str]) -> list[Json]:
     return entries
 
 
-def _mend_call(
+def _repaired_call(
     entry: Json, ids: set[str], repairs: list[str], refusal: str
 ) -> tuple[Json, ToolCall]:
     function = entry["function"] if isinstance(entry.get("function"), dict) else {}

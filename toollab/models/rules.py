@@ -9,7 +9,7 @@ MAX_TOOLS = 128
 
 
 def faults(request: Json) -> Iterator[str]:
-    yield from _tool_faults(request)
+    yield from tool_faults(request)
     messages = request.get("messages")
     if not isinstance(messages, list) or not messages:
         yield "messages must be a list with at least one message."
@@ -69,7 +69,7 @@ def _call_faults(calls: Any, where: str) -> Iterator[str]:
                 yield f"Each call in {where} needs an id, a name, and arguments as JSON text."
 
 
-def _tool_faults(request: Json) -> Iterator[str]:
+def tool_faults(request: Json) -> Iterator[str]:
     tools = request.get("tools") or []
     if not isinstance(tools, list) or len(tools) > MAX_TOOLS:
         yield f"tools must be a list of at most {MAX_TOOLS}."

@@ -1,9 +1,9 @@
-"""Running a tool's function: threads where they are needed, and a copy of what it prints."""
+"""Running a tool's function, with a thread or an event loop only where it needs one."""
 
-import asyncio
 import inspect
-import sys
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
@@ -11,8 +11,32 @@ from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 from toollab.errors import ToolError
+from toollab.tools.event_loop import on_the_event_loop
 
 T = TypeVar("T")
+
+SECONDS_BETWEEN_LOOKS = 0.05  # on Windows, an interrupt is noticed only between waits
+
+_cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
+
+
+def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
+    """Return what `work` returns, awaited if need be. Raise a ToolError if it takes too long."""
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
+    too_late = ToolError(f"The tool timed out after {timeout} seconds. It may still take effect.")
+    if timeout is None:
+        value = work()
+    else:
+        working = in_thread(work)
+        if not wait_for(working, deadline):
+            raise too_late
+        value = working.result()
+    if not inspect.isawaitable(value):
+        return value
+    with on_the_event_loop(value) as outcome:
+        if not wait_for(outcome, deadline):
+            raise too_late
+    return outcome.result()
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:
@@ -29,63 +53,28 @@ def in_thread(work: Callable[[], T]) -> Future[T]:
     return future
 
 
-def finish(work: Callable[[], Any], timeout: float | None) -> Any:
-    """Return what `work` returns, awaiting it if need be."""
-    late = ToolError(f"The tool timed out after {timeout} seconds. It may still take effect.")
-
-    def awaited() -> Any:
-        value = work()
-        if not inspect.isawaitable(value):
-            return value
-
-        async def limited() -> Any:
-            task = asyncio.ensure_future(value)
-            await asyncio.wait([task], timeout=timeout)
-            if not task.done():
-                raise late  # asyncio.run then cancels the task
-            return task.result()
-
-        # A kernel's thread already runs an event loop, so this one gets a thread of its own.
-        return in_thread(lambda: asyncio.run(limited())).result()
-
-    if timeout is None:
-        return awaited()
-    future = in_thread(awaited)
-    if wait([future], timeout).not_done:
-        raise late
-    return future.result()
-
-
-_printed: ContextVar[list[str] | None] = ContextVar("printed", default=None)
-_lock = threading.Lock()
-
-
-class _Tee:
-    """Stands in for sys.stdout while any tool runs, and keeps each tool's text apart."""
-
-    def __init__(self, stream: Any) -> None:
-        self.stream, self.users = stream, 0
-
-    def write(self, text: str) -> Any:
-        if (pieces := _printed.get()) is not None:
-            pieces.append(text)
-        return self.stream.write(text) if self.stream else len(text)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.stream, name)
+def wait_for(future: Future[Any], deadline: float = math.inf) -> bool:
+    """Whether it ends before the deadline, which is on the clock of `time.monotonic`."""
+    cancelled = _cancelled.get()
+    while not future.done():
+        if cancelled and cancelled.is_set():
+            raise KeyboardInterrupt
+        seconds_left = deadline - time.monotonic()
+        if seconds_left <= 0:
+            return False
+        wait([future], min(seconds_left, SECONDS_BETWEEN_LOOKS))
+    return True
 
 
 @contextmanager
-def copying_prints(pieces: list[str]) -> Iterator[None]:
-    with _lock:
-        sys.stdout = tee = sys.stdout if isinstance(sys.stdout, _Tee) else _Tee(sys.stdout)
-        tee.users += 1
-    token = _printed.set(pieces)
+def cancelled_together() -> Iterator[None]:
+    """Pass an interrupt on to the threads that the block started. Only this thread gets it."""
+    cancelled = threading.Event()
+    token = _cancelled.set(cancelled)
     try:
         yield
+    except KeyboardInterrupt:
+        cancelled.set()
+        raise
     finally:
-        _printed.reset(token)
-        with _lock:
-            tee.users -= 1
-            if not tee.users and sys.stdout is tee:
-                sys.stdout = tee.stream
+        _cancelled.reset(token)

@@ -17,8 +17,9 @@ from toollab.errors import DefinitionError, ToolError
 from toollab.jsontext import Json, clip, dumps, sendable
 from toollab.tools.arguments import Checker
 from toollab.tools.definition import ToolDefinition
+from toollab.tools.printing import copying_prints
 from toollab.tools.result import ToolResult, to_text
-from toollab.tools.running import copying_prints, finish
+from toollab.tools.running import call_to_the_end
 from toollab.tools.signature import Signature
 
 
@@ -68,7 +69,7 @@ class Tool:
             shown = [*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())]
             python_call = f"{self.name}({', '.join(map(clip, shown))})"
             with copying_prints(printed):
-                value = finish(partial(self.function, *args, **kwargs), self.timeout)
+                value = call_to_the_end(partial(self.function, *args, **kwargs), self.timeout)
                 converted = self.result_converter(value) if self.result_converter else value
             result = ToolResult(to_text(converted))
         except KeyboardInterrupt:

@@ -4,12 +4,15 @@ import io
 import traceback
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 
+from toollab.display.html import PAGE_CSS, box, folded, panel, tag
 from toollab.errors import ExplainedError
-from toollab.widgets.html import PAGE_CSS, WIDGET_CSS, box, folded, panel, tag
+
+WIDGET_CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
 
 
 def show(widget: Any, visible: object) -> None:

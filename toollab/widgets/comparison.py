@@ -6,8 +6,8 @@ from contextlib import suppress
 from textwrap import dedent
 
 from toollab import Tool
+from toollab.display.html import Html, join, pair, tag
 from toollab.jsontext import dumps
-from toollab.widgets.html import Html, join, pair, tag
 
 
 def rows(tool: Tool) -> list[tuple[str, str]]:

@@ -3,8 +3,8 @@
 from textwrap import indent
 
 from toollab import Conversation
+from toollab.display.html import Html, folded, join, pair, tag
 from toollab.jsontext import Json, clip, dumps
-from toollab.widgets.html import Html, folded, join, pair, tag
 
 OPEN_MESSAGES = 12  # older ones are folded, so that a long conversation still paints quickly
 
@@ -13,7 +13,7 @@ def exchange(shown: Conversation) -> Html:
     """What lies behind the last message of `shown`."""
     *earlier, step = shown.steps
     number = len(earlier) + 1
-    before = next((old.request for old in reversed(earlier) if old.template), None)
+    before = next((old.request for old in reversed(earlier) if old.model), None)
     if request := step.request:
         return pair(
             _titled(f"Request behind message {number}", _marked(request, before)),

@@ -2,10 +2,10 @@
 
 import ipywidgets as widgets
 
+from toollab.display.html import page, panel, tag
+from toollab.display.table import table
 from toollab.labs.evaluate import Evaluation
 from toollab.widgets.base import View
-from toollab.widgets.html import page, panel, tag
-from toollab.widgets.reports import table
 from toollab.widgets.stepper import Stepper
 
 

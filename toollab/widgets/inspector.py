@@ -6,15 +6,15 @@ from typing import Any
 import ipywidgets as widgets
 
 from toollab import Chat, DefinitionError, Tool, tool
+from toollab.display.html import Html, box, folded, join, page, panel, tag
+from toollab.display.transcript import run_html
 from toollab.jsontext import dumps
 from toollab.labs.review import review
-from toollab.loop.calls import fit
+from toollab.loop.calls import cut_to_limit
+from toollab.loop.cards import run_of
 from toollab.widgets.base import View
 from toollab.widgets.comparison import comparison
 from toollab.widgets.form import Form
-from toollab.widgets.html import Html, box, folded, join, page, panel, tag
-from toollab.widgets.reports import findings_html
-from toollab.widgets.transcript import result_html
 
 
 class Inspector(View):
@@ -52,7 +52,8 @@ class Inspector(View):
             result = self._shown.run(self._arguments.value)
         finally:
             self._result.value = ""
-        body = result_html(result, fit(result.content, Chat.max_result_chars), timed=True)
+        told = cut_to_limit(result.content, Chat.max_result_chars)
+        body = run_html(run_of(result), told, timed=True)
         repairs = (tag("p", f"Repaired: {repair}") for repair in result.repairs)
         title, css = ("✗ Error", "tl-bad") if result.is_error else ("✓ Result", "tl-good")
         self._result.value = panel(tag("div", box(title, body, *repairs, css=css), role="status"))
@@ -62,7 +63,7 @@ class Inspector(View):
         return join(
             comparison(self._shown),
             folded("The exact entry in the request", tag("pre", dumps(self._shown.entry, 2))),
-            folded(f"Review: {len(findings) or 'nothing'} to look at", findings_html(findings)),
+            folded(f"Review: {len(findings) or 'nothing'} to look at", findings.html()),
         )
 
     def render(self) -> None:

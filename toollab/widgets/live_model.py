@@ -6,6 +6,7 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
+from toollab.display.html import Html, box, join, page, panel, tag
 from toollab.errors import CommandError, ExplainedError
 from toollab.local.choice import Choice, key_variable, set_up
 from toollab.local.install import DEFAULT_MODEL, downloads
@@ -14,7 +15,6 @@ from toollab.models.local import SMOLLM2
 from toollab.models.providers import PROVIDERS
 from toollab.models.settings import overriding_variable
 from toollab.widgets.base import View, show
-from toollab.widgets.html import Html, box, join, page, panel, tag
 
 TITLE = "Get a live model"
 HOSTED, OWN_SERVER = "hosted", "own server"

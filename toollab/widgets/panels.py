@@ -5,10 +5,10 @@ from typing import Any
 import ipywidgets as widgets
 
 from toollab import Conversation, call
+from toollab.display.html import Html, box, join, pair, panel, tag
+from toollab.display.transcript import call_html
 from toollab.jsontext import Json, clip, dumps
 from toollab.tools.schema import types_of
-from toollab.widgets.html import Html, box, join, pair, panel, tag
-from toollab.widgets.transcript import call_html
 from toollab.widgets.walk import Walk
 
 

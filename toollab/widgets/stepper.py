@@ -10,15 +10,16 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from toollab import Conversation, Step
+from toollab import Conversation
+from toollab.display.card import Card
+from toollab.display.html import Html, box, folded, panel, tag
+from toollab.display.transcript import arriving_card, card_html, lanes, transcript_page
 from toollab.errors import ModelError, NoReplyError
 from toollab.jsontext import Json
 from toollab.widgets.base import View, show
 from toollab.widgets.exchange import exchange
-from toollab.widgets.html import Html, box, folded, panel, tag
 from toollab.widgets.panels import Editor, Seat
 from toollab.widgets.question_box import QuestionBox
-from toollab.widgets.transcript import arriving_card, card, lanes, transcript_page
 from toollab.widgets.walk import Walk, rehearse
 
 SECONDS_BETWEEN_PAINTS = 0.05
@@ -41,7 +42,7 @@ class Stepper(View):
             raise TypeError("Stepper needs a conversation: Stepper(chat.start(question)).")
         super().__init__()
         self.walk = Walk(conversation)
-        self._cards: dict[int, tuple[Step, Html]] = {}
+        self._drawn: dict[Card, Html] = {}
         self._open_panel: Any = None
         self._painted_at = 0.0
         self._missed_at = self._seated_at = ("", 0)
@@ -174,12 +175,11 @@ class Stepper(View):
             self._painted_at = time.monotonic()
 
     def _paint_lanes(self, *arriving: Html) -> None:
-        steps = self.conversation.steps[: self.walk.cursor]
-        if any(id(step) not in self._cards for step in steps):
-            for message, step in zip(self.conversation.messages, steps, strict=False):
-                if id(step) not in self._cards:  # the step is kept so that its id is not reused
-                    self._cards[id(step)] = step, card(message, step, timed=True)
-        drawn = lanes([*(self._cards[id(step)][1] for step in steps), *arriving])
+        cards = self.walk.shown.cards
+        for card in cards:
+            if card not in self._drawn:
+                self._drawn[card] = card_html(card, timed=True)
+        drawn = lanes([*(self._drawn[card] for card in cards), *arriving])
         self._transcript.value = panel(tag("div", drawn, css="tl-scroll", tabindex="0"))
 
     def render(self) -> None:
@@ -229,9 +229,9 @@ class Stepper(View):
     def static_html(self) -> str:
         if self._rehearsed:
             note = "Editing, other questions and the model's seat need the lesson in JupyterLab."
-            return transcript_page(self._rehearsed, tag("small", note, css="tl-rehearsed"))
+            return transcript_page(self._rehearsed.cards, tag("small", note, css="tl-rehearsed"))
         hint = tag("small", "Run this cell in JupyterLab to get the stepper's buttons.")
-        return transcript_page(self.walk.shown, box("Next:", self.walk.next_event()[1], hint))
+        return transcript_page(self.walk.shown.cards, box("Next:", self.walk.next_event()[1], hint))
 
     def __repr__(self) -> str:
         return f"{self.walk.shown!r}\nNext: {self.walk.next_event()[1]}"

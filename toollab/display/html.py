@@ -6,7 +6,6 @@ from pathlib import Path
 from toollab.jsontext import sendable
 
 PAGE_CSS = Path(__file__).with_name("page.css").read_text(encoding="utf-8").replace("\n", "")
-WIDGET_CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
 
 
 class Html(str):

@@ -1,0 +1,132 @@
+"""A conversation in three lanes, as HTML and as text.
+
+Only a running widget shows times and tracebacks (`timed`), so that saved outputs are the same
+on every machine.
+"""
+
+from collections.abc import Iterable, Iterator
+from textwrap import indent
+
+from toollab.display.card import Card, Run
+from toollab.display.html import Html, folded, join, page, tag
+from toollab.jsontext import Json, clip
+
+LANES = {"user": "user", "assistant": "model", "tool": "program", "system": "program"}
+HEADS = {"user": "User", "model": "Model", "program": "Program"}
+SHOWN_CHARS = 1200
+
+
+def transcript_page(cards: Iterable[Card], *after: object) -> Html:
+    """The cards in their lanes, as a cell's output, with anything else under them."""
+    return page(lanes(card_html(card) for card in cards), *after)
+
+
+def transcript_text(cards: Iterable[Card]) -> str:
+    """The cards as numbered lines, for a terminal."""
+    lines = []
+    for card in cards:
+        parts = [clip(card.text, SHOWN_CHARS)] if card.text else []
+        parts += [f"calls {clip(name)} {clip(arguments)}" for name, arguments in card.calls]
+        parts += [f"({remark})" for remark in _remarks(card)]
+        if card.role == "assistant" or (card.run and card.source == "you"):
+            parts.append(f"[{_writer(card)}]")
+        text = indent("\n".join(parts), " " * 12).lstrip()
+        lines.append(f"{card.number:>2} {LANES[card.role]:<8} {text}")
+    return "\n".join(lines)
+
+
+def lanes(cards: Iterable[Html]) -> Html:
+    """Drawn cards, under the three headings."""
+    heads = (tag("b", title, " ", css=f"tl-{lane}") for lane, title in HEADS.items())
+    return tag("div", tag("div", *heads, css="tl-row tl-head"), *cards, css="tl-lanes")
+
+
+def card_html(card: Card, timed: bool = False) -> Html:
+    """One row of the lanes."""
+    text = clip(card.text, SHOWN_CHARS)
+    parts = [tag("b", f"{card.number}. {_title(card)}")]
+    if card.run:
+        parts.append(run_html(card.run, text, timed))
+    elif text:
+        parts.append(tag("p", text))
+    parts += [call_html(name, arguments) for name, arguments in card.calls]
+    parts += [tag("p", remark, css="tl-aside") for remark in _remarks(card)]
+    if card.role in ("assistant", "tool") and (facts := _facts(card, timed)):
+        parts.append(tag("small", facts))
+    css = f"tl-card tl-{LANES[card.role]}"
+    if card.run and card.run.is_error:
+        css += " tl-bad"
+    return tag("div", tag("div", *parts, css=css), css="tl-row")
+
+
+def arriving_card(message: Json) -> Html:
+    """A reply that is still streaming in."""
+    parts = [tag("b", "Model is writing…")]
+    parts.append(tag("p", str(message.get("content") or "")[-SHOWN_CHARS:]))
+    for call in message.get("tool_calls") or []:
+        function = call.get("function", {})
+        parts.append(call_html(function.get("name") or "", function.get("arguments") or ""))
+    return tag("div", tag("div", *parts, css="tl-card tl-model"), css="tl-row")
+
+
+def call_html(name: object, arguments: object) -> Html:
+    """A tool's name over its arguments."""
+    return tag("pre", tag("b", clip(str(name))), "\n", clip(str(arguments), SHOWN_CHARS))
+
+
+def run_html(run: Run, told: str, timed: bool) -> Html:
+    """What happened in Python, and then what the model is told."""
+    parts = [
+        _labelled("Python call", run.python_call),
+        _labelled("It printed", clip(run.printed.rstrip(), SHOWN_CHARS)),
+        _labelled("Only you see", clip(run.private_error, SHOWN_CHARS)),
+    ]
+    if run.private_error and timed:
+        parts.append(folded("Traceback", tag("pre", run.traceback)))
+    return join(*parts, _labelled("The model is told", told or "(nothing)"))
+
+
+def _writer(card: Card) -> str:
+    if card.source in ("recorded", "live"):
+        return f"{card.source}: {card.model}"
+    return {"you": "written by you", "scripted": "scripted, not a model's"}.get(card.source, "")
+
+
+def _labelled(label: str, text: str) -> Html:
+    return join(tag("small", label), tag("pre", text)) if text else Html()
+
+
+def _title(card: Card) -> str:
+    if card.run:
+        return _result_title(card, card.run)
+    if len(card.calls) == 1:
+        return "Model asks for a tool"
+    if card.calls:
+        return f"Model asks for {len(card.calls)} tool calls"
+    return {"user": "User asks", "assistant": "Model answers"}.get(card.role, "System prompt")
+
+
+def _result_title(card: Card, run: Run) -> str:
+    if card.source == "you":
+        return "Program reports your result"
+    if run.is_error:
+        return "✗ Tool failed" if run.python_call else "✗ Program ran nothing"
+    if card.is_direct:
+        return "Program ran the tool, and this is the answer"
+    return "Program ran the tool"
+
+
+def _remarks(card: Card) -> Iterator[str]:
+    yield from (f"Repaired: {repair}" for repair in card.repairs)
+    yield from (f"Note: {note}" for note in card.notes)
+
+
+def _facts(card: Card, timed: bool) -> str:
+    facts = [_writer(card)]
+    if card.tokens:
+        tokens_in, tokens_out = card.tokens
+        facts.append(f"{tokens_in} tokens in, {tokens_out} out")
+    if timed and card.seconds:
+        took = f"{card.seconds:.1f} s" if card.seconds >= 1 else f"{card.seconds * 1000:.1f} ms"
+        facts.append(f"{took} when recorded" if card.source == "recorded" else took)
+    return " · ".join(fact for fact in facts if fact)

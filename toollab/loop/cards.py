@@ -1,0 +1,39 @@
+"""A conversation's messages as the plain data that `toollab.display` draws."""
+
+from toollab.display.card import Card, Run
+from toollab.errors import ToolError
+from toollab.loop.history import Entry
+from toollab.tools import ToolResult
+
+
+def card_of(number: int, entry: Entry) -> Card:
+    """What is shown of the message with this number, counting from 1."""
+    step, usage = entry.step, entry.step.usage
+    return Card(
+        number=number,
+        role=entry.role,
+        text=entry.message["content"] or "",
+        calls=tuple((call.name, call.arguments) for call in step.calls),
+        source=step.source,
+        model=step.model,
+        repairs=step.repairs,
+        notes=step.notes,
+        tokens=(usage["prompt_tokens"], usage["completion_tokens"]) if usage else None,
+        seconds=step.seconds,
+        run=run_of(step.result) if step.result else None,
+        is_direct=entry.is_direct,
+    )
+
+
+def run_of(result: ToolResult) -> Run:
+    """What is shown of a result, beside the text that the model is told."""
+    error, private_error = result.exception, ""
+    if error is not None and result.traceback and not isinstance(error, ToolError):
+        private_error = f"{type(error).__name__}: {error}"
+    return Run(
+        is_error=result.is_error,
+        python_call=result.python_call,
+        printed=result.printed,
+        private_error=private_error,
+        traceback=result.traceback,
+    )

@@ -1,0 +1,83 @@
+"""The messages so far, each with what lies behind it."""
+
+from collections.abc import Mapping
+from concurrent.futures import Future
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from toollab.jsontext import Json
+from toollab.loop.step import Step, with_request
+from toollab.models import Template, ToolCall
+from toollab.tools import ToolResult
+
+Turn = tuple[Json, Json | None]  # a message, and the raw reply that must be sent back with it
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A message, its Step, and what only the loop needs to know of it."""
+
+    message: Json
+    step: Step
+    template: Template | None = None  # the rest of the request, if a model wrote the message
+    is_direct: bool = False  # a result that is the answer too
+    early_reads: Mapping[str, Future[ToolResult]] = field(default_factory=dict)  # by call id
+
+    @property
+    def role(self) -> str:
+        """One of system, user, assistant and tool."""
+        return str(self.message["role"])
+
+
+class History:
+    """It only grows, so a step can find its request in the part that came before it."""
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self._turns: list[Turn] = []
+
+    def append(self, entry: Entry) -> None:
+        """Add a message whose place has been checked."""
+        raw = None
+        if entry.template:
+            build = partial(_body_of_first, len(self._turns), self._turns, entry.template)
+            if entry.template.api == "responses":  # copied, as `step.reply` is open to changes
+                raw = deepcopy(entry.step.reply)
+            entry = replace(entry, step=with_request(entry.step, build))
+        self._turns.append((entry.message, raw))
+        self.entries.append(entry)
+
+    def first(self, count: int | None) -> "History":
+        """A history of its own, with the first `count` messages, or all of them."""
+        other = History()
+        other.entries, other._turns = self.entries[:count], self._turns[:count]
+        return other
+
+    def body(self, template: Template) -> Json:
+        """The request that sends all of these messages."""
+        return template.body(self._turns)
+
+    def since(self, role: str) -> list[Entry]:
+        """What follows the last message with this role."""
+        start = len(self.entries)
+        while start > 0 and self.entries[start - 1].role != role:
+            start -= 1
+        return self.entries[start:]
+
+    def unanswered(self) -> list[ToolCall]:
+        """The calls of the last reply that have no result yet."""
+        answered = set()
+        for entry in reversed(self.entries):
+            if entry.role != "tool":
+                return [call for call in entry.step.calls if call.id not in answered]
+            answered.add(entry.message["tool_call_id"])
+        return []
+
+    def call_ids(self) -> set[str]:
+        """Every id that has been used, so that a new call gets another."""
+        return {call.id for entry in self.entries for call in entry.step.calls}
+
+
+def _body_of_first(count: int, turns: list[Turn], template: Template) -> Json:
+    return template.body(turns[:count])
