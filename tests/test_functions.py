@@ -336,17 +336,17 @@ def test_results_that_are_not_data(value):
     assert result.is_error and "result_converter" in str(result.exception)
 
 
-def test_a_validators_own_words_stay_private():
+def test_a_validator_that_crashes_keeps_its_words_private():
     class Login(BaseModel):
         name: str
 
         @field_validator("name")
         @classmethod
         def known(cls, name):
-            raise ValueError("not in /etc/secret")
+            raise OSError("cannot read /etc/secret")
 
     said = taking(Login)[0].run({"value": {"name": "x"}}).content
-    assert "'value.name'" in said and "secret" not in said
+    assert said == "Error: function failed with OSError."
 
 
 def by_hand(schema, function):

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from pydantic_core import from_json
@@ -14,11 +15,15 @@ MAX_ARGUMENT_CHARS = 1_000_000
 MAX_NESTING = 50
 
 
-def dumps(value: object, indent: int | None = None) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=indent)
+def dumps(
+    value: object, indent: int | None = None, default: Callable[[Any], Any] | None = None
+) -> str:
+    """JSON that people can read in any language."""
+    return json.dumps(value, ensure_ascii=False, indent=indent, default=default)
 
 
 def clip(text: str, limit: int = 200) -> str:
+    """The start of a long text, and how long it was."""
     return text if len(text) <= limit else f"{text[:limit]}… ({len(text):,} characters)"
 
 
@@ -46,11 +51,16 @@ def parse(text: str) -> Any:
     for _ in range(MAX_NESTING + 1):
         if any(isinstance(item, float) and math.isinf(item) for item in level):
             raise ValueError("hold a number that is too large")
-        containers = (item for item in level if isinstance(item, dict | list))
-        level = [x for item in containers for x in (item.values() if type(item) is dict else item)]
+        level = [inner for item in level for inner in _inside(item)]
         if not level:
             return value
     raise too_deep
+
+
+def _inside(value: Any) -> Iterable[Any]:
+    if isinstance(value, dict):
+        return value.values()
+    return value if isinstance(value, list) else ()
 
 
 def read_arguments(text: str) -> tuple[Json, list[str]]:

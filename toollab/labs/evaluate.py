@@ -256,11 +256,9 @@ def _judge(question: Question, conversation: Conversation) -> str:
     if any(call.name != question.tool for call in calls):
         return "wrong tool"
     tool = conversation.tools[question.tool]
-    if any(not tool.accepts(call.arguments) for call in calls):
-        return "wrong arguments"
     wanted = question.arguments or {}
     for call in calls:
-        sent = tool.checker.read(call.arguments, [])
-        if any(sent.get(name) != value for name, value in wanted.items()):
+        sent = tool.accepted(call.arguments)
+        if sent is None or any(sent.get(name) != value for name, value in wanted.items()):
             return "wrong arguments"
     return "right"

@@ -5,7 +5,7 @@ import re
 import typing
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import combinations
 from typing import Any
@@ -14,7 +14,7 @@ from toollab import Tool
 from toollab.display.html import Html, box, join, page, tag
 from toollab.jsontext import Json, clip
 from toollab.tools import by_name
-from toollab.tools.schema import map_children, types_of
+from toollab.tools.schema import children, own_types
 
 LIMITS = (
     "A review reads names, descriptions, schemas and result types. It cannot judge whether a "
@@ -82,6 +82,17 @@ class Finding:
         return f"{self.tool}: {self.message} [{self.rule}; lesson {self.lesson}]"
 
 
+@dataclass(frozen=True)
+class Part:
+    """One schema inside a tool's, with the description that covers it."""
+
+    path: str
+    schema: Json
+    description: str
+    needs_description: bool
+    is_in_items: bool
+
+
 class Findings(list[Finding]):
     """A list, so a test can say `assert review(tools) == []`."""
 
@@ -130,8 +141,8 @@ def says_when(description: str) -> bool:
 def _faults(tool: Tool) -> Iterator[tuple[str, str]]:
     if not says_when(tool.definition.description):
         yield "no-when", "The description does not say when to use the tool."
-    for path, schema, description in _parts(tool.definition.input_schema):
-        yield from _parameter_faults(path, schema, description)
+    for part in _parts(tool.definition.input_schema):
+        yield from _parameter_faults(part)
     for field in sorted(_fields(_result_type(tool.result_converter or tool.function), set())):
         if SECRET.search(" ".join(_words(field))):
             yield "secret-field", f"Its result has a field {field!r}. Return only allowed fields."
@@ -139,27 +150,25 @@ def _faults(tool: Tool) -> Iterator[tuple[str, str]]:
         yield "unapproved-write", "Its name suggests a write, but it does not set needs_approval."
 
 
-def _parts(schema: Json, path: str = "", inherited: str = "") -> list[tuple[str, Json, str]]:
-    """Every schema inside this one, with its path and the description that covers it."""
-    found = []
-
-    def visit(child: Json, name: str) -> Json:
+def _parts(schema: Json, path: str = "", inherited: str = "") -> Iterator[Part]:
+    """Every schema inside this one."""
+    for keyword, name, child in children(schema):
+        if keyword == "items" and "prefixItems" in schema:  # it only repeats them
+            continue
         place = f"{path}.{name}".strip(".")
         # An alternative or an item has no name, and leans on its parent's description.
-        description = child.get("description", "" if name else inherited or "-")
-        if name in schema.get("$defs", ()) and child is schema["$defs"][name]:
-            description = description or "-"
-        found.extend([(place, child, description), *_parts(child, place, description)])
-        return child
-
-    map_children(schema, visit)
-    return found
+        description = child.get("description", "" if name else inherited)
+        needs_description = bool(name) and keyword not in ("$defs", "definitions")
+        yield Part(place, child, description, needs_description, keyword == "items")
+        for inner in _parts(child, place, description):
+            yield replace(inner, is_in_items=True) if keyword == "items" else inner
 
 
-def _parameter_faults(path: str, schema: Json, description: str) -> Iterator[tuple[str, str]]:
-    if not description.strip():
+def _parameter_faults(part: Part) -> Iterator[tuple[str, str]]:
+    path, schema, description = part.path, part.schema, part.description
+    if part.needs_description and not description.strip():
         yield "undescribed-parameter", f"The parameter {path!r} has no description."
-    kinds = set(types_of({"type": schema.get("type", [])}))
+    kinds = set(own_types(schema))
     edges = [{"minimum", "exclusiveMinimum", "enum"}, {"maximum", "exclusiveMaximum", "enum"}]
     if kinds & {"integer", "number"} and not all(schema.keys() & edge for edge in edges):
         yield "unbounded-number", f"The number {path!r} needs a minimum and a maximum."
@@ -169,7 +178,7 @@ def _parameter_faults(path: str, schema: Json, description: str) -> Iterator[tup
         if key not in KEPT | HARMLESS
         and not re.search(rf"(?<!\w){re.escape(str(value))}(?!\w)", description, re.I)
     ]
-    if unsaid:
+    if unsaid and not part.is_in_items:  # Ollama passes an array's items on whole
         dropped = ", ".join(f"{key}={clip(str(schema[key]), 60)}" for key in sorted(unsaid))
         text = f"Ollama drops {dropped} from {path!r}. Repeat each value in its description."
         yield "dropped-keyword", text

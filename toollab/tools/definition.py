@@ -6,12 +6,19 @@ from dataclasses import dataclass
 
 from toollab.errors import DefinitionError
 from toollab.jsontext import TOOL_NAME, Json
-from toollab.tools.schema import make_strict
+from toollab.tools.portable import for_providers
+from toollab.tools.strict import make_strict
 
 
 @dataclass(frozen=True, kw_only=True)
 class ToolDefinition:
-    """A name, a description and a blank form for the arguments. Nothing here runs."""
+    """A name, a description and a blank form for the arguments. Nothing here runs.
+
+    Args:
+        name: What the model calls it: up to 64 ASCII letters, digits, _ and -.
+        description: What it does, and when to use it. The model chooses by this.
+        input_schema: A JSON Schema of type "object", with a property for each argument.
+    """
 
     name: str
     description: str
@@ -40,8 +47,9 @@ class ToolDefinition:
     def to_openai(self, strict: bool = False) -> Json:
         """The entry for the `tools` list of a Chat Completions request."""
         function: Json = {"name": self.name, "description": self.description}
+        schema = for_providers(self.input_schema)
         if strict:
-            function |= {"parameters": make_strict(self.input_schema, self.name), "strict": True}
+            function |= {"parameters": make_strict(schema, self.name), "strict": True}
         else:
-            function["parameters"] = self.input_schema
+            function["parameters"] = schema
         return {"type": "function", "function": deepcopy(function)}

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import fields
 
 from toollab.errors import DefinitionError
-from toollab.tools.tool import Tool, tool
+from toollab.tools.decorator import tool
+from toollab.tools.tool import Tool
 
 Offered = Iterable[object]  # Tools, plain functions, and objects with @tool methods
 
@@ -13,11 +14,16 @@ Offered = Iterable[object]  # Tools, plain functions, and objects with @tool met
 def tools_from(obj: object) -> list[Tool]:
     """The @tool methods of an object, bound to it, in the order that they were written."""
     owner, instance = (obj, None) if isinstance(obj, type) else (type(obj), obj)
-    members = {name: x for base in reversed(owner.__mro__) for name, x in vars(base).items()}
-    found = [
-        x.__func__ if isinstance(x, staticmethod | classmethod) else x for x in members.values()
-    ]
-    return [x.__get__(instance, owner) for x in found if isinstance(x, Tool)]
+    members: dict[str, object] = {}
+    for base in reversed(owner.__mro__):
+        members |= vars(base)
+    tools = []
+    for member in members.values():
+        if isinstance(member, staticmethod | classmethod):
+            member = member.__func__
+        if isinstance(member, Tool):
+            tools.append(member.__get__(instance, owner))
+    return tools
 
 
 def by_name(offered: Offered) -> dict[str, Tool]:
@@ -30,15 +36,12 @@ def by_name(offered: Offered) -> dict[str, Tool]:
                 f"Two tools are named {found.name!r}, and a call gives only the name. "
                 "Rename one with tool(function, name=...), or offer only one."
             )
-        if found.owner:
-            raise DefinitionError(f"{found.name} is a method. Offer an object, not its class.")
-        _ = found.checker  # a broken schema fails now, not when the model first calls it
+        found.check_ready()  # a broken schema fails now, not when the model first calls it
     return tools
 
 
 def _same(one: Tool, other: Tool) -> bool:
-    names = [field.name for field in fields(Tool) if field.name != "signature"]
-    return all(getattr(one, name) == getattr(other, name) for name in names)
+    return all(getattr(one, field.name) == getattr(other, field.name) for field in fields(Tool))
 
 
 def _tools_in(item: object) -> list[Tool]:

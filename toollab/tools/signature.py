@@ -16,7 +16,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from toollab.errors import DefinitionError
 from toollab.jsontext import Json, dumps
 from toollab.tools.docstring import read_docstring
-from toollab.tools.schema import tidy
+from toollab.tools.portable import for_providers, simplified, without_null_defaults
 
 
 class Signature:
@@ -28,17 +28,19 @@ class Signature:
             hidden |= set(inner.keywords)
             inner = inner.func
         self.name: str = getattr(inner, "__name__", type(inner).__name__)
-        self.description, self._notes = read_docstring(inspect.getdoc(inner) or "")
         module = sys.modules.get(getattr(inner, "__module__", ""))
         self._globals: Any = getattr(inspect.unwrap(inner), "__globals__", module and vars(module))
-        parameters = list(inspect.signature(function).parameters.values())[skip_first:]
-        self.parameters = [p for p in parameters if p.name not in hidden]
+        by_name = inspect.signature(function).parameters
+        self.description, self._notes = read_docstring(inspect.getdoc(inner) or "", by_name)
+        parameters = list(by_name.values())[1:] if skip_first else by_name.values()
+        self.parameters = [parameter for parameter in parameters if parameter.name not in hidden]
         try:
-            self._model, self.schema = self._build(self.parameters)
+            self._model, self.schema_with_null_defaults = self._build(self.parameters)
         except Exception:
             for parameter in self.parameters:
-                self._blame(parameter)
+                self._check_alone(parameter)
             raise
+        self.schema = without_null_defaults(self.schema_with_null_defaults)
 
     def convert(self, arguments: Json) -> tuple[list[Any], Json]:
         """Positional and keyword values: an enum member for its text, a date for its digits."""
@@ -55,9 +57,9 @@ class Signature:
 
     def _build(self, parameters: list[inspect.Parameter]) -> tuple[type[BaseModel], Json]:
         # Fields are numbered and aliased, since pydantic reserves names such as `json` and `_x`.
-        fields: Json = {f"p{number}": self._field(p) for number, p in enumerate(parameters)}
+        fields: Json = {f"p{number}": self._field(one) for number, one in enumerate(parameters)}
         model = create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
-        schema = tidy(model.model_json_schema(schema_generator=_DataOnly))
+        schema = for_providers(simplified(model.model_json_schema(schema_generator=_DataOnly)))
         return model, schema | {"additionalProperties": schema.pop("additionalProperties")}
 
     def _field(self, parameter: inspect.Parameter) -> Any:
@@ -75,7 +77,8 @@ class Signature:
         note = Field(description=merged.description or self._notes.get(parameter.name))
         return Annotated[kind, given, note, alias]
 
-    def _blame(self, parameter: inspect.Parameter) -> None:
+    def _check_alone(self, parameter: inspect.Parameter) -> None:
+        """Raise a DefinitionError that names this parameter, if it is the one at fault."""
         try:
             self._build([parameter])
         except Exception as error:
@@ -96,7 +99,7 @@ def _for_pydantic(kind: Any) -> Any:
     """Turn plain text in Annotated into a description, and replace 3.11's TypedDict."""
     origin, parts = typing.get_origin(kind), typing.get_args(kind)
     if origin is Annotated:
-        notes = [Field(description=x) if isinstance(x, str) else x for x in parts[1:]]
+        notes = [Field(description=note) if isinstance(note, str) else note for note in parts[1:]]
         return Annotated[_for_pydantic(parts[0]), *notes]
     if sys.version_info < (3, 12) and typing.is_typeddict(kind):  # pydantic refuses this one
         hints = typing.get_type_hints(kind, include_extras=True)

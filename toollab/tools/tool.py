@@ -1,17 +1,12 @@
 """A Tool is a definition bound to the function that does the work."""
 
-import copy
 import inspect
 import time
 import traceback
-import warnings
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
-from types import MethodType
-from typing import Any, overload
-
-from pydantic import ValidationError
+from typing import Any
 
 from toollab.errors import DefinitionError, ToolError
 from toollab.jsontext import Json, clip, dumps, sendable
@@ -20,11 +15,35 @@ from toollab.tools.definition import ToolDefinition
 from toollab.tools.printing import copying_prints
 from toollab.tools.result import ToolResult, to_text
 from toollab.tools.running import call_to_the_end
-from toollab.tools.signature import Signature
+
+SQLITE_IN_A_THREAD = (
+    "This tool ran in another thread, as reads side by side and tools with a timeout do, and a "
+    "SQLite connection works only in the thread that opened it. Open one inside the tool, or "
+    "open it with sqlite3.connect(..., check_same_thread=False)."
+)
 
 
 @dataclass(eq=False, repr=False)
 class Tool:
+    """A definition, which the model sees, bound to a function, which it never does.
+
+    `@tool` makes one from a function. Write `Tool(definition, function)` when you have written
+    the definition yourself. Call it as you would the function, or `run` it on a model's JSON.
+
+    Args:
+        definition: The name, the description and the schema of the arguments.
+        function: Is given the checked arguments, by keyword. It may be async.
+        return_direct: The result is the answer, and the model is not asked again.
+        result_converter: Is applied to the return value, before that becomes text.
+        read_only: A promise that it changes nothing, so that calls may run side by side.
+        needs_approval: A call waits for a decision, and is declined if nobody can give one.
+        timeout: Seconds to wait. An async tool is then cancelled; a blocking one goes on.
+        strict: Send the schema in OpenAI's strict form.
+
+    Attributes:
+        entry: What goes into a request's `tools` list.
+    """
+
     definition: ToolDefinition
     function: Callable[..., Any]
     _: KW_ONLY
@@ -34,9 +53,7 @@ class Tool:
     needs_approval: bool = False
     timeout: float | None = None
     strict: bool = False
-    signature: Signature | None = None  # set by @tool, to turn JSON into Python values
-    owner: str | None = None  # "self" or "cls", while a method waits to be bound
-    entry: Json = field(init=False)  # what goes into a request's `tools`
+    entry: Json = field(init=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.definition, ToolDefinition) or not callable(self.function):
@@ -45,27 +62,27 @@ class Tool:
             raise DefinitionError(
                 f"The timeout of {self.name} must be a number of seconds above 0."
             )
-        if self.signature is None:
-            self._check_function_fits()
+        self._check_function_fits()
         self.entry = self.definition.to_openai(self.strict)
         self.__name__, self.__doc__ = self.name, self.function.__doc__
         self.__wrapped__ = self.function  # so help() and inspect see the plain function
 
     @property
     def name(self) -> str:
+        """The name by which a model calls it."""
         return self.definition.name
 
-    @cached_property
-    def checker(self) -> Checker:
-        return Checker(self.definition, self.strict, hand_written=self.signature is None)
-
     def run(self, arguments: str | Json = "{}") -> ToolResult:
-        """Check the JSON text that a model sent, call the function, and word the outcome."""
+        """Check the JSON text that a model sent, call the function, and word the outcome.
+
+        Bad arguments and a function that fails both give an error result, and raise nothing.
+        """
         started, python_call = time.perf_counter(), ""
-        repairs: list[str] = []
+        repairs: tuple[str, ...] = ()
         printed: list[str] = []
         try:
-            args, kwargs = self._python_values(arguments, repairs)
+            values, repairs = self._checker.read(_as_text(arguments))
+            args, kwargs = self._python_values(values)
             shown = [*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())]
             python_call = f"{self.name}({', '.join(map(clip, shown))})"
             with copying_prints(printed):
@@ -76,34 +93,50 @@ class Tool:
             raise
         except ToolError as error:
             result = replace(ToolResult.error(str(error)), exception=error)
-        except BaseException as error:  # its text may hold a secret, so the model gets the type
-            result = ToolResult.error(f"{self.name} failed with {type(error).__name__}.")
-            trace = sendable("".join(traceback.format_exception(error)))
-            result = replace(result, exception=error, traceback=trace)
+        except BaseException as error:
+            result = self._crash(error)
         return replace(
             result,
             python_call=sendable(python_call),
             printed=sendable("".join(printed)),
-            repairs=tuple(repairs),
+            repairs=repairs,
             seconds=time.perf_counter() - started,
         )
 
     def accepts(self, arguments: str | Json) -> bool:
         """Whether these arguments fit the schema. Nothing runs."""
-        try:
-            self._python_values(arguments, [])
-        except ToolError:
-            return False
-        return True
+        return self.accepted(arguments) is not None
 
-    def _python_values(self, arguments: str | Json, repairs: list[str]) -> tuple[list[Any], Json]:
-        text = arguments if isinstance(arguments, str) else dumps(arguments)
-        values = self.checker.read(text, repairs)
+    def accepted(self, arguments: str | Json) -> Json | None:
+        """The arguments as a dict, with any repairs, or None if they do not fit. Nothing runs."""
         try:
-            return self.signature.convert(values) if self.signature else ([], values)
-        except ValidationError as error:
-            first = error.errors()[0]
-            raise ToolError(self.checker.refusal(first["loc"], first["input"])) from error
+            values, _ = self._checker.read(_as_text(arguments))
+            self._python_values(values)
+        except ToolError:
+            return None
+        return values
+
+    def check_ready(self) -> None:
+        """Raise a DefinitionError now if it could not take a call, as with a broken schema."""
+        self._checker.check_schema()
+
+    @cached_property
+    def _checker(self) -> Checker:
+        schema = self.definition.input_schema
+        if "properties" not in schema and _takes_any_keyword(self.function):
+            schema = {"additionalProperties": True} | schema  # there is no parameter to protect
+        return Checker(self.name, schema, strict=self.strict, is_hand_written=True)
+
+    def _python_values(self, values: Json) -> tuple[list[Any], Json]:
+        return [], values
+
+    def _crash(self, error: BaseException) -> ToolResult:
+        """The error's text may hold a secret, so the model gets only its type."""
+        if "SQLite objects created in a thread" in str(error):
+            error.add_note(SQLITE_IN_A_THREAD)
+        result = ToolResult.error(f"{self.name} failed with {type(error).__name__}.")
+        trace = sendable("".join(traceback.format_exception(error)))
+        return replace(result, exception=error, traceback=trace)
 
     def _check_function_fits(self) -> None:
         properties = self.definition.input_schema.get("properties")
@@ -122,64 +155,19 @@ class Tool:
         return self.function(*args, **kwargs)
 
     def __get__(self, instance: object, owner: type | None = None) -> "Tool":
-        """Reading a tool from an object binds it, as it does a method."""
-        target = instance
-        if self.owner == "cls" and not isinstance(instance, type):
-            target = owner
-        if self.owner is None or target is None:
-            return self
-        bound = copy.copy(self)
-        bound.function = bound.__wrapped__ = MethodType(self.function, target)
-        bound.owner = None
-        return bound
+        return self
 
     def __repr__(self) -> str:
         return f"<Tool {self.name}>"
 
 
-@overload
-def tool(function: Any, /, **options: Any) -> Tool: ...
-@overload
-def tool(**options: Any) -> Callable[[Any], Tool]: ...
-def tool(
-    function: Any = None,
-    /,
-    *,
-    name: str | None = None,
-    description: str | None = None,
-    **options: Any,
-) -> Tool | Callable[[Any], Tool]:
-    """Derive a Tool from a function's signature and docstring."""
-    if function is None:
-        return partial(tool, name=name, description=description, **options)
-    if isinstance(function, Tool):
-        name, description = name or function.name, description or function.definition.description
-        definition = replace(function.definition, name=name, description=description)
-        return replace(function, definition=definition, **options)
-    owner = _owner(function)
-    function = function.__func__ if isinstance(function, staticmethod | classmethod) else function
-    signature = Signature(function, skip_first=owner is not None)
-    name, description = name or signature.name, description or signature.description
-    definition = ToolDefinition(
-        name=name, description=description or name, input_schema=signature.schema
-    )
-    if not description:
-        advice = "Add a docstring that says what it does and when to use it."
-        warnings.warn(f"{name} has no description, so its name is used. {advice}", stacklevel=2)
-    return Tool(definition, function, signature=signature, owner=owner, **options)
+def _as_text(arguments: str | Json) -> str:
+    return arguments if isinstance(arguments, str) else dumps(arguments)
 
 
-def _owner(function: Any) -> str | None:
-    """Whether the first parameter is the object or the class, which a model must not fill in."""
-    if isinstance(function, classmethod):
-        return "cls"
+def _takes_any_keyword(function: Callable[..., Any]) -> bool:
     try:
-        first = next(iter(inspect.signature(function).parameters), None)
-    except (TypeError, ValueError):
-        raise DefinitionError(
-            f"{function!r} is not a function with a signature. Wrap it in a def with annotated "
-            "parameters. To set a name, write @tool(name=...)."
-        ) from None
-    scope = getattr(function, "__qualname__", "").rpartition(".")[0]
-    in_class = inspect.isfunction(function) and scope and not scope.endswith("<locals>")
-    return first if in_class and first in ("self", "cls") else None
+        parameters = inspect.signature(function).parameters.values()
+    except ValueError:
+        return False
+    return [parameter.kind for parameter in parameters] == [inspect.Parameter.VAR_KEYWORD]

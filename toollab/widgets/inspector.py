@@ -5,7 +5,7 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from toollab import Chat, DefinitionError, Tool, tool
+from toollab import Chat, Tool, tool
 from toollab.display.html import Html, box, folded, join, page, panel, tag
 from toollab.display.transcript import run_html
 from toollab.jsontext import dumps
@@ -79,7 +79,5 @@ class Inspector(View):
 
 def _as_tool(given: Tool | Callable[..., Any]) -> Tool:
     found = given if isinstance(given, Tool) else tool(given)
-    if found.owner:
-        raise DefinitionError(f"{found.name} is a method. Inspect it on an object, not its class.")
-    _ = found.checker  # a broken schema is explained now, not when the form is built
+    found.check_ready()  # a broken schema is explained now, not when the form is built
     return found

@@ -97,5 +97,5 @@ def define_the_weather(weather: Any) -> str:
 def _tool_with(schema: Json) -> Tool:
     definition = ToolDefinition(name="get_weather", description="", input_schema=schema)
     made = Tool(definition, lambda **_: "The arguments were accepted.")
-    _ = made.checker  # raises if the schema is not valid
+    made.check_ready()
     return made

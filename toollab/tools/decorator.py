@@ -1,0 +1,173 @@
+"""`@tool`: a Tool whose definition is derived from its function."""
+
+import copy
+import inspect
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from types import MethodType
+from typing import Any, overload
+
+from pydantic import ValidationError
+
+from toollab.errors import DefinitionError, ToolError
+from toollab.jsontext import Json
+from toollab.tools.arguments import Checker
+from toollab.tools.definition import ToolDefinition
+from toollab.tools.signature import Signature
+from toollab.tools.tool import Tool
+
+
+class _Unchanged:
+    """The default of an option: off for a function, and as it was for a Tool."""
+
+    def __repr__(self) -> str:
+        return "<off>"
+
+
+OFF: Any = _Unchanged()
+
+
+@overload
+def tool(
+    function: Any,
+    /,
+    *,
+    name: str | None = ...,
+    description: str | None = ...,
+    return_direct: bool = ...,
+    result_converter: Callable[[Any], object] | None = ...,
+    read_only: bool = ...,
+    needs_approval: bool = ...,
+    timeout: float | None = ...,
+    strict: bool = ...,
+) -> Tool: ...
+@overload
+def tool(
+    *,
+    name: str | None = ...,
+    description: str | None = ...,
+    return_direct: bool = ...,
+    result_converter: Callable[[Any], object] | None = ...,
+    read_only: bool = ...,
+    needs_approval: bool = ...,
+    timeout: float | None = ...,
+    strict: bool = ...,
+) -> Callable[[Any], Tool]: ...
+def tool(
+    function: Any = None,
+    /,
+    *,
+    name: str | None = None,
+    description: str | None = None,
+    return_direct: bool = OFF,
+    result_converter: Callable[[Any], object] | None = OFF,
+    read_only: bool = OFF,
+    needs_approval: bool = OFF,
+    timeout: float | None = OFF,
+    strict: bool = OFF,
+) -> Tool | Callable[[Any], Tool]:
+    """Derive a Tool from a function's signature and docstring.
+
+        @tool
+        def get_weather(city: Annotated[str, "City name"]):
+            "Look up today's weather. Use when the user asks about rain."
+
+    The function stays callable, and is registered nowhere: offer it with `tools=[...]`.
+    Given a Tool, this returns a copy that differs only in what you name.
+
+    Args:
+        function: A function or method with annotated parameters. It may be async.
+        name: What the model calls it. The default is the function's name.
+        description: What it does, and when to use it. The default is the docstring.
+        return_direct: The result is the answer, and the model is not asked again.
+        result_converter: Is applied to the return value, before that becomes text.
+        read_only: A promise that it changes nothing, so that calls may run side by side.
+        needs_approval: A call waits for a decision, and is declined if nobody can give one.
+        timeout: Seconds to wait. An async tool is then cancelled; a blocking one goes on.
+        strict: Send the schema in OpenAI's strict form.
+    """
+    every_option: Json = {
+        "return_direct": return_direct,
+        "result_converter": result_converter,
+        "read_only": read_only,
+        "needs_approval": needs_approval,
+        "timeout": timeout,
+        "strict": strict,
+    }
+    options = {option: value for option, value in every_option.items() if value is not OFF}
+    if function is None:
+        return partial(tool, name=name, description=description, **options)
+    if isinstance(function, Tool):
+        name, description = name or function.name, description or function.definition.description
+        definition = replace(function.definition, name=name, description=description)
+        return replace(function, definition=definition, **options)
+    waits_for = _self_or_cls(function)
+    if isinstance(function, staticmethod | classmethod):
+        function = function.__func__
+    signature = Signature(function, skip_first=waits_for is not None)
+    name, description = name or signature.name, description or signature.description
+    definition = ToolDefinition(
+        name=name, description=description or name, input_schema=signature.schema
+    )
+    if not description:
+        advice = "Add a docstring that says what it does and when to use it."
+        warnings.warn(f"{name} has no description, so its name is used. {advice}", stacklevel=2)
+    return DerivedTool(definition, function, _signature=signature, _waits_for=waits_for, **options)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class DerivedTool(Tool):
+    """What `@tool` makes. It turns JSON into the function's own types, and binds as methods do."""
+
+    _signature: Signature
+    _waits_for: str | None  # "self" or "cls", while a method is not yet bound
+
+    def check_ready(self) -> None:
+        """Raise a DefinitionError if it is a method that has no object."""
+        if self._waits_for:
+            raise DefinitionError(f"{self.name} is a method. Take it from an object, not a class.")
+
+    @cached_property
+    def _checker(self) -> Checker:
+        schema = self.definition.input_schema
+        if schema == self._signature.schema:
+            schema = self._signature.schema_with_null_defaults
+        return Checker(self.name, schema, strict=self.strict, is_hand_written=False)
+
+    def _python_values(self, values: Json) -> tuple[list[Any], Json]:
+        try:
+            return self._signature.convert(values)
+        except ValidationError as error:
+            raise ToolError(self._checker.wording.of_conversion(error)) from error
+
+    def _check_function_fits(self) -> None:
+        """The schema came from the function, so it fits."""
+
+    def __get__(self, instance: object, owner: type | None = None) -> Tool:
+        target = instance
+        if self._waits_for == "cls" and not isinstance(instance, type):
+            target = owner
+        if self._waits_for is None or target is None:
+            return self
+        bound = copy.copy(self)
+        bound.function = bound.__wrapped__ = MethodType(self.function, target)
+        bound._waits_for = None
+        return bound
+
+
+def _self_or_cls(function: Any) -> str | None:
+    """Whether the first parameter is the object or the class, which a model must not fill in."""
+    if isinstance(function, classmethod):
+        return "cls"
+    try:
+        first = next(iter(inspect.signature(function).parameters), None)
+    except (TypeError, ValueError):
+        raise DefinitionError(
+            f"{function!r} is not a function with a signature. Wrap it in a def with annotated "
+            "parameters. To set a name, write @tool(name=...)."
+        ) from None
+    scope = getattr(function, "__qualname__", "").rpartition(".")[0]
+    in_class = inspect.isfunction(function) and scope and not scope.endswith("<locals>")
+    return first if in_class and first in ("self", "cls") else None

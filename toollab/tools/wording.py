@@ -1,0 +1,119 @@
+"""Saying what is wrong with a model's arguments, in words that it can act on.
+
+The wording is our own. A library's messages change between versions, and recordings would
+stop matching.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from toollab.jsontext import clip, dumps
+from toollab.tools.schema import Outline, types_of
+
+Place = Sequence[str | int]  # the keys that lead to a value
+
+TYPES = {"integer": "an integer", "array": "an array", "object": "an object", "null": "null"}
+RULES = {
+    "format": "in {} format",
+    "minimum": "at least {}",
+    "exclusiveMinimum": "above {}",
+    "maximum": "at most {}",
+    "exclusiveMaximum": "below {}",
+    "multipleOf": "a multiple of {}",
+    "minLength": "of at least {} characters",
+    "maxLength": "of at most {} characters",
+    "pattern": "matching {}",
+    "minItems": "of at least {} items",
+    "maxItems": "of at most {} items",
+    "uniqueItems": "with no repeats",
+    "minProperties": "with at least {} keys",
+    "maxProperties": "with at most {} keys",
+}
+FORMS = {
+    "date": "YYYY-MM-DD",
+    "date-time": "YYYY-MM-DDTHH:MM:SS+HH:MM",
+    "time": "HH:MM:SS",
+    "duration": "such as P2DT1H30M",
+}
+
+
+def quoted(place: Place) -> str:
+    """A value's place, as in 'address.city'."""
+    return "'" + clip(".".join(map(str, place)), 80) + "'"
+
+
+class Wording:
+    """The sentences for one tool's schema."""
+
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+
+    def allowed(self, schema: Any) -> str:
+        """What fits this part of the schema. It completes "It must be …"."""
+        schema = self._outline.resolved(schema)
+        if "const" in schema:
+            return f"one of {dumps(schema['const'])}"
+        if schema.get("enum"):
+            return "one of " + ", ".join(map(dumps, schema["enum"]))
+        if options := schema.get("anyOf", schema.get("oneOf")):
+            return " or ".join(map(self.allowed, options))
+        kinds = " or ".join(TYPES.get(kind, f"a {kind}") for kind in types_of(schema))
+        rules = [rule.format(schema[key]) for key, rule in RULES.items() if key in schema]
+        if schema.get("format") in FORMS:
+            rules[0] += f" ({FORMS[schema['format']]})"
+        if "properties" in schema:
+            rules.append(f"with these keys: {', '.join(schema['properties']) or '(none)'}")
+        return ", ".join([kinds or "a value that fits the schema", *rules])
+
+    def of_mismatch(self, error: Any) -> Iterator[str]:
+        """The sentences for one of jsonschema's errors."""
+        place, sent = list(error.absolute_path), error.instance
+        known = self._outline.resolved(error.schema).get("properties", {})
+        deeper = [inner for inner in error.context if inner.relative_path]
+        if error.validator in ("required", "dependentRequired"):
+            for key in _needed(error) - set(sent):
+                allowed = self.allowed(known.get(key))
+                yield f"Argument {quoted([*place, key])} is missing. It must be {allowed}."
+        elif error.validator == "additionalProperties":
+            unknown = sorted(set(sent) - set(known))
+            extra = clip(", ".join(quoted([*place, key]) for key in unknown))
+            yield f"There is no argument {extra}. Allowed: {', '.join(known) or 'no arguments'}."
+        elif deeper:
+            yield from self.of_mismatch(deeper[0])
+        else:
+            what = f"Argument {quoted(place)} was" if place else "The arguments were"
+            yield f"{what} {clip(dumps(sent))}, but must be {self.allowed(error.schema)}."
+
+    def of_conversion(self, error: ValidationError) -> str:
+        """Why values that fit the schema were refused by their types, as a bad date is."""
+        problems = error.errors()
+        problem = next((one for one in problems if _validators_reason(one)), problems[0])
+        schema: Any = self._outline.root
+        place: list[str | int] = []
+        for key in problem["loc"]:  # it also holds the names of a union's members
+            if child := self._outline.child(schema, key):
+                schema, place = child, [*place, key]
+        reason = _validators_reason(problem) or f"It must be {self.allowed(schema)}."
+        sent = clip(dumps(problem["input"], default=str))
+        return f"Argument {quoted(place)} was {sent}, which was not accepted. {reason}"
+
+
+def _needed(error: Any) -> set[str]:
+    if error.validator == "required":
+        return set(error.validator_value)
+    needs = error.validator_value
+    return {needed for key in error.instance for needed in needs.get(key, ())}
+
+
+def _validators_reason(problem: ErrorDetails) -> str:
+    """The words of the tool author's own validator, if that is what refused."""
+    if problem["type"] in ("value_error", "assertion_error"):
+        reason = str(problem.get("ctx", {}).get("error", ""))
+    elif "url" not in problem:  # pydantic's own errors each link to its manual
+        reason = problem["msg"]
+    else:
+        return ""
+    return clip(f"The reason: {reason}", 500) if reason else ""
