@@ -1,6 +1,6 @@
 """Small tools and replies that many tests share."""
 
-from toollab import Chat, scripted, tool
+from toollab import Chat, Tool, ToolDefinition, scripted, tool
 
 
 @tool
@@ -42,3 +42,22 @@ def converse(*replies, tools=TOOLS, **options):
 
 def results(conversation):
     return [message["content"] for message in conversation.messages if message["role"] == "tool"]
+
+
+def taking(kind, **options):
+    received = []
+
+    def function(value):
+        """Take a value."""
+        received.append(value)
+
+    function.__annotations__ = {"value": kind}
+    return tool(function, **options), received
+
+
+def returning(value, **options):
+    return tool(lambda: value, name="f", description="d", **options).run("{}")
+
+
+def by_hand(schema, function):
+    return Tool(ToolDefinition(name="f", description="d", input_schema=schema), function)

@@ -7,14 +7,58 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import dropwhile
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
+NOT_STRICT = {
+    "uniqueItems",
+    "prefixItems",
+    "allOf",
+    "oneOf",
+    "not",
+    "if",
+    "default",
+    "propertyNames",
+}
+STRICT_FORMATS = {
+    "date-time",
+    "time",
+    "date",
+    "duration",
+    "email",
+    "hostname",
+    "ipv4",
+    "ipv6",
+    "uuid",
+}
 OWN_IDS = {"a"}  # what the provider tests give this server's calls; others are another model's
 
 
 def check_call(call_id, name, arguments, seen):
-    assert isinstance(call_id, str) and call_id and call_id not in seen, "bad or repeated call id"
+    assert isinstance(call_id, str), "bad call id"
+    assert call_id not in {"", *seen}, "empty or repeated call id"
     assert NAME.fullmatch(name), "bad name"
     assert isinstance(json.loads(arguments), dict), "arguments are not an object"
     seen.add(call_id)
+
+
+def check_schema(schema, strict):
+    """OpenAI's rules for a tool's parameters."""
+    kinds = schema.get("type", [])
+    assert "array" not in kinds or isinstance(schema.get("items"), dict), "array with no items"
+    assert "object" not in kinds or "properties" in schema, "object with no properties"
+    assert not isinstance(schema.get("exclusiveMinimum"), bool), "a bound that is no number"
+    if strict:
+        assert not schema.keys() & NOT_STRICT, f"{schema.keys() & NOT_STRICT} is not permitted"
+        assert schema.get("format", "date") in STRICT_FORMATS, "not a valid format"
+        assert "$ref" not in schema or len(schema) == 1, "$ref cannot have keywords"
+        assert schema.keys() & {"type", "anyOf", "enum", "const", "$ref"}, "no type"
+    if strict and "object" in kinds:
+        assert schema["additionalProperties"] is False, "an open object"
+        assert set(schema["required"]) == set(schema["properties"]), "an optional property"
+    inner = [schema.get("items"), schema.get("additionalProperties"), *schema.get("anyOf", [])]
+    for keyword in ("properties", "$defs", "definitions"):
+        inner += schema.get(keyword, {}).values()
+    for part in inner:
+        if isinstance(part, dict):
+            check_schema(part, strict)
 
 
 def check_chat(body):
@@ -33,12 +77,16 @@ def check_chat(body):
             assert call["type"] == "function"
             check_call(call["id"], call["function"]["name"], call["function"]["arguments"], seen)
             waiting.add(call["id"])
-    assert body["messages"] and not waiting, "an unanswered call"
+    assert body["messages"], "no messages"
+    assert not waiting, "an unanswered call"
+    for entry in body.get("tools", []):
+        check_schema(entry["function"]["parameters"], entry["function"].get("strict"))
 
 
 def check_responses(body):
     for entry in body.get("tools", []):
         assert set(entry) == {"type", "name", "description", "parameters", "strict"}, "not flat"
+        check_schema(entry["parameters"], entry["strict"])
     waiting, seen, items = set(), set(), body["input"]
     for item, following in zip(items, [*items[1:], {}], strict=True):
         kind = item.get("type", "message")
@@ -46,7 +94,8 @@ def check_responses(body):
             check_call(item["call_id"], item["name"], item["arguments"], seen)
             waiting.add(item["call_id"])
         elif kind == "function_call_output":
-            assert item["call_id"] in waiting and isinstance(item["output"], str), "stray output"
+            assert item["call_id"] in waiting, "stray output"
+            assert isinstance(item["output"], str), "output is not text"
             waiting.remove(item["call_id"])
         elif kind == "reasoning":
             assert following.get("type") in ("function_call", "message", "reasoning"), "dangling"
@@ -58,7 +107,13 @@ def check_responses(body):
 def check_provider(provider, path, body):
     assistants = [m for m in body.get("messages", []) if m["role"] == "assistant"]
     calls = [call for message in assistants for call in message.get("tool_calls", [])]
-    if provider == "openai":
+    if provider == "mistral":
+        assert "stream_options" not in body, "extra inputs are not permitted"
+        for call in calls:
+            assert re.fullmatch(r"[A-Za-z0-9]{9}", call["id"]), "an id must have a length of 9"
+    if provider in ("openai", "azure"):
+        is_kept = body.get("store", True) or not path.endswith("/responses")
+        assert is_kept or "reasoning.encrypted_content" in body["include"], "item not found"
         assert path.endswith("/responses") or not body.get("tools"), "tools need /v1/responses"
         assert "temperature" not in body, "temperature is not supported with reasoning"
         kinds = [item.get("type") for item in body.get("input", [])]
@@ -132,10 +187,12 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         server.requests.append(body)
         server.headers.append(dict(self.headers))
-        is_responses = self.path.endswith("/responses")
+        server.paths.append(self.path)
+        path = self.path.partition("?")[0]
+        is_responses = path.endswith("/responses")
         try:
             (check_responses if is_responses else check_chat)(body)
-            check_provider(server.provider, self.path, body)
+            check_provider(server.provider, path, body)
         except (AssertionError, KeyError, ValueError) as error:
             return self.send(400, {"error": {"message": f"strict server: {error!r}"}})
         reply = server.policy(body) if server.policy else server.replies.pop(0)
@@ -147,8 +204,10 @@ class Handler(BaseHTTPRequestHandler):
             return self.stream((response_events if is_responses else chat_chunks)(reply))
         return self.send(200, reply)
 
-    def send(self, status, body, kind="application/json"):
+    def send(self, status, body, kind="application/json", headers=()):
         self.send_response(status)
+        for name, value in dict(headers).items():
+            self.send_header(name, value)
         self.send_header("content-type", kind)
         self.end_headers()
         self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
@@ -168,7 +227,7 @@ class StrictServer(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.replies, self.requests, self.headers = [], [], []
+        self.replies, self.requests, self.headers, self.paths = [], [], [], []
         self.provider = self.policy = None
         self.closing = threading.Event()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()

@@ -15,12 +15,11 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 import jsonschema
 import pytest
 from pydantic import BaseModel, Field, field_validator
+from samples import by_hand, returning, taking
 
 from toollab import (
     Chat,
     DefinitionError,
-    Tool,
-    ToolDefinition,
     ToolError,
     scripted,
     tool,
@@ -54,17 +53,6 @@ class Trip(TypedDict, total=False):
 class Tree(BaseModel):
     value: int
     children: list["Tree"] = []
-
-
-def taking(kind, **options):
-    received = []
-
-    def function(value):
-        """Take a value."""
-        received.append(value)
-
-    function.__annotations__ = {"value": kind}
-    return tool(function, **options), received
 
 
 def properties(made):
@@ -111,8 +99,10 @@ def test_types(kind, sent, python, bad):
     jsonschema.Draft202012Validator.check_schema(made.definition.input_schema)
     assert not made.run({"value": sent}).is_error
     refused = made.run({"value": bad})
-    assert isinstance(refused.exception, ToolError) and "'value" in refused.content
-    assert received == [python] and type(received[0]) is type(python)
+    assert isinstance(refused.exception, ToolError)
+    assert "'value" in refused.content
+    assert received == [python]
+    assert type(received[0]) is type(python)
 
 
 def test_only_recursive_models_keep_references():
@@ -274,9 +264,9 @@ def test_partial_hides_what_it_binds():
         return api_key == "k3y"
 
     made = tool(partial(search, api_key="k3y"))
-    assert (
-        made.name == "search" and "k3y" not in str(made.entry) and "api_key" not in str(made.entry)
-    )
+    assert made.name == "search"
+    assert "k3y" not in str(made.entry)
+    assert "api_key" not in str(made.entry)
     assert made.run('{"query": "x"}').content == "true"
     assert made.run('{"query": "x", "api_key": "mine"}').is_error
 
@@ -315,10 +305,6 @@ def test_no_description_warns_and_uses_the_name():
         assert tool(bare).definition.description == "bare"
 
 
-def returning(value, **options):
-    return tool(lambda: value, name="f", description="d", **options).run("{}")
-
-
 def test_results_are_readable():
     value = {"on": DAY, "home": Address(city="深圳"), "colour": Colour.RED}
     expected = '{"on": "2026-07-15", "home": {"city": "深圳", "floor": 1}, "colour": "red"}'
@@ -333,7 +319,8 @@ def test_results_are_readable():
 )
 def test_results_that_are_not_data(value):
     result = returning(value)
-    assert result.is_error and "result_converter" in str(result.exception)
+    assert result.is_error
+    assert "result_converter" in str(result.exception)
 
 
 def test_a_validator_that_crashes_keeps_its_words_private():
@@ -347,10 +334,6 @@ def test_a_validator_that_crashes_keeps_its_words_private():
 
     said = taking(Login)[0].run({"value": {"name": "x"}}).content
     assert said == "Error: function failed with OSError."
-
-
-def by_hand(schema, function):
-    return Tool(ToolDefinition(name="f", description="d", input_schema=schema), function)
 
 
 def test_a_hand_written_schema_hides_the_parameters_that_it_leaves_out():

@@ -61,7 +61,8 @@ def test_what_is_committed(path):
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert all(cell.execution_count for cell in code), "nbval compares only cells that were run"
     assert max(len(cell.source.splitlines()) for cell in code) <= 25
-    assert "vnd.jupyter.widget" not in text and str(Path.home()) not in text
+    assert "vnd.jupyter.widget" not in text
+    assert str(Path.home()) not in text
     assert all(verdict(cell).startswith("Not attempted") for cell in tagged(notebook, "exercise"))
     prose = "".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     for target in re.findall(r"\]\((?!http)([^)]+)\)", prose):
@@ -74,7 +75,7 @@ def test_solutions_tries_and_offered_questions_are_recorded_and_cells_run_again(
     kept = [cell for cell in notebook.cells if cell not in tagged(notebook, "unrecorded")]
     again = [new_code_cell(x.source) for x in reversed(kept) if x.cell_type == "code"]
     notebook.cells = [*as_explored(notebook).cells, *again]
-    execute(notebook, solved / name, REHEARSE)
+    execute(notebook, solved / name, {}, REHEARSE)
     assert headlines(notebook) <= {"✓ Right."}
     assert re.findall("was recorded.{,300}|Come back", printed(notebook)) == []
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
@@ -118,6 +119,6 @@ def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name, mo
     if model == "mute":  # the same run shows that other right answers break no later cell either
         others = {x.name: text_of_sample(x.right[0], x.solution) for x in exercises().values()}
         notebook = filled_in(notebook, others)
-    execute(notebook, solved / name, live | REHEARSE)
+    execute(notebook, solved / name, live, REHEARSE)
     assert server.requests
     assert headlines(notebook) == {"✓ Right."}

@@ -10,7 +10,7 @@ from toollab.cli import main
 from toollab.course import get_current_time, get_weather
 from toollab.course.execute import execute, read_lesson
 from toollab.course.folder import lessons_in
-from toollab.models.local import SMOLLM2
+from toollab.models.names import SMOLLM2
 
 pytestmark = pytest.mark.live
 LIVE = {"TOOLLAB_PROVIDER": "ollama", "TOOLLAB_MODEL": SMOLLM2}
@@ -23,8 +23,11 @@ def test_both_wire_formats(api, stream):
     question = "What time is it in Shanghai, and what is the weather there?"
     conversation = chat.ask(question, tools=[get_current_time, get_weather])
     clock, weather = results(conversation)[:2]
-    assert "+08:00" in clock and "cloudy" in weather and "cloudy" in conversation.answer.lower()
-    assert conversation.steps[1].source == "live" and conversation.steps[1].usage
+    assert "+08:00" in clock
+    assert "cloudy" in weather
+    assert "cloudy" in conversation.answer.lower()
+    assert conversation.steps[1].source == "live"
+    assert conversation.steps[1].usage
 
 
 @pytest.mark.parametrize("number", os.environ.get("TOOLLAB_TEST_LESSONS", "00").split())
@@ -32,7 +35,8 @@ def test_a_lesson_runs_live(unset, number):
     main(["start", "--no-launch", "mine"])
     (path,) = lessons_in(unset / "mine", [number])
     outputs = str([cell.get("outputs") for cell in execute(read_lesson(path), path, LIVE).cells])
-    assert "live" in outputs and f"recorded: {SMOLLM2}" not in outputs
+    assert "live" in outputs
+    assert f"recorded: {SMOLLM2}" not in outputs
 
 
 @pytest.mark.parametrize(("orders", "is_cut"), [(280, False), (5000, True)])

@@ -17,7 +17,7 @@ from toollab.cli import main
 from toollab.local import install, process, program
 from toollab.local.download import download
 from toollab.local.ollama import Ollama
-from toollab.models.local import SMOLLM2
+from toollab.models.names import SMOLLM2
 from toollab.models.settings import read_settings
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")

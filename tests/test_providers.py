@@ -21,11 +21,40 @@ def test_each_providers_documented_rules(server, monkeypatch, name, stream):
     server.replies = [completion(signed, **fields), *[completion(content="done", **fields)] * 2]
     model = connect(name, base_url=server.url)
     conversation = Chat(model, stream=stream).ask("go", tools=TOOLS).say("more").run()
-    assert results(conversation) == ["pong"] and conversation.answer == "done"
+    assert results(conversation) == ["pong"]
+    assert conversation.answer == "done"
     sent = str(server.headers)
     assert [x for x in HOSTED if f"key-of-{x}" in sent] == ([name] if name in HOSTED else [])
     assert ("org-private" in sent) == (name == "openai")
     assert "key-of" not in repr(model) + repr(conversation.chat) + repr(conversation.steps)
+
+
+@pytest.mark.parametrize("name", ["openai", "azure"])
+def test_the_responses_api_is_told_to_keep_nothing(server, name):
+    server.replies = [completion(content="done")]
+    Chat(connect(name, base_url=server.url, api_key="k")).ask("go")
+    assert server.requests[0]["store"] is False
+
+
+@pytest.mark.parametrize("copied", ["", "/chat/completions"])
+def test_an_azure_url_keeps_its_api_version(server, copied):
+    server.replies = [completion(content="done")]
+    url = f"{server.url}/openai/deployments/mine{copied}?api-version=2024-10-21"
+    assert Chat(connect("azure", base_url=url, api_key="k")).ask("go").answer == "done"
+    assert server.paths == ["/v1/openai/deployments/mine/chat/completions?api-version=2024-10-21"]
+    assert server.headers[0]["api-key"] == "k"
+
+
+def test_azure_says_what_its_url_looks_like():
+    with pytest.raises(ModelError, match="openai.azure.com/openai/v1"):
+        connect("azure", api_key="k")
+
+
+@pytest.mark.parametrize("name", [*PROVIDERS, "recorded"])
+def test_only_a_server_that_is_known_to_take_a_temperature_gets_one(server, name):
+    model = connect(name) if name == "recorded" else connect(name, base_url=server.url, api_key="k")
+    is_steady = name in ("recorded", "ollama", "llama-server", "vllm", "lmstudio")
+    assert model.steady_options == ({"temperature": 0} if is_steady else {})
 
 
 def test_the_strict_server_does_refuse(server):
@@ -41,7 +70,8 @@ def test_options_are_translated_for_responses():
     )
     body = chat.start("go", tools=TOOLS).next_request()
     assert body["tool_choice"] == {"type": "function", "name": "ping"}
-    assert body["max_output_tokens"] == 9 and body["tools"][0]["strict"] is False
+    assert body["max_output_tokens"] == 9
+    assert body["tools"][0]["strict"] is False
 
 
 @pytest.mark.parametrize("name", HOSTED)
@@ -53,7 +83,8 @@ def test_a_missing_key_names_its_variable(name):
 def test_a_key_alone_selects_nothing(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-1")
     model = connect()
-    assert model.source == "recorded" and isinstance(model.client, openai.OpenAI)
+    assert model.source == "recorded"
+    assert isinstance(model.client, openai.OpenAI)
 
 
 def test_source_follows_the_transport():

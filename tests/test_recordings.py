@@ -10,7 +10,7 @@ from samples import completion, entry, ping
 from toollab import Chat, ModelError, connect, scripted
 from toollab.cli import main
 from toollab.course import get_current_time, now
-from toollab.models.local import SMOLLM2, SMOLLM3
+from toollab.models.names import SMOLLM2, SMOLLM3
 from toollab.models.recordings import key_of, read_file, read_folder, read_model, shipped_lessons
 
 pytestmark = pytest.mark.usefixtures("unset")
@@ -21,11 +21,10 @@ RESULT = {"role": "tool", "tool_call_id": "a", "content": "pong"}
 
 def test_the_course_replays_with_its_source_and_a_stopped_clock():
     conversation = Chat(connect()).ask("What time is it in Shanghai?", tools=[get_current_time])
-    assert conversation.steps[1].source == "recorded" and conversation.steps[1].model
-    assert (
-        now().isoformat() == "2026-07-15T14:30:00+08:00"
-        and now().isoformat() in conversation.messages[2]["content"]
-    )
+    assert conversation.steps[1].source == "recorded"
+    assert conversation.steps[1].model
+    assert now().isoformat() == "2026-07-15T14:30:00+08:00"
+    assert now().isoformat() in conversation.messages[2]["content"]
     streamed = Chat(connect(), stream=True).ask(
         "What time is it in Shanghai?", tools=[get_current_time]
     )
@@ -71,7 +70,8 @@ def test_a_near_match_is_explained_and_never_replayed():
     with pytest.raises(ModelError) as caught:
         Chat(connect()).ask("What time is it in Shanghai??", tools=[get_current_time])
     words = str(caught.value)
-    assert 'recorded: "What time is it in Shanghai?"' in words and "`toollab model`" in words
+    assert 'recorded: "What time is it in Shanghai?"' in words
+    assert "`toollab model`" in words
     with pytest.raises(ModelError, match="No reply to this request was recorded"):
         connect().client.chat.completions.create(model="m", messages=[ASK])
 
@@ -129,14 +129,18 @@ def test_record_keeps_what_is_asked_for_and_asks_only_what_is_missing(unset, ser
     monkeypatch.setenv("TOOLLAB_BASE_URL", server.url)
     monkeypatch.setenv("TOOLLAB_API_KEY", "sk-0123456789")
     server.policy = lambda body: completion(content=f"re: {body['messages'][0]['content']}")
-    assert main(["record"]) == 0 and kept() == ["first", "second"]
+    assert main(["record"]) == 0
+    assert kept() == ["first", "second"]
     (unset / "recordings/09_gone.jsonl").touch()
     lesson("third")
-    assert main(["record"]) == 0 and kept() == ["first", "third"] and len(server.requests) == 3
+    assert main(["record"]) == 0
+    assert kept() == ["first", "third"]
+    assert len(server.requests) == 3
     assert [x.name for x in (unset / "recordings").iterdir()] == ["00_mine.jsonl"]
     assert "0123456789" not in (unset / "recordings/00_mine.jsonl").read_text()
     assert Chat(connect("recorded")).ask("third").answer == "re: third"
-    assert main(["refresh"]) == 0 and len(server.requests) == 3
+    assert main(["refresh"]) == 0
+    assert len(server.requests) == 3
     (output,) = json.loads((unset / "00_mine.ipynb").read_bytes())["cells"][0]["outputs"]
     assert set(output["data"]) == {"text/html", "text/plain"}
 
@@ -158,7 +162,9 @@ def test_record_makes_a_cells_tries_and_keeps_a_named_model_apart(unset, server,
         Chat(connect("recorded")).ask("Apart")
 
 
-@pytest.mark.parametrize(("line", "words"), [("{", "Line 1"), ('{"format": 2}', "newer")])
+@pytest.mark.parametrize(
+    ("line", "words"), [('{"format": 1, "model": "m', "Line 1"), ('{"format": 2}', "newer")]
+)
 def test_unreadable_recordings_are_named(unset, line, words):
     (unset / "recordings").mkdir()
     (unset / "recordings/a.jsonl").write_text(line)

@@ -22,7 +22,8 @@ def test_nothing_is_lost(tmp_path):
     saved = converse(odd, tools=tools, system="Be brief.")
     saved.save(tmp_path / "a.json")
     loaded = Chat(scripted("more")).load(tmp_path / "a.json", tools=tools)
-    assert loaded.messages == saved.messages and loaded.steps == saved.steps
+    assert loaded.messages == saved.messages
+    assert loaded.steps == saved.steps
     assert [x.request for x in loaded.steps] == [x.request for x in saved.steps]
     assert str(loaded.steps[4].result.exception) == "RuntimeError: boom"
     loaded.save(tmp_path / "b.json")
@@ -39,7 +40,8 @@ def test_pending_calls_kept_reads_and_refusals_survive(tmp_path):
     while not conversation.done:
         conversation.step().save(tmp_path / "a.json")
         conversation = chat.load(tmp_path / "a.json")
-    assert len(runs) == 2 and "cut off" in results(conversation)[2]
+    assert len(runs) == 2
+    assert "cut off" in results(conversation)[2]
 
 
 def test_reasoning_items_survive_and_the_key_is_not_saved(server, tmp_path):
@@ -87,4 +89,34 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
 def test_other_files_are_refused(tmp_path, damage, words):
     (tmp_path / "a.json").write_text(damage(json.loads(FORMAT_1.read_bytes())))
     with pytest.raises(ValueError, match=words):
+        Chat(scripted()).load(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize(
+    ("place", "value", "words"),
+    [
+        (["steps", 1, "usage"], {"prompt_tokens": "many"}, "steps.1.usage"),
+        (["steps", 1, "seconds"], "1", "steps.1.seconds"),
+        (["steps", 1, "notes"], "text", "steps.1.notes"),
+        (["steps", 1, "source"], "<b>", "steps.1.source"),
+        (["steps", 1, "template"], -1, "steps.1.template"),
+        (["steps", 1, "template"], 7, "message 2: .*template is missing"),
+        (["steps", 1, "calls", 1, "name"], "double", "message 2: Its calls"),
+        (["steps", 1, "calls", 0, "arguments"], '{"n": 9}', "message 2: Its calls"),
+        (["steps", 2, "result"], None, "message 3: .*must have a result"),
+        (["steps", 2, "result", "content"], 4, "steps.2.result.content"),
+        (["steps", 0, "direct"], True, "message 1"),
+        (["messages", 1, "content"], 4, "message 2"),
+        (["templates", 0, "api"], "grpc", "templates.0.api"),
+        (["templates", 0, "api"], "responses", "message 2"),
+        (["templates", 0, "tools", 0], {}, "templates: Each tool"),
+    ],
+)
+def test_damage_is_refused_on_loading_and_named(tmp_path, place, value, words):
+    saved = part = json.loads(FORMAT_1.read_bytes())
+    for key in place[:-1]:
+        part = part[key]
+    part[place[-1]] = value
+    (tmp_path / "a.json").write_text(json.dumps(saved))
+    with pytest.raises(ValueError, match=f"damaged conversation, at {words}"):
         Chat(scripted()).load(tmp_path / "a.json")

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from toollab.text import printable
+
 if TYPE_CHECKING:
     from toollab.loop import Conversation
 
@@ -16,6 +18,9 @@ class SavedError(Exception):
 
 class ExplainedError(Exception):
     """An error whose message gives the cause and the cure."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())  # it may quote a model or a server
 
     def _render_traceback_(self) -> list[str]:
         # Jupyter shows these lines in place of a page of library frames.
@@ -38,6 +43,18 @@ class NoReplyError(ModelError):
     def __init__(self, reason: str, way_on: str = "") -> None:
         super().__init__(f"{reason}\n{way_on}".strip())
         self.reason, self.way_on = reason, way_on
+
+
+class BusyError(ModelError):
+    """The server wants fewer requests. `seconds` is how long it said to wait, if it did."""
+
+    def __init__(self, message: str, seconds: float | None = None) -> None:
+        super().__init__(message)
+        self.seconds = seconds
+
+
+class UnreadableCallError(ModelError):
+    """The model wrote a call that its server could not read, and the server sent only an error."""
 
 
 class RoundLimitError(ExplainedError):

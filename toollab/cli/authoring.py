@@ -6,10 +6,10 @@ from toollab.cli.model import revive_local_server
 from toollab.cli.places import existing_lessons
 from toollab.course import execute
 from toollab.course.folder import lessons_in
+from toollab.course.record import record as record_lesson
 from toollab.errors import CommandError
 from toollab.local.ollama import Ollama
 from toollab.models.connect import go_live
-from toollab.models.recorder import SERVER
 from toollab.models.recordings import FOLDER
 from toollab.models.settings import read_settings
 
@@ -26,12 +26,20 @@ def record(names: list[str], folder: Path | None) -> None:
         server = f"Ollama {Ollama(str(live.client.base_url)).version()}"
     for path in lessons_in(folder, names):
         print(f"{path.name}: ", end="", flush=True)
-        print(f"{execute.record(path, {SERVER: server})} replies")
+        print(f"{record_lesson(path, server)} replies")
     if not names:
-        for path in (folder / FOLDER).glob("**/*.jsonl"):
-            if not (folder / f"{path.stem}.ipynb").exists():
-                path.unlink()
-                print(f"Dropped {path.name}, which has no lesson.")
+        _mention_strays(folder)
+
+
+def _mention_strays(folder: Path) -> None:
+    """A file with no lesson of its name may serve a renamed one, or a learner's older copy."""
+    for path in sorted((folder / FOLDER).glob("**/*.jsonl")):
+        if (folder / f"{path.stem}.ipynb").exists():
+            continue
+        if path.stat().st_size == 0:
+            path.unlink()
+        else:
+            print(f"{path.name} has no lesson of its name, and was left as it is.")
 
 
 def refresh(names: list[str], folder: Path | None) -> None:

@@ -44,7 +44,7 @@ def _run_lessons(folder: Path) -> None:
     (folder / "start_here.ipynb").unlink()
     for path in lessons_in(folder):
         print(f"Running {path.name}")
-        notebook = execute(read_lesson(path), path, REPLAY | REHEARSE)
+        notebook = execute(read_lesson(path), path, REPLAY, REHEARSE)
         notebook.metadata.language_info.pygments_lexer = "python"
         write_lesson(path, notebook)
 

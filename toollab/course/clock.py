@@ -7,22 +7,30 @@ from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
 
 from toollab import ToolError, tool
-from toollab.models.connect import replaying
+from toollab.loop.calls import asking_model
 from toollab.models.settings import read_settings
 
 DEFAULT_ZONE = "Asia/Shanghai"
 STOPPED_AT = datetime(2026, 7, 15, 6, 30, tzinfo=UTC)  # in summer, when EST is not New York's time
 
 
+def is_stopped() -> bool:
+    """The running conversation's model decides. Where there is none, the settings do."""
+    model = asking_model()
+    if model is None or model.source == "scripted":
+        return read_settings().replays
+    return model.source != "live"
+
+
 def now(zone: str = DEFAULT_ZONE) -> datetime:
     """The real time with a live model. On recorded replies, the instant that they were told."""
-    instant = STOPPED_AT if replaying() else datetime.now(UTC)
+    instant = STOPPED_AT if is_stopped() else datetime.now(UTC)
     return instant.astimezone(ZoneInfo(zone)).replace(microsecond=0)
 
 
 def clock_note() -> str:
     """A sentence that says which time `now` gives."""
-    if not replaying():
+    if not is_stopped():
         return "The course clock shows the real time, because the model is live."
     stopped = f"The course clock is stopped at {now():%H:%M on %d %B %Y}, Shanghai time."
     if read_settings().provider == "recorded":
@@ -32,6 +40,7 @@ def clock_note() -> str:
 
 @cache
 def zones() -> list[str]:
+    """The name of every IANA zone."""
     return sorted(available_timezones())
 
 
@@ -44,5 +53,6 @@ def get_current_time(
     if zone not in zones():
         nearest = get_close_matches(zone[:60], zones(), n=1, cutoff=0.85) or [DEFAULT_ZONE]
         raise ToolError(f"{zone[:60]!r} is not an IANA zone. Send one such as {nearest[0]}.")
-    print(f"[get_current_time ran for {zone}{', clock stopped' if replaying() else ''}]")
+    remark = ", clock stopped" if is_stopped() else ""
+    print(f"[get_current_time ran for {zone}{remark}]")
     return {"time": now(zone).isoformat(), "timezone": zone}

@@ -1,4 +1,4 @@
-"""Running a lesson from top to bottom, to record its replies or to refresh its outputs."""
+"""Running a lesson from top to bottom, in a kernel of its own."""
 
 import os
 import re
@@ -7,25 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
 
-from toollab.course.checking import exercises
-from toollab.course.solutions import CHECK, filled_in
-from toollab.course.tries import as_explored
 from toollab.errors import CommandError
 from toollab.files import replace_file
-from toollab.models.recorder import JOURNAL
-from toollab.models.recordings import FOLDER, read_file
 
 REPLAY = {"TOOLLAB_PROVIDER": "recorded"}
-REHEARSE = {"TOOLLAB_REHEARSE": "1"}  # nobody clicks, so each Stepper runs its questions itself
+REHEARSE = "from toollab.course.rehearsal import rehearse_in_this_kernel\nrehearse_in_this_kernel()"
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
 def read_lesson(path: Path) -> Any:
+    """A notebook, or a CommandError if the file is none."""
     try:
         return nbformat.reads(path.read_text(encoding="utf-8-sig"), 4)
     except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
@@ -33,11 +25,22 @@ def read_lesson(path: Path) -> Any:
 
 
 def write_lesson(path: Path, notebook: Any) -> None:
+    """Replace the file, all at once."""
     replace_file(path, nbformat.writes(notebook) + "\n")
 
 
-def execute(notebook: Any, path: Path, settings: dict[str, str]) -> Any:
-    """Run every cell in this Python, in the lesson's folder, and keep only the static outputs."""
+def execute(notebook: Any, path: Path, settings: dict[str, str], start: str = "") -> Any:
+    """Run every cell in this Python, in the lesson's folder, and keep only the static outputs.
+
+    `start` is code for the kernel to run first, such as REHEARSE. It is not left in the notebook.
+    """
+    from jupyter_client.kernelspec import KernelSpecManager  # these four are slow to import
+    from jupyter_client.manager import AsyncKernelManager
+    from nbclient import NotebookClient
+    from nbclient.exceptions import CellExecutionError
+
+    if start:
+        notebook.cells.insert(0, nbformat.v4.new_code_cell(start))
     manager = AsyncKernelManager(
         kernel_name="python3",
         kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),  # no other Jupyter's kernels
@@ -51,6 +54,8 @@ def execute(notebook: Any, path: Path, settings: dict[str, str]) -> Any:
     except CellExecutionError as error:
         plain = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
         raise CommandError(f"{path.name} stopped. {plain}") from None
+    if start:
+        _drop_first_cell(notebook)
     notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
         # A saved widget shows an error once its kernel is gone, and breaks GitHub's preview.
@@ -60,35 +65,14 @@ def execute(notebook: Any, path: Path, settings: dict[str, str]) -> Any:
     return notebook
 
 
+def _drop_first_cell(notebook: Any) -> None:
+    del notebook.cells[0]
+    for cell in notebook.cells:
+        for numbered in [cell, *cell.get("outputs", [])]:
+            if numbered.get("execution_count"):
+                numbered.execution_count -= 1
+
+
 def refresh(path: Path) -> None:
     """Replace a lesson's saved outputs with those of a run on recorded replies."""
     write_lesson(path, execute(read_lesson(path), path, REPLAY))
-
-
-def record(path: Path, live: dict[str, str]) -> int:
-    """Keep exactly the replies that this lesson asks for, and return how many those are."""
-    folder = path.parent.resolve() / FOLDER
-    folder.mkdir(exist_ok=True)
-    kept_name, journal_name = f"{path.stem}.jsonl", f"{path.stem}.unfinished.jsonl"
-    # A journal is read like any other file of recordings, so a retry resumes.
-    earlier = {found: len(read_file(found)) for found in folder.rglob(journal_name)}
-    settings = live | REHEARSE | {JOURNAL: str(folder / journal_name)}
-    execute(as_explored(_with_solutions(read_lesson(path))), path, settings)
-    total = 0
-    for place in [folder, *filter(Path.is_dir, folder.iterdir())]:  # one for each named model
-        journal, kept = place / journal_name, place / kept_name
-        used = {found.key: found for found in read_file(journal)[earlier.get(journal, 0) :]}
-        if used:
-            replace_file(kept, "".join(recording.line() for recording in used.values()))
-        else:
-            kept.unlink(missing_ok=True)
-        journal.unlink(missing_ok=True)
-        total += len(used)
-    return total
-
-
-def _with_solutions(notebook: Any) -> Any:
-    """So that the cells which wait for a right answer are recorded too."""
-    checked = (CHECK.search(cell.source) for cell in notebook.cells)
-    is_ours = all(found[1] in exercises() for found in checked if found)
-    return filled_in(notebook) if is_ours else notebook

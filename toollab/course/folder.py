@@ -24,12 +24,11 @@ def lessons_in(folder: Path, names: list[str] | None = None) -> list[Path]:
     chosen = []
     for name in names or []:
         start = name.zfill(2) if name.isdigit() else Path(name).name
-        found = [x for x in notebooks if x.stem == start] or [
-            x for x in notebooks if x.name.startswith(start)
-        ]
+        exact = [path for path in notebooks if path.stem == start]
+        found = exact or [path for path in notebooks if path.name.startswith(start)]
         if len(found) != 1:
             raise CommandError(
-                f"{name!r} must name one of: {', '.join(x.stem for x in notebooks)}."
+                f"{name!r} must name one of: {', '.join(path.stem for path in notebooks)}."
             )
         chosen += found
     return chosen or notebooks
@@ -72,17 +71,27 @@ class LessonFolder:
     def renew(self, names: list[Path]) -> Iterator[str]:
         """Copy these again. What was there is kept beside the copy, unless it was untouched."""
         for name in names:
-            target, kept = self.path / name, ""
-            untouched = {self._copied.get(name.as_posix()), _fingerprint(shipped_lessons() / name)}
-            # Old recordings always stay: the learner's kept notebooks still ask for them.
-            is_old_recording = name.parts[0] == RECORDINGS and name in self.outdated()
-            if target.exists() and (is_old_recording or _fingerprint(target) not in untouched):
-                label = "earlier" if is_old_recording else "yours"
-                spare = (target.with_stem(f"{target.stem}-{label}-{n}") for n in count(1))
-                moved = target.rename(next(path for path in spare if not path.exists()))
-                kept = f"; the old one is now {moved.name}"
+            spare = self._spare_for(name)
+            if spare:  # copied, not moved, so that a full disk leaves the lesson where it was
+                replace_file(spare, (self.path / name).read_bytes())
             self._copy(name)
+            kept = f"; the old one is now {spare.name}" if spare else ""
             yield f"{name.as_posix()} is fresh{kept}."
+
+    def _spare_for(self, name: Path) -> Path | None:
+        """Where to keep a file that is about to be replaced, if it is worth keeping."""
+        target = self.path / name
+        if not target.exists():
+            return None
+        as_copied = self._copied.get(name.as_posix())
+        as_shipped = _fingerprint(shipped_lessons() / name)
+        # Old recordings always stay: the learner's kept notebooks still ask for them.
+        is_old_recording = name.parts[0] == RECORDINGS and as_copied != as_shipped
+        if not is_old_recording and _fingerprint(target) in (as_copied, as_shipped):
+            return None
+        label = "earlier" if is_old_recording else "yours"
+        spares = (target.with_stem(f"{target.stem}-{label}-{number}") for number in count(1))
+        return next(path for path in spares if not path.exists())
 
     def _copy(self, name: Path) -> None:
         source, target = shipped_lessons() / name, self.path / name
@@ -96,6 +105,7 @@ class LessonFolder:
 
 
 def without_outputs(notebook: Any) -> Any:
+    """The notebook as if it had never been run."""
     for cell in notebook.cells:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
@@ -107,7 +117,9 @@ def _fingerprint(path: Path) -> str:
     content = path.read_bytes()
     if path.suffix == ".ipynb":
         try:
-            content = ascii([x.source for x in read_lesson(path).cells if x.source]).encode()
+            content = ascii(
+                [cell.source for cell in read_lesson(path).cells if cell.source]
+            ).encode()
         except CommandError:
             return "unreadable"
     return hashlib.sha256(content).hexdigest()

@@ -10,6 +10,7 @@ from textwrap import indent
 from toollab.display.card import Card, Run
 from toollab.display.html import Html, folded, join, page, tag
 from toollab.jsontext import Json, clip
+from toollab.text import printable
 
 LANES = {"user": "user", "assistant": "model", "tool": "program", "system": "program"}
 HEADS = {"user": "User", "model": "Model", "program": "Program"}
@@ -32,7 +33,7 @@ def transcript_text(cards: Iterable[Card]) -> str:
             parts.append(f"[{_writer(card)}]")
         text = indent("\n".join(parts), " " * 12).lstrip()
         lines.append(f"{card.number:>2} {LANES[card.role]:<8} {text}")
-    return "\n".join(lines)
+    return printable("\n".join(lines))
 
 
 def lanes(cards: Iterable[Html]) -> Html:

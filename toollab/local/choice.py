@@ -10,7 +10,7 @@ from toollab.local.ollama import Ollama
 from toollab.local.progress import Progress, Report
 from toollab.local.proof import prove
 from toollab.models.connect import go_live
-from toollab.models.local import SHORT_NAMES
+from toollab.models.names import SHORT_NAMES
 from toollab.models.providers import PROVIDERS
 from toollab.models.settings import Settings, read_settings, write_settings
 
@@ -19,6 +19,8 @@ OWN_SERVER_KEY = "TOOLLAB_API_KEY"
 
 @dataclass(frozen=True)
 class Choice:
+    """A live model, as the command or the button was asked for it."""
+
     provider: str
     model: str = ""  # empty for the provider's default, and so is the URL
     url: str = ""
@@ -49,6 +51,7 @@ def set_up(choice: Choice, lessons: Path, report: Report) -> str:
 
 
 def key_variable(provider: str) -> str:
+    """The setting that holds this provider's key."""
     return PROVIDERS[provider].key_variable or OWN_SERVER_KEY
 
 

@@ -8,7 +8,7 @@ from toollab.errors import CommandError
 from toollab.local import process, program, smollm2
 from toollab.local.ollama import CONTEXT_TOKENS, Ollama
 from toollab.local.progress import Progress, Report
-from toollab.models.local import SHORT_NAMES, SMOLLM2
+from toollab.models.names import SHORT_NAMES, SMOLLM2
 from toollab.models.providers import PROVIDERS
 
 DEFAULT_MODEL = PROVIDERS["ollama"].model
@@ -19,6 +19,7 @@ SIZES = {
 
 
 def usual_url() -> str:
+    """Where Ollama listens unless it is told otherwise."""
     return PROVIDERS["ollama"].base_url
 
 

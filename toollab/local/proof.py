@@ -5,6 +5,7 @@ from typing import Annotated
 from toollab import Chat, Model, tool
 from toollab.errors import CommandError
 from toollab.jsontext import clip
+from toollab.text import printable
 
 
 @tool  # defined as the course's clock is, so that the recordings can pass the proof too
@@ -31,4 +32,4 @@ def prove(model: Model) -> str:
             f"{model.name} made an unusable call: {clip(asked.name)} {clip(asked.arguments)}. "
             "Choose a model that is better at tools."
         )
-    return f"{model.name} ({model.source}) called {result.python_call}."
+    return printable(f"{model.name} ({model.source}) called {result.python_call}.")

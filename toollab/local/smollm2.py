@@ -14,7 +14,7 @@ from toollab.local.ollama import Ollama
 from toollab.local.process import log_file
 from toollab.local.program import cache
 from toollab.local.progress import Progress, Report
-from toollab.models.local import SMOLLM2
+from toollab.models.names import SMOLLM2
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 FILES = [
@@ -34,16 +34,20 @@ KNOWN_SPLIT = (
 
 
 def check_weights(folder: Path) -> None:
+    """Refuse a folder that lacks one of the model's files."""
     if missing := [name for name in FILES if not (folder / name).is_file()]:
         raise CommandError(f"{folder} lacks {', '.join(missing)} of {REPOSITORY}.")
 
 
 def build(server: Ollama, program: str, weights: Path | None, report: Report) -> None:
+    """Make the model in this server, from these files or from a download."""
     downloads = cache() / "smollm2"
     downloads.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(cache() / "smollm2.lock", timeout=0):
-            files = [weights / x if weights else _fetch(x, downloads, report) for x in FILES]
+            files = [
+                weights / name if weights else _fetch(name, downloads, report) for name in FILES
+            ]
             report(Progress(f"Converting {REPOSITORY}. This takes a few minutes."))
             _convert(server, program, files)
             shutil.rmtree(downloads)

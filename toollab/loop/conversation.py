@@ -19,6 +19,7 @@ from toollab.loop.order import check_order, checked_copy
 from toollab.loop.step import Step
 from toollab.models import Model, Reply, Template, ToolCall, Watcher, repaired
 from toollab.tools import Tool, ToolResult
+from toollab.tools.tool import SQLITE_IN_A_THREAD
 
 if TYPE_CHECKING:
     from toollab.loop.chat import Chat
@@ -121,7 +122,10 @@ class Conversation:
     def _append_result(self, call: ToolCall, result: ToolResult, source: str = "program") -> None:
         content = cut_to_limit(result.content, self.chat.max_result_chars)
         message = {"role": "tool", "tool_call_id": call.id, "content": content}
-        step = Step(source, repairs=result.repairs, seconds=result.seconds, result=result)
+        notes = (SQLITE_IN_A_THREAD,) if SQLITE_IN_A_THREAD in result.traceback else ()
+        step = Step(
+            source, repairs=result.repairs, notes=notes, seconds=result.seconds, result=result
+        )
         tool = self.tools.get(call.name)
         is_direct = tool is not None and tool.return_direct and not result.is_error
         early_reads = self._runner.others(call)

@@ -54,12 +54,14 @@ class SavedResult(_Saved):
             words = str(error)
         elif error is not None:
             words = sendable(f"{type(error).__name__}: {error}")
-        return cls(**vars(result) | {"exception": words, "repairs": list(result.repairs)})
+        fields: Json = vars(result) | {"exception": words, "repairs": list(result.repairs)}
+        return cls(**fields)
 
     def opened(self) -> ToolResult:
         """The result again."""
         error = None if self.exception is None else SavedError(self.exception)
-        return ToolResult(**dict(self) | {"exception": error, "repairs": tuple(self.repairs)})
+        fields: Json = dict(self) | {"exception": error, "repairs": tuple(self.repairs)}
+        return ToolResult(**fields)
 
 
 class SavedUsage(_Saved):

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
-from typing import ClassVar
 
 from toollab.jsontext import Json
 from toollab.models import ToolCall
@@ -37,13 +36,12 @@ class Step:
     seconds: float = field(default=0.0, repr=False)
     result: ToolResult | None = None
 
-    # Each request holds the whole history, so it is built when it is read, and not kept.
-    _build_request: ClassVar[Callable[[], Json] | None] = None
-
     @property
     def request(self) -> Json | None:
         """The body that was sent to get this message, if a model wrote it."""
-        return deepcopy(self._build_request()) if self._build_request else None
+        # Each request holds the whole history, so it is built when it is read, and not kept.
+        build = getattr(self, "_build_request", None)
+        return deepcopy(build()) if build else None
 
 
 def with_request(step: Step, build_request: Callable[[], Json]) -> Step:

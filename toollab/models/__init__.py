@@ -1,9 +1,11 @@
-"""Where replies come from. Provider quirks are mended here, so that the loop never sees one."""
+"""Where replies come from. Provider quirks are repaired here, so that the loop never sees one."""
 
 from toollab.models.connect import connect
-from toollab.models.model import Model, Template, Watcher
+from toollab.models.model import Model
 from toollab.models.reply import Reply, ToolCall, repaired
 from toollab.models.scripted import call, scripted
+from toollab.models.sending import Watcher
+from toollab.models.template import Template
 
 __all__ = [
     "Model",

@@ -1,12 +1,9 @@
 """Building the real `openai` client, over the network or over a transport of our own."""
 
 import ipaddress
-import time
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 
@@ -16,10 +13,11 @@ if TYPE_CHECKING:
     from openai import OpenAI
 
 NO_KEY = "no-key-needed"  # given none, the SDK would send OPENAI_API_KEY to any URL
-MAX_REPLY_BYTES = 64_000_000
+SECONDS_TO_CONNECT = 10
 
 
 def is_loopback(url: str) -> bool:
+    """Whether the URL is of this computer."""
     host = urlsplit(url).hostname or ""
     with suppress(ValueError):
         address = ipaddress.ip_address(host)
@@ -27,60 +25,51 @@ def is_loopback(url: str) -> bool:
     return host == "localhost" or host.endswith(".localhost")
 
 
-def live_client(url: str, key: str, timeout: float, is_openai: bool) -> "OpenAI":
+def live_client(url: str, key: str, timeout: float, provider: str) -> "OpenAI":
+    """A client for a real server, on which each request ends within `timeout` seconds."""
+    from toollab.models.limits import limited_client  # replaying needs no sockets
+
     try:
-        http = httpx2.Client(
-            trust_env=not is_loopback(url),  # HTTP_PROXY would capture loopback too
-            event_hooks={"request": [_note_start], "response": [partial(_limit, timeout)]},
-        )
+        http = limited_client(timeout, use_proxies=not is_loopback(url))
     except (ImportError, ValueError):
         raise ModelError(
             "The proxy in ALL_PROXY or HTTPS_PROXY cannot be used. For a socks5:// proxy, run "
             "`pip install socksio`; otherwise correct or unset the variable."
         ) from None
-    limits = httpx2.Timeout(timeout, connect=min(timeout, 10))
-    return _client(http, url, key or NO_KEY, limits, is_openai)
-
-
-def offline_client(transport: httpx2.BaseTransport, source: str) -> "OpenAI":
-    http = httpx2.Client(transport=transport, trust_env=False)
-    return _client(http, f"http://{source}.invalid/v1", NO_KEY, None, is_openai=False)
-
-
-def _client(http: httpx2.Client, url: str, key: str, timeout: Any, is_openai: bool) -> "OpenAI":
-    from openai import OpenAI  # slow to import, and not needed to define a tool
-
-    # No retries: they multiply the wait, and a failed step can simply be taken again.
-    client = OpenAI(base_url=url, api_key=key, http_client=http, timeout=timeout, max_retries=0)
-    if not is_openai:  # the SDK filled these from OPENAI_* variables
-        client.organization = client.project = client.admin_api_key = None
-        client._custom_headers = {}
+    address, _, query = url.partition("?")
+    for endpoint in ("/chat/completions", "/responses"):  # as consoles give the URL to copy
+        address = address.removesuffix(endpoint)
+    client = _client(
+        base_url=address,
+        api_key=key or NO_KEY,
+        http_client=http,
+        timeout=httpx2.Timeout(timeout, connect=min(timeout, SECONDS_TO_CONNECT)),
+        default_query=dict(parse_qsl(query)),
+    )
+    if provider != "openai":
+        _forget_openai_variables(client)
+    if provider == "azure":  # its older URLs take the key only here
+        client._custom_headers = {"api-key": key}
     return client
 
 
-def _note_start(request: httpx2.Request) -> None:
-    request.extensions["started"] = time.monotonic()
+def offline_client(transport: httpx2.BaseTransport, source: str) -> "OpenAI":
+    """A client whose requests never leave this process."""
+    http = httpx2.Client(transport=transport, trust_env=False)
+    url = f"http://{source}.invalid/v1"
+    client = _client(base_url=url, api_key=NO_KEY, http_client=http, timeout=None)
+    _forget_openai_variables(client)
+    return client
 
 
-def _limit(timeout: float, response: httpx2.Response) -> None:
-    response.stream = _Limited(response.stream, response.request.extensions["started"] + timeout)
+def _client(**options: Any) -> "OpenAI":
+    from openai import OpenAI  # slow to import, and not needed to define a tool
+
+    # No retries: they multiply the wait, and a failed step can simply be taken again.
+    return OpenAI(max_retries=0, **options)
 
 
-class _Limited(httpx2.SyncByteStream):
-    """The SDK's timeout starts again at every byte, so a server that trickles would never end."""
-
-    def __init__(self, stream: Any, deadline: float) -> None:
-        self.stream, self.deadline = stream, deadline
-
-    def __iter__(self) -> Iterator[bytes]:
-        size = 0
-        for piece in self.stream:
-            size += len(piece)
-            if size > MAX_REPLY_BYTES:
-                raise ModelError(f"The reply is past the limit of {MAX_REPLY_BYTES:,} bytes.")
-            if time.monotonic() > self.deadline:
-                raise httpx2.ReadTimeout("the reply did not end in time")
-            yield piece
-
-    def close(self) -> None:
-        self.stream.close()
+def _forget_openai_variables(client: "OpenAI") -> None:
+    """The SDK filled these from the environment, and they are for OpenAI alone."""
+    client.organization = client.project = client.admin_api_key = None
+    client._custom_headers = {}

@@ -1,16 +1,14 @@
 """`connect()`: from a provider's name, or the settings, to a Model."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from toollab.errors import ModelError
 from toollab.models.client import is_loopback, live_client
 from toollab.models.model import Model
 from toollab.models.providers import PROVIDERS
 from toollab.models.recorded import RecordedFirst, model_over, recorded
-from toollab.models.recorder import JOURNAL, recorder
 from toollab.models.settings import Settings, provider_name, read_settings
 
 HOSTED_TIMEOUT = 120.0
@@ -26,12 +24,24 @@ def connect(
     api: str | None = None,
     timeout: float | None = None,
 ) -> Model:
-    """Return a Model. With no arguments, follow the settings, which replay unless changed."""
+    """Return a Model. With no arguments, follow the settings, which replay unless changed.
+
+        connect()                          # what `toollab model` chose for this folder
+        connect("recorded")                # the course's recordings, and never a live model
+        connect("ollama", model="qwen3")   # a live model
+
+    Args:
+        provider: "recorded", or one such as "ollama", "openai", "deepseek" or "gemini".
+        model: The model's name there. For "recorded", it is "smollm2" or "smollm3".
+        base_url: The address of any OpenAI-compatible server. Most end in /v1.
+        api_key: The key. It is safer in the provider's own variable, or in the `.env` file.
+        api: "chat" or "responses". The default is the one on which the provider takes tools.
+        timeout: The seconds that one whole reply may take.
+    """
     lessons = Path.cwd()
     settings = read_settings(lessons)
-    name = provider_name(provider) if provider else "custom" if base_url else settings.provider
-    if JOURNAL in os.environ and provider in (None, "recorded") and not base_url:
-        return recorder(go_live(settings.provider, settings, api="chat"), model)
+    default_provider = "custom" if base_url else settings.provider
+    name = provider_name(provider or default_provider)
     chosen_here = provider or model or base_url or api_key or api not in (None, "chat")
     if settings.replays and not chosen_here:
         return model_over(RecordedFirst(lessons, ChosenModel(lessons, api, timeout)))
@@ -45,11 +55,6 @@ def connect(
     return recorded(lessons, model)
 
 
-def replaying() -> bool:
-    """Whether connect() gives recorded replies, as it also does while they are being made."""
-    return JOURNAL in os.environ or read_settings().replays
-
-
 @dataclass
 class ChosenModel:
     """Gives the live model that a lesson folder's settings name at this moment, if any."""
@@ -60,6 +65,7 @@ class ChosenModel:
     _latest: tuple[Settings, Model] | None = None  # kept, so that its connection is used again
 
     def __call__(self) -> Model | None:
+        """The live model, or None while the setting is `recorded`."""
         settings = read_settings(self.lessons)
         if settings.provider == "recorded":
             return None
@@ -78,6 +84,7 @@ def go_live(
     api: str | None = None,
     timeout: float | None = None,
 ) -> Model:
+    """A live Model from this provider. The settings fill in only what was made for it."""
     if name not in PROVIDERS:
         raise ModelError(f"There is no provider {name!r}. Use recorded, {', '.join(PROVIDERS)}.")
     known, fallback_key = PROVIDERS[name], ""
@@ -87,23 +94,25 @@ def go_live(
         if not known.key_variable:
             fallback_key = settings.variables.get("TOOLLAB_API_KEY", "")
     url = base_url or known.base_url
-    _check_url(url, name if known.key_variable and not api_key else "")
     key = (api_key or settings.variables.get(known.key_variable) or fallback_key).strip()
     if known.key_variable and not key:
         raise ModelError(
             f"{name} needs a key. Set {known.key_variable} in the environment, or in the .env file "
             "of the lesson folder."
         )
+    _check_url(url, known.example_url, name if known.key_variable and not api_key else "")
     if not (key.isascii() and key.isprintable()):
         raise ModelError(f"The key for {name} holds a character that no key has. Copy it again.")
     if timeout is None:
         hosted = known.key_variable and not is_loopback(url)
         timeout = HOSTED_TIMEOUT if hosted else OWN_SERVER_TIMEOUT
-    client = live_client(url, key, timeout, is_openai=name == "openai")
+    client = live_client(url, key, timeout, name)
+    if "/openai/deployments/" in url:  # Azure's older URLs serve only Chat Completions
+        api = api or "chat"
     return Model(client, model or known.model, api or known.api, provider=name)
 
 
-def _check_url(url: str, key_owner: str) -> None:
+def _check_url(url: str, example: str, key_owner: str) -> None:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -112,10 +121,13 @@ def _check_url(url: str, key_owner: str) -> None:
     if not usable:
         raise ModelError(
             "The base URL is missing or malformed. Set base_url= or TOOLLAB_BASE_URL to one like "
-            "http://localhost:8000/v1."
+            f"{example}."
         )
-    if parts.username or parts.query:
-        raise ModelError("The base URL holds a login or a query. Put the key in TOOLLAB_API_KEY.")
+    if parts.username or parse_qs(parts.query, keep_blank_values=True).keys() - {"api-version"}:
+        raise ModelError(
+            "The base URL holds a login, or a query other than Azure's api-version. "
+            "If that is a key, put it in TOOLLAB_API_KEY."
+        )
     for other, known in PROVIDERS.items():
         theirs = known.key_variable and urlsplit(known.base_url).hostname == parts.hostname
         if theirs and key_owner not in ("", other):

@@ -1,72 +1,168 @@
 """A failed request -> the provider's own words, and the cure."""
 
+import math
+import re
+import time
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
 import httpx2
 
-from toollab.errors import ModelError
-from toollab.jsontext import Json, dumps
-from toollab.models.providers import PROVIDERS
+from toollab.errors import BusyError, ModelError, UnreadableCallError
+from toollab.jsontext import Json, clip, dumps
+from toollab.models.providers import provider_named
 
 UNFINISHED = "The stream ended before the reply did, so none of it was used. Try the step again."
+TRY_AGAIN = "Try the step again."
+BAD_KEY = re.compile(r"(?i)api.?key.{0,20}(not valid|invalid|expired)|(valid|incorrect) api.?key")
+TOO_LONG = re.compile(r"(?i)context.(length|window|size)|prompt is too long|too many tokens")
+NO_CREDIT = re.compile(r"(?i)insufficient.(quota|balance|credits)|credit balance|arrearage")
+NO_MODEL = re.compile(r"(?i)model.not.(found|exist)|(invalid|not a valid).model|decommissioned")
+NO_TOOLS = re.compile(r"(?i)support tool|tool.{0,20}not supported")
+# How Groq, Gemini, Ollama and llama-server say that the model wrote a call which they cannot read.
+UNREADABLE_CALL = re.compile(r"(?i)tool_use_failed|malformed_function_call|pars(e|ing) tool call")
+BROKEN_OFF = {  # finish reasons which mean that the server gave up
+    "error": "it gave no reason",
+    "abort": "the request was aborted",
+    "insufficient_system_resource": "it is overloaded (insufficient_system_resource)",
+}
 
 
 def refuse_error_body(raw: Json) -> None:
     """Some servers report a failure inside a 200."""
-    if raw.get("error") or raw.get("finish_reason") == "error":
-        raise ModelError(f"The server reported an error: {_words(raw)}\nTry the step again.")
+    reason = str(raw.get("finish_reason"))
+    if raw.get("error"):
+        raise ServerSaidError(raw["error"])
+    if UNREADABLE_CALL.search(reason):
+        raise ServerSaidError(reason)
+    if reason in BROKEN_OFF:
+        raise ModelError(
+            f"The server stopped in the middle of the reply: {BROKEN_OFF[reason]}. "
+            "None of it was used.\nWait a little, and try the step again."
+        )
 
 
-def explain(error: Exception, provider: str, host: str) -> str:
+class ServerSaidError(Exception):
+    """An error in the body of a reply, which `failure_of` has still to explain."""
+
+    def __init__(self, body: object) -> None:
+        super().__init__()
+        self.body = body
+
+
+def failure_of(error: Exception, provider: str, host: str) -> ModelError:
+    """The error to raise in place of this one. Its last line is the cure."""
     import openai
 
     if isinstance(error, ModelError):
-        return str(error)
+        return error
     if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
-        return f"{host} timed out. Try the step again, or allow longer with connect(timeout=...)."
+        return ModelError(
+            f"{host} timed out. Try the step again, or allow longer with connect(timeout=...)."
+        )
     if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
-        cure = "Check the URL, that the server is running, and your network or proxy."
-        if provider == "ollama":
-            cure = (
-                "Run `toollab start --no-launch` or `ollama serve`, or go back with "
-                "`toollab model recorded`."
-            )
-        return f"The connection to {host} failed. {cure}"
+        return _connection_failure(error.__cause__ or error, provider, host)
     if isinstance(error, openai.APIStatusError):
-        words = _words(error.body)
-        return f"{host} answered {error.status_code}: {words}\n{_cure(error, words, provider)}"
-    if isinstance(error, openai.APIError):
-        return f"The server reported an error: {error.message}\nTry the step again."
-    return (
-        f"The reply from {host} could not be read ({type(error).__name__}). Try the step again, "
-        "and check that the URL is an OpenAI-compatible API; most end in /v1."
+        status, wait = error.status_code, _seconds_to_wait(error.response.headers)
+        return _refusal(f"{host} answered {status}", status, error.body, provider, wait)
+    if isinstance(error, openai.APIError | ServerSaidError):
+        code = error.body.get("code") if isinstance(error.body, dict) else None
+        status = code if isinstance(code, int) and code >= 400 else 200
+        return _refusal("The server reported an error", status, error.body, provider, None)
+    return ModelError(
+        f"The reply from {host} could not be read ({type(error).__name__}: {error}).\n"
+        "Try the step again, and check that the URL is an OpenAI-compatible API; most end in /v1."
     )
 
 
-def _cure(error: Exception, words: str, provider: str) -> str:
-    status = getattr(error, "status_code", 0)
-    if status in (401, 403):
-        variable = PROVIDERS.get(provider, PROVIDERS["custom"]).key_variable or "TOOLLAB_API_KEY"
+def _connection_failure(cause: BaseException, provider: str, host: str) -> ModelError:
+    if isinstance(cause, ModelError):
+        return cause
+    cure = "Check the URL, that the server is running, and your network or proxy."
+    if provider == "ollama":
+        cure = (
+            "Run `toollab start --no-launch` or `ollama serve`, or go back with "
+            "`toollab model recorded`."
+        )
+    return ModelError(f"The connection to {host} failed ({type(cause).__name__}: {cause}). {cure}")
+
+
+def _refusal(lead: str, status: int, body: Any, provider: str, wait: float | None) -> ModelError:
+    said, everything = f"{lead}: {_words(body)}", dumps(body)
+    if UNREADABLE_CALL.search(everything):
+        return UnreadableCallError(
+            f"{said}\nThe model wrote a call that the server could not read. "
+            "Try the step again, or make the tool simpler."
+        )
+    if status == 402 or NO_CREDIT.search(everything):
+        return ModelError(f"{said}\nCheck the account's quota and credit.")
+    if status == 429 or (wait is not None and status >= 500):
+        how_long = "" if wait is None else f" {math.ceil(wait)} seconds"
+        cure = f"Wait{how_long} and try the step again, or check the account's quota and credit."
+        return BusyError(f"{said}\n{cure}", wait)
+    return ModelError(f"{said}\n{_cure(status, everything, provider)}")
+
+
+def _cure(status: int, said: str, provider: str) -> str:
+    if status == 403 and "flagged" in said:
+        return "The provider's moderation refused this request. Change its words, or the model."
+    if status in (401, 403) or BAD_KEY.search(said):
+        variable = provider_named(provider).key_variable or "TOOLLAB_API_KEY"
         return f"Check the key in {variable}, and that it may use this model."
-    if status == 404:
-        return "Check the model's name (TOOLLAB_MODEL), the base URL, and that it serves this API."
-    if status in (402, 429):
-        return "Wait and try the step again, or check the account's quota and credit."
-    if status >= 500:
-        return "The fault is the server's. Try the step again."
-    if status < 400:
-        return "The server has moved. Use its new address as the base URL."
-    if getattr(error, "param", None) == "reasoning_effort":
+    if '"param": "reasoning_effort"' in said:
         return 'This model may take tools only through connect(..., api="responses").'
-    if "support tools" in words:
+    if NO_TOOLS.search(said):
         return "Choose a model that takes tools, with `toollab model`."
-    return "Change what it names in the messages, the tools or request_options."
+    if status == 404 or NO_MODEL.search(said):
+        return "Check the model's name (TOOLLAB_MODEL), the base URL, and that it serves this API."
+    if status == 413 or TOO_LONG.search(said):
+        return "The conversation is too long for it. Send less, or lower max_result_chars."
+    if "location is not supported" in said:
+        return "This provider does not serve your country. Choose another, with `toollab model`."
+    if status >= 500:
+        return f"The fault is the server's. {TRY_AGAIN}"
+    if status >= 400:
+        return "Change what it names in the messages, the tools or request_options."
+    if status >= 300:
+        return "The server has moved. Use its new address as the base URL."
+    return TRY_AGAIN
 
 
 def _words(body: object) -> str:
     match body:
         case {"error": inner} if inner:
             return _words(inner)
+        case {"message": str(text), "metadata": dict(metadata)} if metadata:
+            return f"{text} ({_metadata_words(metadata)})"
+        case {"message": str(text), "failed_generation": str(written)} if written:
+            return f"{text} The model wrote: {written}"
         case {"message": str(text)} | str(text):
             return text
         case [first, *_]:
             return _words(first)
     return dumps(body)
+
+
+def _metadata_words(metadata: Json) -> str:
+    """OpenRouter's own message is only "Provider returned error". The cause is in here."""
+    if "raw" not in metadata:
+        return dumps(metadata)
+    return f"{metadata.get('provider_name') or 'The provider'} said: {_words(metadata['raw'])}"
+
+
+def _seconds_to_wait(headers: httpx2.Headers) -> float | None:
+    """Retry-After holds seconds or a date."""
+    for name, per_second in [("retry-after-ms", 1000), ("retry-after", 1)]:
+        with suppress(KeyError, ValueError):
+            if math.isfinite(seconds := float(headers[name]) / per_second):
+                return max(0.0, seconds)
+    with suppress(KeyError, ValueError):
+        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
+    return None
+
+
+def shortened(message: str) -> str:
+    """A server's words may be a whole web page, and must not push out the cure."""
+    cause, newline, cure = message.rpartition("\n")
+    return clip(cause, 1000) + newline + clip(cure, 1000)

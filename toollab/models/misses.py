@@ -11,6 +11,7 @@ NAMED_QUESTIONS = 6
 
 
 def explain_miss(request: Json, recordings: Collection[Recording]) -> str:
+    """How the request differs from the nearest recording, and which questions are recorded."""
     differs = difference(request, recordings)
     asked = _first_questions(request, recordings)
     return f"No reply to this request was recorded. {differs}\n{asked}"
@@ -18,7 +19,7 @@ def explain_miss(request: Json, recordings: Collection[Recording]) -> str:
 
 def next_questions(request: Json, recordings: Collection[Recording]) -> list[str]:
     """What a user can say after this request's messages, and get a recorded answer to."""
-    return _questions_after(meaning(request), [x for x in recordings if _is_answer(x.reply)])
+    return _questions_after(meaning(request), [one for one in recordings if _is_answer(one.reply)])
 
 
 def _first_questions(request: Json, recordings: Collection[Recording]) -> str:
@@ -76,7 +77,7 @@ def difference(request: Json, recordings: Collection[Recording]) -> str:
     if not all(map(differing, others)):
         return "It differs from the nearest recording in which call a result answers."
     fewest = min(len(differing(theirs)) for theirs in others)
-    nearest = max((x for x in others if len(differing(x)) == fewest), key=likeness)
+    nearest = max((other for other in others if len(differing(other)) == fewest), key=likeness)
     name = differing(nearest)[0]
     now, then = mine.get(name, "(none)"), nearest.get(name, "(none)")
     shared = next((i for i, (a, b) in enumerate(zip(now, then, strict=False)) if a != b), len(then))

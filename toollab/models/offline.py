@@ -18,6 +18,8 @@ PIECE = 8  # characters in each streamed chunk
 
 
 class Endpoint(httpx2.BaseTransport, ABC):
+    """A transport that answers in a server's place, and refuses what a server would."""
+
     source: str
     lessons: Path | None = None  # the folder whose settings can put a live model behind this
 
@@ -38,6 +40,7 @@ class Endpoint(httpx2.BaseTransport, ABC):
         return []
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+        """Answer as a server would, whole or as a stream."""
         if not request.url.path.endswith("/chat/completions"):
             return _error(404, f"A {self.source} model serves only Chat Completions.")
         body = json.loads(request.read())

@@ -1,5 +1,7 @@
 """The providers that `connect` knows by name. Every URL and model here can be overridden."""
 
+import hashlib
+import re
 from dataclasses import dataclass, field
 
 from toollab.jsontext import Json
@@ -7,19 +9,36 @@ from toollab.jsontext import Json
 
 @dataclass(frozen=True)
 class Provider:
-    base_url: str
+    """Where a provider is, and how it differs from the others."""
+
+    base_url: str  # empty where each user has their own
     model: str
     key_variable: str = ""  # empty where no key is needed
     api: str = "chat"
+    example_url: str = "http://localhost:8000/v1"
     options: Json = field(default_factory=dict)  # sent unless request_options says otherwise
+    responses_options: Json = field(default_factory=dict)  # and these too, on the Responses API
     takes_temperature: bool = True
+    takes_stream_options: bool = True
+    needs_short_ids: bool = False
     # Some providers want their own reasoning back with each reply. These stand in for it in a
     # reply that they did not write: a recorded one, or yours.
     reply_fields: Json = field(default_factory=dict)
     first_call_fields: Json = field(default_factory=dict)
 
+    def default_options(self, api: str) -> Json:
+        """What goes into each request on this API."""
+        return self.options | self.responses_options if api == "responses" else self.options
+
+    @property
+    def is_particular(self) -> bool:
+        """Whether `acceptable` may change a message."""
+        return bool(self.reply_fields or self.first_call_fields or self.needs_short_ids)
+
     def acceptable(self, message: Json) -> Json:
-        """The message, with a stand-in for each field that this provider would miss."""
+        """The message as this provider takes it, though another model may have written it."""
+        if self.needs_short_ids:
+            message = _with_short_ids(message)
         if message["role"] != "assistant":
             return message
         filled = self.reply_fields | message
@@ -28,6 +47,24 @@ class Provider:
         return filled
 
 
+def _with_short_ids(message: Json) -> Json:
+    if message["role"] == "tool":
+        return message | {"tool_call_id": _short_id(message["tool_call_id"])}
+    if calls := message.get("tool_calls"):
+        return message | {"tool_calls": [call | {"id": _short_id(call["id"])} for call in calls]}
+    return message
+
+
+def _short_id(call_id: str) -> str:
+    """Mistral takes only ids of nine letters and digits."""
+    if re.fullmatch(r"[A-Za-z0-9]{9}", call_id):
+        return call_id
+    return hashlib.sha256(call_id.encode()).hexdigest()[:9]
+
+
+# The Responses API keeps each response unless told not to. Its reasoning then travels encrypted.
+KEEP_NOTHING = {"store": False, "include": ["reasoning.encrypted_content"]}
+
 PROVIDERS = {
     # The newest OpenAI models take tools only through the Responses API.
     "openai": Provider(
@@ -35,11 +72,21 @@ PROVIDERS = {
         "gpt-6-luna",
         "OPENAI_API_KEY",
         "responses",
+        responses_options=KEEP_NOTHING,
+        takes_temperature=False,
+    ),
+    "azure": Provider(
+        "",
+        "gpt-6-luna",  # the name of your deployment, which is the model's unless you changed it
+        "AZURE_OPENAI_API_KEY",
+        "responses",
+        example_url="https://YOUR-RESOURCE.openai.azure.com/openai/v1",
+        responses_options=KEEP_NOTHING,
         takes_temperature=False,
     ),
     "deepseek": Provider(
         "https://api.deepseek.com",
-        "deepseek-v4-flash",
+        "deepseek-flash",
         "DEEPSEEK_API_KEY",
         reply_fields={"reasoning_content": ""},
     ),
@@ -61,6 +108,14 @@ PROVIDERS = {
         takes_temperature=False,
     ),
     "openrouter": Provider("https://openrouter.ai/api/v1", "openrouter/auto", "OPENROUTER_API_KEY"),
+    "groq": Provider("https://api.groq.com/openai/v1", "openai/gpt-oss-120b", "GROQ_API_KEY"),
+    "mistral": Provider(
+        "https://api.mistral.ai/v1",
+        "mistral-small-latest",
+        "MISTRAL_API_KEY",
+        takes_stream_options=False,
+        needs_short_ids=True,
+    ),
     # Ollama samples at temperature 1 unless told, which small models do not survive.
     "ollama": Provider(
         "http://localhost:11434/v1", "qwen3:4b-instruct", options={"temperature": 0}
@@ -70,4 +125,15 @@ PROVIDERS = {
     "lmstudio": Provider("http://localhost:1234/v1", "default"),
     "custom": Provider("", "default"),
 }
-ALIASES = {"dashscope": "qwen", "lm-studio": "lmstudio", "lm studio": "lmstudio"}
+ALIASES = {
+    "dashscope": "qwen",
+    "lm-studio": "lmstudio",
+    "lm studio": "lmstudio",
+    "azure-openai": "azure",
+    "azure openai": "azure",
+}
+
+
+def provider_named(name: str) -> Provider:
+    """One that this release does not know, as a saved file may name, has no special rules."""
+    return PROVIDERS.get(name, PROVIDERS["custom"])

@@ -7,9 +7,9 @@ from pathlib import Path
 from toollab.errors import ModelError, NoReplyError
 from toollab.jsontext import Json
 from toollab.models.client import offline_client
-from toollab.models.local import SHORT_NAMES
 from toollab.models.misses import explain_miss, next_questions
 from toollab.models.model import Model
+from toollab.models.names import SHORT_NAMES
 from toollab.models.offline import Endpoint
 from toollab.models.recordings import Recording, key_of, read_folder, read_model, shipped_lessons
 from toollab.models.relay import Relay
@@ -36,12 +36,15 @@ def recordings_for(lessons: Path, model: str | None = None) -> dict[str, Recordi
 
 
 def model_over(replay: "Replay", name_if_empty: str = "nobody") -> Model:
+    """A Model on this endpoint, named after the writer of most of its recordings."""
     names = Counter(recording.model for recording in replay.recordings.values())
     name = names.most_common(1)[0][0] if names else name_if_empty
     return Model(offline_client(replay, "recorded"), name)
 
 
 class Replay(Endpoint):
+    """An endpoint that gives only recorded replies."""
+
     source = "recorded"
     way_on = (
         'connect("recorded") never goes live; plain connect() can. '
@@ -52,15 +55,18 @@ class Replay(Endpoint):
         self.recordings = recordings
 
     def reply_to(self, request: Json) -> Json:
+        """The reply to this very request, or a NoReplyError that says how to go on."""
         if found := self.recordings.get(key_of(request)):
             return found.reply
         raise NoReplyError(explain_miss(request, self.recordings.values()), self.way_on)
 
     def original(self, request: Json) -> tuple[str, float] | None:
+        """The model that wrote the recorded reply, and the seconds that it took."""
         found = self.recordings.get(key_of(request))
         return (found.model, found.seconds) if found else None
 
     def questions_after(self, request: Json) -> list[str]:
+        """The recorded questions that can follow these messages."""
         return next_questions(request, self.recordings.values())
 
 
@@ -77,9 +83,11 @@ class RecordedFirst(Replay):
         self.lessons, self._live_model, self._relay = lessons, live_model, Relay()
 
     def live_model(self) -> Model | None:
+        """The one that the settings name at this moment, if any."""
         return self._live_model()
 
     def reply_to(self, request: Json) -> Json:
+        """The reply to this very request, or a NoReplyError that says how to go on."""
         if self.original(request) is None and (live := self.live_model()):
             # Only the raw client comes this way, and it has no step to carry the label.
             print(f"[not recorded, so this reply is live: {live.name}]")

@@ -1,9 +1,10 @@
 """Recordings on disk, and how a request is matched to one by its meaning."""
 
 import json
+import re
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from functools import cache, cached_property
+from dataclasses import asdict, dataclass, field
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -13,11 +14,15 @@ from toollab.jsontext import Json, dumps
 
 FORMAT = 1
 FOLDER = "recordings"
+OUR_START = re.compile(rb'"added_options"|^\s*\{"format": \d+(\}|, "model")')
 NOT_MEANING = ("model", "stream", "stream_options")
+SAY_NOTHING: list[tuple[str, object]] = [("required", []), ("strict", False), ("items", {})]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Recording:
+    """One request, and what a real model replied to it."""
+
     model: str
     server: str
     date: str
@@ -25,17 +30,20 @@ class Recording:
     added_options: Json  # what the recorder sent beyond the lesson's request
     request: Json
     reply: Json
+    key: str = field(init=False, repr=False)  # equal for requests that mean the same
 
-    @cached_property
-    def key(self) -> str:
-        return json.dumps(self.meaning, sort_keys=True)
+    def __post_init__(self) -> None:
+        self.key = key_of(self.request)
 
     @cached_property
     def meaning(self) -> Json:
+        """Its request, without what cannot matter."""
         return meaning(self.request)
 
     def line(self) -> str:
-        return dumps({"format": FORMAT} | asdict(self)) + "\n"
+        """As it stands in a file."""
+        fields = {name: value for name, value in asdict(self).items() if name != "key"}
+        return dumps({"format": FORMAT} | fields) + "\n"
 
 
 def shipped_lessons() -> Path:
@@ -54,7 +62,8 @@ def read_model(lessons: Path, model: str) -> dict[str, Recording]:
     """All of one model's recordings."""
     files = sorted(model_folder(lessons, model).resolve().glob("*.jsonl"))
     apart = {found.key: found for path in files for found in read_file(path)}
-    return {key: x for key, x in read_folder(lessons).items() if x.model == model} | apart
+    unnamed = read_folder(lessons)
+    return {key: found for key, found in unnamed.items() if found.model == model} | apart
 
 
 def model_folder(lessons: Path, model: str) -> Path:
@@ -63,7 +72,17 @@ def model_folder(lessons: Path, model: str) -> Path:
 
 
 def read_file(path: Path) -> list[Recording]:
-    return _parse(path, path.read_bytes()) if path.exists() else []
+    """A file's recordings. One that some other program keeps in the folder has none."""
+    if not path.is_file():
+        return []
+    with path.open("rb") as file:
+        start = file.read(1000)
+        if not OUR_START.search(start):
+            return []
+        content = start + file.read()
+    if path.name.endswith(".unfinished.jsonl"):  # its last line may be half written
+        content = content[: content.rfind(b"\n") + 1]
+    return _parse(path, content)
 
 
 @cache
@@ -77,16 +96,16 @@ def _parse(path: Path, content: bytes) -> list[Recording]:
             if fields.pop("format") > FORMAT:
                 raise ModelError(f"{path} was recorded by a newer toollab. Upgrade toollab.")
             recordings.append(Recording(**fields))
-            _ = recordings[-1].key
         except (ValueError, TypeError, KeyError, AttributeError):
             raise ModelError(
-                f"Line {number} of {path} is not a recording. Delete the file: the course's own "
-                "recordings are then used, and `toollab record` makes any others again."
+                f"Line {number} of {path} is damaged. Move the file out of that folder: the "
+                "course's own recordings are then used, and `toollab record` makes any others."
             ) from None
     return recordings
 
 
 def key_of(request: Json) -> str:
+    """Text that is equal for two requests that mean the same."""
     return json.dumps(meaning(request), sort_keys=True)
 
 
@@ -98,14 +117,16 @@ def meaning(request: Json) -> Json:
         content = message.get("content") or ""
         meant = {"role": message["role"], "content": content}
         for call in message.get("tool_calls") or []:
-            numbers[call["id"]] = calls_seen = calls_seen + 1
+            calls_seen += 1
+            numbers[call["id"]] = calls_seen
             function = call["function"]
             meant.setdefault("calls", []).append([function["name"], _data(function["arguments"])])
         if message["role"] == "tool":
             meant |= {"content": _data(content), "answers": numbers[message["tool_call_id"]]}
         messages.append(meant)
     rest = {key: value for key, value in request.items() if key not in NOT_MEANING}
-    return rest | {"messages": messages, "tools": _unordered(request.get("tools") or [])}
+    tools = _tools_meant(json.dumps(request.get("tools") or []))
+    return rest | {"messages": messages, "tools": tools}
 
 
 def _data(text: Any) -> Any:
@@ -114,12 +135,23 @@ def _data(text: Any) -> Any:
     return text
 
 
-def _unordered(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {
-            key: sorted(x, key=str) if key == "required" and isinstance(x, list) else _unordered(x)
-            for key, x in value.items()
-            if (key, x) not in (("required", []), ("strict", False))
-            and not (key == "title" and isinstance(x, str))  # a library's label, not a parameter
-        }
-    return [_unordered(item) for item in value] if isinstance(value, list) else value
+@lru_cache(maxsize=256)  # hundreds of recordings share their tools
+def _tools_meant(text: str) -> Any:
+    return _without_filler(json.loads(text))
+
+
+def _without_filler(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_without_filler(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    kept = {}
+    for key, item in value.items():
+        is_label = key == "title" and isinstance(item, str)  # a library's, and not a parameter
+        # An open dict gets empty `properties` only because OpenAI wants the keyword.
+        is_padding = (key, item) == ("properties", {}) and value.get("additionalProperties")
+        if is_label or is_padding or (key, item) in SAY_NOTHING:
+            continue
+        is_unordered = key == "required" and isinstance(item, list)
+        kept[key] = sorted(item, key=str) if is_unordered else _without_filler(item)
+    return kept

@@ -10,11 +10,14 @@ from toollab.models.reply import Reply
 
 
 class Relay:
+    """Takes a raw client's requests to a live model, for the length of one connection."""
+
     def __init__(self) -> None:
         # The Responses API wants its reasoning back, and a chat message has no place for it.
         self._response_of_call: dict[str, Json | None] = {}
 
     def completion(self, live: Model, request: Json) -> Json:
+        """The live model's reply, in the shape of Chat Completions."""
         unsent = {*NOT_MEANING, "messages", "tools"}
         if not PROVIDERS[live.provider].takes_temperature:
             unsent.add("temperature")

@@ -1,8 +1,9 @@
-"""A model's message, mended so that it can go into the history, with each repair noted."""
+"""A model's message, repaired so that it can go into the history, with each repair noted."""
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 from toollab.errors import ModelError
@@ -14,22 +15,33 @@ LOOKS_LIKE_A_CALL = re.compile(
     r"""["']name["']\s*:\s*["'][\w.-]+["']\s*,\s*["'](arguments|parameters)["']"""
 )
 CUT_OFF = "Your reply was cut off at the token limit, so this call was not run. Send a shorter one."
+FILTERED = "A content filter stopped your reply, so this call was not run."
 CUT_OFF_NOTE = "The reply was cut off at the token limit."
 
 
 @dataclass(frozen=True)
 class ToolCall:
-    """A request to run a tool. `arguments` is JSON text, or whatever came in its place."""
+    """A request to run a tool. The model only asks; your program decides.
+
+    Attributes:
+        id: What the call's result must quote.
+        name: The tool's name, as the model wrote it.
+        arguments: JSON text, or whatever came in its place.
+        needs_approval: Whether it waits for a decision.
+        refusal: Why it must not run, in words for the model, if it must not.
+    """
 
     id: str
     name: str
     arguments: str
     needs_approval: bool = False
-    refusal: str = field(default="", repr=False)  # why it must not run, in words for the model
+    refusal: str = field(default="", repr=False)
 
 
 @dataclass
 class Reply:
+    """A message that can go into the history, and what is known of how it came."""
+
     message: Json
     calls: tuple[ToolCall, ...] = ()
     repairs: tuple[str, ...] = ()
@@ -49,11 +61,10 @@ def repaired(sent: Json, used_ids: Collection[str], finish_reason: object = None
         message.pop(key, None)
     repairs: list[str] = []
     entries = _entries(sent, repairs)
+    refusal = {"length": CUT_OFF, "content_filter": FILTERED}.get(str(finish_reason), "")
     ids, calls = set(used_ids), []
     for entry in entries:
-        kept, call = _repaired_call(
-            entry, ids, repairs, CUT_OFF if finish_reason == "length" else ""
-        )
+        kept, call = _repaired_call(entry, ids, repairs, refusal)
         message.setdefault("tool_calls", []).append(kept)
         calls.append(call)
     text = text_of(sent.get("content")) or text_of(sent.get("refusal"))
@@ -64,10 +75,19 @@ def repaired(sent: Json, used_ids: Collection[str], finish_reason: object = None
 
 def text_of(content: Any) -> str:
     """Content is usually text, and sometimes a list of parts."""
+    if isinstance(content, str):
+        return content
     if isinstance(content, list):
-        parts = (x.get("text") or x.get("refusal") if isinstance(x, dict) else x for x in content)
-        return "".join(part for part in parts if isinstance(part, str))
-    return content if isinstance(content, str) else "" if content is None else dumps(content)
+        return "".join(map(_text_of_part, content))
+    if isinstance(content, dict) and content.get("type") == "text":
+        return _text_of_part(content)
+    return "" if content is None else dumps(content)
+
+
+def _text_of_part(part: object) -> str:
+    if isinstance(part, dict):
+        part = part.get("text") or part.get("refusal")
+    return part if isinstance(part, str) else ""
 
 
 def _entries(sent: Json, repairs: list[str]) -> list[Json]:
@@ -92,7 +112,8 @@ def _repaired_call(
     function = entry["function"] if isinstance(entry.get("function"), dict) else {}
     call_id = entry.get("id")
     if not isinstance(call_id, str) or not call_id.strip() or call_id in ids:
-        call_id = next(new for n in range(1, len(ids) + 2) if (new := f"call_{n:04}") not in ids)
+        numbered = (f"call_{number:04}" for number in count(1))
+        call_id = next(candidate for candidate in numbered if candidate not in ids)
         repairs.append(f"A missing or repeated call id was replaced with {call_id}.")
     ids.add(call_id)
 
@@ -107,9 +128,9 @@ def _repaired_call(
             repairs.append("The arguments came as a JSON value, and were turned into text.")
         arguments = "" if arguments is None else dumps(arguments)
     try:
-        values, mended = read_arguments(arguments)
-        arguments = safe_arguments = dumps(values) if mended else arguments
-        repairs += mended
+        values, changes = read_arguments(arguments)
+        arguments = safe_arguments = dumps(values) if changes else arguments
+        repairs += changes
     except ValueError as error:  # the tool still gets what was sent, and its error quotes that
         safe_arguments = "{}"
         repairs.append(f"The arguments {error}, so the history has {{}} in their place.")

@@ -12,15 +12,19 @@ USAGE = ("input_tokens", "output_tokens")
 
 
 def endpoint(client: Any) -> Any:
+    """The part of the SDK that speaks this API."""
     return client.responses
 
 
 def body(
     history: Sequence[tuple[Json, Any]], tools: list[Json], options: Json, stream: bool
 ) -> Json:
+    """A request, all but its model. Chat Completions' options are given this API's names."""
     request: Json = {"input": [item for message, raw in history for item in _items(message, raw)]}
     if tools:  # this API tries strict mode unless it is told not to
-        request["tools"] = [{"type": "function", "strict": False} | x["function"] for x in tools]
+        request["tools"] = [
+            {"type": "function", "strict": False} | one["function"] for one in tools
+        ]
     if stream:
         request["stream"] = True
     for key, value in options.items():
@@ -49,8 +53,9 @@ def _items(message: Json, raw: Json | None) -> Iterator[Json]:
     output = list(_echo(raw["output"])) if raw and "choices" not in raw else []
     while output and output[-1]["type"] == "reasoning":  # refused unless something follows it
         output.pop()
-    if output:  # reasoning goes back in its place, beside the mended calls
-        yield from (x | next(calls) if x["type"] == "function_call" else x for x in output)
+    if output:  # reasoning goes back in its place, beside the repaired calls
+        for item in output:
+            yield item | next(calls) if item["type"] == "function_call" else item
         return
     if message["content"] is not None:
         yield {"role": message["role"], "content": message["content"]}
@@ -84,7 +89,13 @@ def read(raw: Json) -> tuple[Json, object]:
     if raw.get("status") == "incomplete":
         filtered = (raw.get("incomplete_details") or {}).get("reason") == "content_filter"
         reason = "content_filter" if filtered else "length"
+    elif any(_is_half_a_call(item) for item in output):
+        raise ModelError(UNFINISHED)
     return _message(output), reason
+
+
+def _is_half_a_call(item: Json) -> bool:
+    return item["type"] == "function_call" and item.get("status") in ("in_progress", "incomplete")
 
 
 def _message(output: Iterable[Json]) -> Json:
@@ -106,6 +117,10 @@ def collect(events: Iterable[Json], watch: Callable[[Json], None]) -> Json:
         kind, place = event.get("type", "").removeprefix("response."), event.get("output_index")
         if kind in ("completed", "incomplete", "failed"):
             raw: Json = event["response"]
+            begun = [item for item in growing.values() if item["type"] == "function_call"]
+            ended = [item for item in finished if item["type"] == "function_call"]
+            if kind == "completed" and not raw.get("output") and len(ended) < len(begun):
+                break
             return raw | {"output": raw.get("output") or finished}
         if kind == "error":
             refuse_error_body({"error": event})

@@ -9,6 +9,7 @@ MAX_TOOLS = 128
 
 
 def faults(request: Json) -> Iterator[str]:
+    """Each reason for which a server would refuse this request."""
     yield from tool_faults(request)
     messages = request.get("messages")
     if not isinstance(messages, list) or not messages:
@@ -46,7 +47,7 @@ def faults(request: Json) -> Iterator[str]:
 
 def _is_content(content: Any) -> bool:
     if isinstance(content, list):
-        return bool(content) and all(isinstance(x, dict) and "type" in x for x in content)
+        return bool(content) and all(isinstance(part, dict) and "type" in part for part in content)
     return isinstance(content, str)
 
 
@@ -70,6 +71,7 @@ def _call_faults(calls: Any, where: str) -> Iterator[str]:
 
 
 def tool_faults(request: Json) -> Iterator[str]:
+    """Each reason for which a server would refuse this request's tools."""
     tools = request.get("tools") or []
     if not isinstance(tools, list) or len(tools) > MAX_TOOLS:
         yield f"tools must be a list of at most {MAX_TOOLS}."

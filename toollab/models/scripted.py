@@ -12,14 +12,22 @@ from toollab.models.offline import Endpoint
 
 
 def call(name: str, arguments: Json | str = "{}", *, id: str | None = None) -> Json:
-    """One tool call. Text is sent as it is, so it can be broken on purpose."""
+    """One tool call, for `scripted` or for a message of your own.
+
+    Args:
+        name: The tool's name.
+        arguments: A dict, or JSON text. Text is sent as it is, so it can be broken on purpose.
+        id: The call's id. `scripted` numbers a call that has none.
+    """
     text = arguments if isinstance(arguments, str) else dumps(arguments)
     entry = {"type": "function", "function": {"name": name, "arguments": text}}
     return entry if id is None else {"id": id} | entry
 
 
 def scripted(*replies: str | Json | list[Json]) -> Model:
-    """A Model that gives these replies in turn.
+    """A Model that gives these replies in turn, whatever it is asked. No real model is behind it.
+
+        scripted(call("get_weather", {"city": "Chengdu"}), "It is foggy.")
 
     A reply is text, a `call(...)`, a list of calls, an assistant message, or a whole completion.
     """
@@ -27,6 +35,8 @@ def scripted(*replies: str | Json | list[Json]) -> Model:
 
 
 class Script(Endpoint):
+    """An endpoint that gives its replies in turn, and keeps the `requests`."""
+
     source = "scripted"
 
     def __init__(self, replies: tuple[str | Json | list[Json], ...]) -> None:
@@ -36,6 +46,7 @@ class Script(Endpoint):
         self._replies = iter([self._completion(deepcopy(reply)) for reply in replies])
 
     def reply_to(self, request: Json) -> Json:
+        """The next reply, whatever was asked."""
         self.requests.append(request)
         if (reply := next(self._replies, None)) is None:
             raise NoReplyError(

@@ -1,23 +1,32 @@
 """The one setting that goes live, from the environment or the lesson folder's `.env`."""
 
 import os
+import re
 import tempfile
+import warnings
 from dataclasses import dataclass, field
+from difflib import get_close_matches
+from io import StringIO
 from pathlib import Path
 
 from dotenv import dotenv_values, set_key
+from dotenv.parser import Binding, parse_stream
 from pydantic import TypeAdapter
 
 from toollab.errors import ModelError
 from toollab.files import replace_file
-from toollab.models.providers import ALIASES
+from toollab.models.providers import ALIASES, PROVIDERS
 
-CHOICE = ("TOOLLAB_PROVIDER", "TOOLLAB_MODEL", "TOOLLAB_BASE_URL")
+PROVIDER = "TOOLLAB_PROVIDER"
+CHOICE = (PROVIDER, "TOOLLAB_MODEL", "TOOLLAB_BASE_URL")
 RECORDED_FIRST = "TOOLLAB_RECORDED_FIRST"
+OUR_NAMES = (*CHOICE, RECORDED_FIRST, "TOOLLAB_API_KEY")
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The choice of model, and the variables that it was read from."""
+
     provider: str
     model: str
     base_url: str
@@ -36,23 +45,53 @@ class Settings:
 
 
 def provider_name(text: str) -> str:
+    """A provider's name as our table has it, however it was typed."""
     name = text.strip().lower()
     return ALIASES.get(name, name)
 
 
 def read_settings(folder: Path = Path()) -> Settings:
+    """The environment wins over the folder's `.env`."""
     try:
-        saved = _filled(dotenv_values(folder / ".env", encoding="utf-8-sig"))
+        saved = _read_file(folder / ".env")
     except UnicodeDecodeError:
         raise ModelError(f"{folder / '.env'} is not UTF-8 text. Save it again as UTF-8.") from None
     given = _filled(dict(os.environ))
-    chosen = {provider_name(x["TOOLLAB_PROVIDER"]) for x in (saved, given) if CHOICE[0] in x}
+    chosen = {provider_name(place[PROVIDER]) for place in (saved, given) if PROVIDER in place}
     if len(chosen) > 1:  # the file's model, URL and key were meant for another provider
         saved = {name: value for name, value in saved.items() if not name.startswith("TOOLLAB_")}
     variables = saved | given
     provider, model, base_url = (variables.get(name, "") for name in CHOICE)
     provider = provider_name(provider) or ("custom" if base_url else "recorded")
     return Settings(provider, model, base_url, variables)
+
+
+def _read_file(path: Path) -> dict[str, str]:
+    text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
+    for line in parse_stream(StringIO(text)):
+        if fault := _fault_in(line):
+            written = line.original.string  # never quoted, as it may hold a key
+            blank_lines = written[: len(written) - len(written.lstrip())].count("\n")
+            where = f"Line {line.original.line + blank_lines} of {path.resolve()}"
+            warnings.warn(f"{where} is ignored: {fault}", stacklevel=1)
+    return _filled(dotenv_values(stream=StringIO(text)))
+
+
+def _fault_in(line: Binding) -> str:
+    if line.key is None and not line.error:  # blank, or a comment
+        return ""
+    if line.error or line.value is None or not re.fullmatch(r"[\w.-]+", line.key or "", re.ASCII):
+        return "it is not a setting. Write NAME=value, with nothing before the name."
+    keys = [provider.key_variable for provider in PROVIDERS.values() if provider.key_variable]
+    name = line.key or ""
+    if name in (*OUR_NAMES, *keys):
+        return ""
+    if name.upper() in keys:
+        return f"write its name as {name.upper()}."
+    near = get_close_matches(name.upper(), OUR_NAMES, n=1, cutoff=0.8)
+    if near and name.upper().startswith("TOOL"):
+        return f"there is no setting {name}. Did you mean {near[0]}?"
+    return ""
 
 
 def write_settings(

@@ -134,8 +134,9 @@ class _Reader:
         if not section.is_parameters and (section.entry_indent is None or indent > section.indent):
             return True
         if section.is_numpy:
-            is_example = text.startswith(">>>") or (not section.is_parameters and self._previous)
-            return bool(is_example) or _indent(following) > indent or " : " in text
+            if text.startswith(">>>") or (not section.is_parameters and self._previous):
+                return True  # an example, or its output
+            return " : " in text or (_indent(following) > indent and not text.endswith(":"))
         is_entry = ENTRY.fullmatch(text) is not None and not text.isalpha()
         return is_entry and (indent > section.indent or not self._starts_a_sentence(text))
 

@@ -7,11 +7,10 @@ has a thread of its own, because a kernel's thread already runs a loop.
 import asyncio
 import os
 import threading
-from collections.abc import Awaitable, Iterator
+from collections.abc import Awaitable
 from concurrent.futures import Future
-from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -30,32 +29,40 @@ class _Loop:
         self.is_free.set()
         threading.Thread(target=self.loop.run_forever, name="async tools", daemon=True).start()
 
-    def cancel(self, work: Future[None]) -> None:
-        work.cancel()
-        self.is_free.clear()  # a tool that blocks, and never awaits, cannot be cancelled
-        self.loop.call_soon_threadsafe(self.is_free.set)
 
+class Awaiting(Generic[T]):
+    """Work for the shared loop, whose `outcome` another thread can wait for."""
 
-@contextmanager
-def on_the_event_loop(awaitable: Awaitable[T]) -> Iterator[Future[T]]:
-    """Start awaiting, and give the outcome. Leaving the block before it ends cancels it."""
-    outcome: Future[T] = Future()
-    depth = _depth.get()
+    def __init__(self, awaitable: Awaitable[T]) -> None:
+        self.outcome: Future[T] = Future()
+        self._awaitable, self._depth = awaitable, _depth.get()
+        self._shared = _free_loop(self._depth)
+        self._task: asyncio.Task[None] | None = None
 
-    async def await_it() -> None:
-        _depth.set(depth + 1)
+    def start(self) -> None:
+        """Hand it to the loop."""
+        self._shared.loop.call_soon_threadsafe(self._make_task)
+
+    def cancel(self) -> None:
+        """Cancel it if it has not ended. That is safe even if `start` was interrupted."""
+        if not self.outcome.done():
+            self._shared.is_free.clear()  # a tool that blocks, and never awaits, keeps it so
+            self._shared.loop.call_soon_threadsafe(self._cancel_task)
+
+    def _make_task(self) -> None:
+        self._task = asyncio.create_task(self._await_it())
+
+    def _cancel_task(self) -> None:
+        if self._task:
+            self._task.cancel()
+        self._shared.is_free.set()
+
+    async def _await_it(self) -> None:
+        _depth.set(self._depth + 1)
         try:
-            outcome.set_result(await awaitable)
+            self.outcome.set_result(await self._awaitable)
         except BaseException as error:  # a SystemExit would otherwise stop the shared loop
-            outcome.set_exception(error)
-
-    shared = _free_loop(depth)
-    work = asyncio.run_coroutine_threadsafe(await_it(), shared.loop)
-    try:
-        yield outcome
-    finally:
-        if not outcome.done():
-            shared.cancel(work)
+            self.outcome.set_exception(error)
 
 
 def _free_loop(depth: int) -> _Loop:

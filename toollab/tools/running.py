@@ -11,7 +11,7 @@ from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 from toollab.errors import ToolError
-from toollab.tools.event_loop import on_the_event_loop
+from toollab.tools.event_loop import Awaiting
 
 T = TypeVar("T")
 
@@ -33,10 +33,14 @@ def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
         value = working.result()
     if not inspect.isawaitable(value):
         return value
-    with on_the_event_loop(value) as outcome:
-        if not wait_for(outcome, deadline):
+    awaiting = Awaiting(value)
+    try:
+        awaiting.start()
+        if not wait_for(awaiting.outcome, deadline):
             raise too_late
-    return outcome.result()
+    finally:
+        awaiting.cancel()
+    return awaiting.outcome.result()
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:

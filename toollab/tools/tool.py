@@ -17,7 +17,7 @@ from toollab.tools.result import ToolResult, to_text
 from toollab.tools.running import call_to_the_end
 
 SQLITE_IN_A_THREAD = (
-    "This tool ran in another thread, as reads side by side and tools with a timeout do, and a "
+    "This tool ran in another thread, as read_only, async and timed tools may do, and a "
     "SQLite connection works only in the thread that opened it. Open one inside the tool, or "
     "open it with sqlite3.connect(..., check_same_thread=False)."
 )
@@ -132,10 +132,11 @@ class Tool:
 
     def _crash(self, error: BaseException) -> ToolResult:
         """The error's text may hold a secret, so the model gets only its type."""
-        if "SQLite objects created in a thread" in str(error):
-            error.add_note(SQLITE_IN_A_THREAD)
         result = ToolResult.error(f"{self.name} failed with {type(error).__name__}.")
         trace = sendable("".join(traceback.format_exception(error)))
+        if "SQLite objects created in a thread" in trace:
+            error.add_note(SQLITE_IN_A_THREAD)
+            trace += f"{SQLITE_IN_A_THREAD}\n"
         return replace(result, exception=error, traceback=trace)
 
     def _check_function_fits(self) -> None:
@@ -152,6 +153,7 @@ class Tool:
             ) from None
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        """Call the plain function. Nothing is checked."""
         return self.function(*args, **kwargs)
 
     def __get__(self, instance: object, owner: type | None = None) -> "Tool":

@@ -11,8 +11,8 @@ from toollab.errors import CommandError, ExplainedError
 from toollab.local.choice import Choice, key_variable, set_up
 from toollab.local.install import DEFAULT_MODEL, downloads
 from toollab.local.progress import Progress
-from toollab.models.local import SMOLLM2
-from toollab.models.providers import PROVIDERS
+from toollab.models.names import SMOLLM2
+from toollab.models.providers import PROVIDERS, Provider
 from toollab.models.settings import overriding_variable
 from toollab.widgets.base import View, show
 
@@ -69,7 +69,7 @@ class LiveModel(View):
         hosted = [name for name, provider in PROVIDERS.items() if provider.key_variable]
         self._kind = widgets.RadioButtons(options=list(KINDS.items()))
         self._provider = widgets.Dropdown(description="Provider", options=hosted)
-        self._url = widgets.Text(description="URL", placeholder="http://localhost:8000/v1")
+        self._url = widgets.Text(description="URL")
         self._name, self._key = widgets.Text(description="Model"), KeyField()
         for choice in (self._kind, self._provider):
             choice.observe(lambda _: self.attempt(self._choose), "value")
@@ -91,13 +91,13 @@ class LiveModel(View):
         kind = self._kind.value
         is_local = kind not in (HOSTED, OWN_SERVER)
         show(self._provider, kind == HOSTED)
-        show(self._url, kind == OWN_SERVER)
+        show(self._url, not is_local and not self._known().base_url)
         show(self._name, not is_local)
         show(self._key, not is_local)
         fetched = downloads(kind) if is_local else []
         if fetched:
             terms = join(
-                tag("b", "This will download:"), tag("ul", *(tag("li", x) for x in fetched))
+                tag("b", "This will download:"), tag("ul", *(tag("li", item) for item in fetched))
             )
         elif is_local:
             terms = tag("p", "Ollama has this model already, so nothing is downloaded.")
@@ -111,6 +111,7 @@ class LiveModel(View):
     def _terms_of_a_server(self) -> Html:
         provider = self._choice().provider
         is_hosted = provider != "custom"
+        self._url.placeholder = self._known().example_url
         self._name.placeholder = (
             PROVIDERS[provider].model if is_hosted else "its name on the server"
         )
@@ -122,10 +123,14 @@ class LiveModel(View):
             "file, and never in a notebook.",
         )
 
+    def _known(self) -> Provider:
+        return PROVIDERS[self._provider.value if self._kind.value == HOSTED else "custom"]
+
     def _choice(self) -> Choice:
         kind, name, key = self._kind.value, self._name.value.strip(), self._key.typed
         if kind == HOSTED:
-            return Choice(self._provider.value, name, key=key, recorded_first=True)
+            url = "" if self._known().base_url else self._url.value.strip()
+            return Choice(self._provider.value, name, url, key, recorded_first=True)
         if kind == OWN_SERVER:
             return Choice("custom", name, self._url.value.strip(), key, recorded_first=True)
         return Choice("ollama", kind, recorded_first=True)
@@ -173,11 +178,13 @@ class LiveModel(View):
         self._status.value = panel(tag("div", working, role="status"))
 
     def render(self) -> None:
+        """Show the button or the form."""
         self.remove_class("tl-busy")
         show(self._opener, not self._is_open)
         show(self._form, self._is_open)
 
     def static_html(self) -> str:
+        """A line that says how to get the button."""
         return page(box(f"{TITLE}:", "run this cell in JupyterLab to get the button."))
 
     def __repr__(self) -> str:

@@ -1,11 +1,8 @@
 """The Stepper: a conversation, one message at a time."""
 
-import os
 import time
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stdout
 from functools import partial
-from io import StringIO
 from typing import Any
 
 import ipywidgets as widgets
@@ -20,7 +17,7 @@ from toollab.widgets.base import View, show
 from toollab.widgets.exchange import exchange
 from toollab.widgets.panels import Editor, Seat
 from toollab.widgets.question_box import QuestionBox
-from toollab.widgets.walk import Walk, rehearse
+from toollab.widgets.walk import Walk
 
 SECONDS_BETWEEN_PAINTS = 0.05
 
@@ -28,8 +25,12 @@ SECONDS_BETWEEN_PAINTS = 0.05
 class Stepper(View):
     """Step through a conversation, change it, and ask questions of your own.
 
-    `questions` are offered as others to try, before any more that are recorded for these tools.
-    `follow_ups` are for a lesson's author: `toollab record` asks them after the first answer.
+        Stepper(chat.start("Is it raining in Shenzhen?", tools=[get_weather]))
+
+    Args:
+        conversation: One with a question, finished or not. Step moves this very conversation.
+        questions: Others to offer, before any more that are recorded for these tools.
+        follow_ups: For a lesson's author: `toollab record` asks them after the first answer.
     """
 
     def __init__(
@@ -47,10 +48,8 @@ class Stepper(View):
         self._painted_at = 0.0
         self._missed_at = self._seated_at = ("", 0)
         self._carry_on: Callable[[], None] = self._step  # the move that a missing model stopped
-        offered = list(dict.fromkeys([*questions, *self.walk.recorded_questions()]))
-        self._build(offered)
-        is_rehearsal = "TOOLLAB_REHEARSE" in os.environ
-        self._rehearsed = self._rehearse(offered, follow_ups) if is_rehearsal else None
+        self.questions = list(dict.fromkeys([*questions, *self.walk.recorded_questions()]))
+        self._build(self.questions)
         self.render()
 
     @property
@@ -183,6 +182,7 @@ class Stepper(View):
         self._transcript.value = panel(tag("div", drawn, css="tl-scroll", tabindex="0"))
 
     def render(self) -> None:
+        """Bring every part up to date with the cursor."""
         if self._place() != self._missed_at:  # the learner has gone on in some other way
             self._offer.children = []
         if self._open_panel is self._seat and self._place() != self._seated_at:
@@ -217,19 +217,8 @@ class Stepper(View):
         ]:
             show(part, visible)
 
-    def _rehearse(self, questions: Sequence[str], follow_ups: Sequence[str]) -> Conversation:
-        with redirect_stdout(StringIO()):
-            finished = rehearse(self.conversation)
-            for question in follow_ups if finished.done else ():
-                rehearse(finished.fork().say(question))
-            for question in questions:
-                rehearse(self.conversation.fork(self.walk.start - 1).say(question))
-        return finished
-
     def static_html(self) -> str:
-        if self._rehearsed:
-            note = "Editing, other questions and the model's seat need the lesson in JupyterLab."
-            return transcript_page(self._rehearsed.cards, tag("small", note, css="tl-rehearsed"))
+        """The messages so far, and what comes next."""
         hint = tag("small", "Run this cell in JupyterLab to get the stepper's buttons.")
         return transcript_page(self.walk.shown.cards, box("Next:", self.walk.next_event()[1], hint))
 

@@ -1,12 +1,15 @@
 """Where the stepper stands: a cursor on one of several forks of a conversation."""
 
 from toollab import Conversation, ToolCall
-from toollab.errors import NoReplyError, RoundLimitError
 from toollab.jsontext import Json, clip
 from toollab.models import Watcher
 
+ALREADY_HAPPENED = " This already happened: Step shows it again and runs nothing."
+
 
 class Walk:
+    """The forks of a conversation, the one on screen, and how many of its messages show."""
+
     def __init__(self, conversation: Conversation) -> None:
         roles = [message["role"] for message in conversation.messages]
         if "user" not in roles:
@@ -17,22 +20,27 @@ class Walk:
 
     @property
     def conversation(self) -> Conversation:
+        """The fork on screen, whole."""
         return self.forks[self.fork_name]
 
     @property
     def shown(self) -> Conversation:
+        """A copy of it, as far as the cursor."""
         return self.conversation.fork(self.cursor)
 
     @property
     def looking_back(self) -> bool:
+        """Whether the next message has already happened."""
         return self.cursor < len(self.conversation.steps)
 
     @property
     def at_end(self) -> bool:
+        """Whether the answer is showing."""
         return not self.looking_back and self.conversation.done
 
     @property
     def models_turn(self) -> bool:
+        """Whether the model writes the next message."""
         shown = self.shown
         return not shown.pending and not shown.done
 
@@ -44,6 +52,7 @@ class Walk:
 
     @property
     def can_step(self) -> bool:
+        """Whether there is a next message that waits for no decision."""
         return not self.at_end and not (self.gated_call and not self.conversation.chat.approve)
 
     def step(self, approved: bool | None = None, watch: Watcher | None = None) -> None:
@@ -57,12 +66,15 @@ class Walk:
             self.cursor = len(self.conversation.steps)
 
     def back(self) -> None:
+        """Hide the last message, unless it is the question."""
         self.cursor = max(self.start, self.cursor - 1)
 
     def reset(self) -> None:
+        """Go back to the first question."""
         self.fork_name, self.cursor = "Original", self.start
 
     def switch(self, name: str) -> None:
+        """Show all of another fork."""
         self.fork_name = name
         self.cursor = len(self.conversation.steps)
 
@@ -73,9 +85,11 @@ class Walk:
         self.switch(name)
 
     def ask(self, question: str) -> None:
+        """Start again with this question, on a fork."""
         self.replace(self.start - 1, {"role": "user", "content": question}, question)
 
     def follow_up(self, question: str) -> None:
+        """Add a question after the answer, on a fork."""
         self.replace(self.cursor, {"role": "user", "content": question}, f"then {question}")
 
     def recorded_questions(self) -> list[str]:
@@ -95,7 +109,7 @@ class Walk:
     def next_event(self) -> tuple[str, str]:
         """Who acts next, and a sentence that says what they do."""
         shown = self.shown
-        again = " This already happened: Step shows it again and runs nothing." * self.looking_back
+        again = ALREADY_HAPPENED if self.looking_back else ""
         if shown.done and not self.looking_back:
             return "user", "The user has the answer, so the loop stops."
         if shown.done:
@@ -107,22 +121,6 @@ class Walk:
             name = clip(shown.pending[0].name, 80)
             return "program", f"The program checks the call, and runs {name} if it is sound.{again}"
         count = f"all {self.cursor} messages" if self.cursor > 1 else "the question"
-        tools = f"{len(shown.tools)} tool definition{'s' * (len(shown.tools) != 1)}"
+        plural = "" if len(shown.tools) == 1 else "s"
+        tools = f"{len(shown.tools)} tool definition{plural}"
         return "model", f"The model is sent {count} and {tools}, and writes a reply.{again}"
-
-
-def rehearse(conversation: Conversation) -> Conversation:
-    """Run a fork to the end, as clicking would. Recorded replies must cover Allow and Deny."""
-    fork, is_scripted = conversation.fork(), conversation.chat.model.source == "scripted"
-    try:
-        while not fork.done:
-            is_gated = any(call.needs_approval for call in fork.pending[:1])
-            if is_gated and not is_scripted:
-                rehearse(fork.fork().step(approved=True))
-            fork.step(approved=not is_gated)
-    except RoundLimitError:
-        pass
-    except NoReplyError:
-        if not is_scripted:  # a script may stop, to hand over the model's seat
-            raise
-    return fork

@@ -1,0 +1,114 @@
+"""One request through the real SDK, and its reply as plain JSON that holds no key."""
+
+import json
+from collections.abc import Callable
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from toollab.errors import ModelError, NoReplyError
+from toollab.jsontext import Json, dumps, plain_copy, sendable
+from toollab.models.client import NO_KEY
+from toollab.models.failures import failure_of, refuse_error_body, shortened
+from toollab.models.reply import Reply, repaired
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+Watcher = Callable[[Json], None]  # sees the assistant's message so far, while it streams
+TYPED_FIELDS = {"model", "messages", "input", "tools", "stream"}
+NOT_A_STREAM = ("application/json", "text/html")
+
+
+class Sending:
+    """One exchange with a server."""
+
+    def __init__(self, client: "OpenAI", api: ModuleType, watch: Watcher | None) -> None:
+        self._client, self._api, self._watch = client, api, watch
+        self._watchers_error: Exception | None = None
+
+    def reply_to(self, body: Json, used_ids: set[str], provider: str) -> Reply:
+        """The repaired reply, or a ModelError that gives the cause and the cure."""
+        try:
+            raw = self._without_key(self._send(body))
+            refuse_error_body(raw)
+            message, finish_reason = self._api.read(raw)
+            reply = repaired(message, used_ids, finish_reason)
+        except NoReplyError as error:
+            raise NoReplyError(error.reason, error.way_on) from None
+        except Exception as error:  # replies are not validated, so any shape can arrive
+            if error is self._watchers_error:
+                raise
+            failure = failure_of(error, provider, self._client.base_url.netloc.decode())
+        else:
+            reply.raw, reply.usage = raw, self._usage(raw)
+            return reply
+        failure.args = (shortened(sendable(hide(self._client.api_key, failure.args[0]))),)
+        failure.__context__ = None  # the SDK's error may quote the key
+        raise failure.with_traceback(None) from None
+
+    def _send(self, body: Json) -> Json:
+        typed = {key: value for key, value in body.items() if key in TYPED_FIELDS}
+        others = {key: value for key, value in body.items() if key not in TYPED_FIELDS}
+        sent = self._api.endpoint(self._client).create(**typed, extra_body=others)
+        if not body.get("stream"):
+            return _as_json(sent)
+        with sent:
+            # An error, or a server that cannot stream, comes whole even when we asked for pieces.
+            if sent.response.headers.get("content-type", "").startswith(NOT_A_STREAM):
+                return _as_json(json.loads(sent.response.read()))
+            whole: Json = self._api.collect(map(_as_json, sent), self._show)
+            return whole
+
+    def _show(self, message: Json) -> None:
+        if self._watch is None:
+            return
+        shown = self._without_key(message)
+        try:
+            self._watch(shown)
+        except Exception as error:  # the user's own, which is no fault of the server's
+            self._watchers_error = error
+            raise
+
+    def _without_key(self, data: Json) -> Json:
+        key, copy = self._client.api_key, plain_copy(data)
+        # A word such as "anything" may stand for a key, and also be a word of the model's.
+        if key.replace("-", "").isalpha() and len(key) < 16:
+            return copy
+        hidden: Json = _hidden_in(copy, key)
+        return hidden
+
+    def _usage(self, raw: Json) -> dict[str, int] | None:
+        usage = raw.get("usage")
+        if not isinstance(usage, dict):
+            return None
+        tokens_in, tokens_out = (usage.get(name) for name in self._api.USAGE)
+        if type(tokens_in) is not int or type(tokens_out) is not int:
+            return None
+        return {"prompt_tokens": tokens_in, "completion_tokens": tokens_out}
+
+
+def hide(key: str, text: str) -> str:
+    """The text without the key. One as short as "ollama" only stands for a key, and stays."""
+    if len(key) <= len("ollama") or key == NO_KEY:
+        return text
+    return text.replace(key, "[key]").replace(dumps(key)[1:-1], "[key]")
+
+
+def _hidden_in(data: Any, key: str) -> Any:
+    if isinstance(data, str):
+        return hide(key, data)
+    if isinstance(data, list):
+        return [_hidden_in(item, key) for item in data]
+    if isinstance(data, dict):
+        return {hide(key, name): _hidden_in(item, key) for name, item in data.items()}
+    return data
+
+
+def _as_json(sent: Any) -> Json:
+    raw = sent.to_dict(warnings=False) if hasattr(sent, "to_dict") else sent
+    if not isinstance(raw, dict):
+        raise ModelError(
+            f"The server did not answer with a JSON object: {sent!r}\n"
+            "Check the base URL; most end in /v1."
+        )
+    return raw
