@@ -5,8 +5,10 @@ import sys
 import time
 
 import anyio
+from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult
 
 server = MCPServer("test", log_level="CRITICAL")
 
@@ -25,6 +27,24 @@ def pid() -> int:
 @server.tool()
 def refuse():
     raise ToolError("Try 深圳.")
+
+
+@server.tool()
+def report() -> CallToolResult:
+    table = {"uri": "file:///b.csv", "mimeType": "text/csv", "blob": "YSxi"}
+    content = [
+        {"type": "text", "text": "Two files."},
+        {"type": "resource", "resource": {"uri": "file:///a.txt", "text": "embedded 深圳"}},
+        {"type": "resource", "resource": table},
+        {"type": "resource_link", "uri": "file:///c.txt", "name": "c", "description": "The rest"},
+        {"type": "image", "data": "AAAA", "mimeType": "image/png"},
+    ]
+    return CallToolResult.model_validate({"content": content, "structuredContent": {"files": 2}})
+
+
+@server.tool()
+def protest():
+    raise MCPError(-32602, "No such shelf")
 
 
 @server.tool()

@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 from samples import TOOLS, completion, double, entry, ping
 
 from toollab import call, connect, scripted, tool
-from toollab.labs import Question, Variant, evaluate, read_questions
+from toollab.labs import Question, Variant, evaluate, pacing, read_questions
 from toollab.labs.statistics import Comparison, Rate
 
 TWICE = Question("Twice 2?", "double", {"n": 2})
@@ -27,7 +29,8 @@ def test_verdicts_and_that_no_tool_runs():
     ]
     questions, replies, verdicts = zip(*cases, strict=True)
     measured = evaluate({"v": [ping, counted]}, questions, scripted(*replies))
-    assert tuple(x.verdict for x in measured.outcomes()) == verdicts and not runs
+    assert tuple(x.verdict for x in measured.outcomes()) == verdicts
+    assert not runs
     assert (measured.rate("v"), measured.rate("v", "false call")) == (Rate(1, 5), Rate(1, 2))
     assert "1 failed requests" in repr(measured)
     assert measured.plot()._repr_png_().startswith(b"\x89PNG")
@@ -47,7 +50,8 @@ def test_an_interrupt_keeps_finished_answers(monkeypatch):
 
     monkeypatch.setattr(model, "ask", interrupted_once)
     measured = evaluate({"a": TOOLS, "b": Variant(TOOLS, "Rules.")}, [TWICE, TWICE], model)
-    assert len(measured.outcomes()) == 2 and "2 still to ask" in repr(measured)
+    assert len(measured.outcomes()) == 2
+    assert "2 still to ask" in repr(measured)
     assert measured.resume().compare("a", "b") == Comparison("a", "b", 0, 1, 2)
     assert asked[-1]["messages"][0] == {"role": "system", "content": "Rules."}
 
@@ -71,6 +75,57 @@ def test_a_cut_reply_is_asked_for_again_only_with_new_options(server):
     assert len(server.requests) == 2
     assert measured.resume({"max_tokens": 50}).counts("v") == {"right": 2}
     assert [(x["max_tokens"], x["seed"]) for x in server.requests] == [(5, 1), (5, 1), (50, 1)]
+
+
+def refusal(status, code, headers=()):
+    body = {"error": {"message": "No.", "code": code}}
+    return lambda handler: handler.send(status, body, headers=headers)
+
+
+RIGHT = completion(entry("a", "double", '{"n": 2}'))
+
+
+def test_a_call_that_the_server_could_not_read_is_the_models_mistake(server):
+    server.replies = [RIGHT, refusal(400, "tool_use_failed")] * 5 + [
+        refusal(400, "tool_use_failed")
+    ]
+    model = connect("groq", base_url=server.url, api_key="k")
+    measured = evaluate({"v": TOOLS}, [*[TWICE] * 10, ("Hi", None)], model)
+    assert measured.counts("v") == {"right": 5, "wrong arguments": 5, "false call": 1}
+    assert measured.rate("v") == Rate(5, 10)
+    assert "Model: live replies" in repr(measured)
+
+
+@pytest.fixture
+def slept(monkeypatch):
+    waits = []
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(sleep=waits.append, monotonic=lambda: 1))
+    return waits
+
+
+@pytest.mark.parametrize(
+    ("status", "headers", "waits", "verdict"),
+    [
+        (429, {"Retry-After": "7"}, [7], "right"),
+        (429, {"retry-after-ms": "1500"}, [1.5], "right"),
+        (503, {"Retry-After": "2"}, [2], "right"),
+        (429, {"Retry-After": "Wed, 15 Jul 2020 06:30:00 GMT"}, [], "right"),
+        (429, {}, [1], "failed request"),
+    ],
+)
+def test_it_waits_as_long_as_the_server_asks(server, slept, status, headers, waits, verdict):
+    server.replies = [refusal(status, "rate_limit", headers), RIGHT, RIGHT]
+    measured = evaluate({"v": TOOLS}, [TWICE] * 2, connect(base_url=server.url))
+    assert slept == waits
+    assert [outcome.verdict for outcome in measured.outcomes()] == [verdict, "right"]
+
+
+def test_it_stops_when_the_server_says_to_come_back_tomorrow(server, slept):
+    server.replies = [refusal(429, "rate_limit", {"Retry-After": "86400"}), *[RIGHT] * 50]
+    measured = evaluate({"v": TOOLS}, [TWICE] * 50, connect(base_url=server.url))
+    assert (slept, len(server.requests)) == ([], 1)
+    assert "Stopped by the server's limit with 49 still to ask" in repr(measured)
+    assert measured.resume().counts("v") == {"right": 50}
 
 
 def test_a_live_run_shows_progress(server, capsys):
@@ -103,6 +158,9 @@ CLEAN = "question,tool,arguments\n" + ROWS.format(",")
         "```csv\n" + CLEAN.replace(" or ", "\xa0or\xa0") + "```\n",
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        "Question*,Tool (or none),Arguments (JSON)\n" + ROWS.format(","),
+        "问题：,工具,参数（JSON）\n" + ROWS.format(","),
+        "question,tool_name,expected_args_json\n" + ROWS.format(","),
         "sep=;\n Question ;Expected Tool;ARGUMENTS\n;;\n" + ROWS.format(";") + "\n;;\n",
         'My questions, "draft\n\nQUESTION\tTOOL\tArguments\n' + ROWS.format("\t"),
         "问题,工具,参数\n" + ROWS.format(",").replace("你好,,", "你好,None"),
@@ -128,6 +186,11 @@ def test_csv_as_spreadsheets_save_it(tmp_path, text):
         (b'question,tool\n"open,ping\nnext,ping\n', "line 2.*quotation"),
         (b"question,tool\n,ping\n", "line 2.*blank"),
         (b"question,tool,arguments\na,ping,city=x\n", "line 2.*not valid JSON"),
+        ("question,tool\n几点了，get_current_time\n".encode(), "line 2.*，get_current_time"),
+        ('question,tool,args\n天气，weather，{"a": 1}\n'.encode(), "line 2.*looks like its tool"),
+        (b"question,tool\nHi,ping\nThere?;ping\n", "line 3.*looks like its tool"),
+        (b"question,tool\nTime?\tget_current_time,\n", "line 2.*looks like its tool"),
+        (b'question,tool,wanted\na,ping,{"n": 1}\n', "line 2.*'wanted' holds JSON"),
         pytest.param(b"x" * 6_000_000, "limit", id="huge"),
     ],
 )

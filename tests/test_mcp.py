@@ -5,10 +5,12 @@ from pathlib import Path
 
 import psutil
 import pytest
+from fastapi import FastAPI, Response
 from processes import free_port, wait_for_port
 from samples import converse, results
 
 from toollab import DefinitionError, call
+from toollab.course import serve
 from toollab.labs import connect_mcp, mcp
 
 COMMAND = [sys.executable, Path(__file__).with_name("sdk_server.py")]
@@ -44,8 +46,11 @@ def test_allowed_tools_work_in_the_loop_inside_a_running_event_loop(address, mon
             return server, results(converse(calls, tools=server.tools))
 
     server, (added, missing, refused, unlisted) = asyncio.run(as_in_a_kernel())
-    assert added == "3" and "'a' is missing" in missing and "no tool named 'die'" in unlisted
-    assert refused.startswith("Error") and "Try 深圳." in refused
+    assert added == "3"
+    assert "'a' is missing" in missing
+    assert "no tool named 'die'" in unlisted
+    assert refused.startswith("Error")
+    assert "Try 深圳." in refused
     assert "no longer connected" in server.tools[1].run().content
 
 
@@ -54,7 +59,8 @@ def test_a_hanging_and_then_dead_server_gives_tool_errors(address):
         hang, pid, die = server.tools
         assert "did not answer in 2 seconds" in hang.run().content
         assert pid.run().content.isdigit()
-        assert "server" in die.run().content and "server" in pid.run().content
+        assert "server" in die.run().content
+        assert "server" in pid.run().content
 
 
 def test_a_frozen_server_is_still_stopped():
@@ -94,3 +100,27 @@ def test_a_program_that_never_speaks_is_stopped(monkeypatch):
     with pytest.raises(DefinitionError, match="did not answer"):
         connect_mcp([sys.executable, "-c", "import time; time.sleep(600)"], allow=[], timeout=1)
     assert set(psutil.Process().children()) <= set(before)
+
+
+def test_no_text_or_data_is_lost_and_a_refusal_names_its_cause(address):
+    with connect_mcp(address, allow=["report", "protest"]) as server:
+        report, protest = (found.run().content for found in server.tools)
+    assert report.splitlines() == [
+        "Two files.",
+        "[file:///a.txt]",
+        "embedded 深圳",
+        "[file:///b.csv]",
+        "a,b",
+        "[A link to c: file:///c.txt] The rest",
+        "[image content (image/png) left out, as a result can hold only text]",
+        '{"files": 2}',
+    ]
+    assert "No such shelf" in protest
+    assert "-32602" in protest
+
+
+def test_a_401_is_named_with_its_cure():
+    app = FastAPI()
+    app.post("/mcp")(lambda: Response(status_code=401))
+    with serve(app) as url, pytest.raises(DefinitionError, match="HTTP 401.*headers="):
+        connect_mcp(f"{url}/mcp", allow=[])

@@ -131,3 +131,10 @@ def test_findings_name_real_lessons_and_the_reviews_limits():
 def test_a_dropped_keyword_names_the_values_to_write():
     (finding,) = review([made(x=Annotated[int, "One to five", Field(ge=1, le=5)])])
     assert "drops maximum=5, minimum=1 from 'x'" in finding.message
+
+
+def test_a_limit_inside_an_arrays_items_is_not_dropped():
+    def grade(scores: Annotated[list[Annotated[int, Field(ge=0, le=10)]], "The scores"]):
+        """Grade. Use when asked."""
+
+    assert review([grade]) == []

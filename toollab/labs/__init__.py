@@ -1,7 +1,8 @@
 """Three small labs for your own tools: evaluate them, review them, and borrow them over MCP."""
 
-from toollab.labs.evaluate import Evaluation, Outcome, Variant, evaluate
+from toollab.labs.evaluate import Evaluation, Variant, evaluate
 from toollab.labs.mcp import McpConnection, connect_mcp
+from toollab.labs.outcome import Outcome
 from toollab.labs.questions import Question, read_questions
 from toollab.labs.review import Finding, review
 

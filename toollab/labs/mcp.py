@@ -7,11 +7,13 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AsyncExitStack
+from http.client import responses
 from pathlib import Path
 from typing import Any, Self
 
 from toollab import DefinitionError, Tool, ToolDefinition, ToolError
-from toollab.jsontext import Json, dumps
+from toollab.jsontext import Json, clip
+from toollab.labs.mcp_results import cause_of, text_of_result
 from toollab.models.client import is_loopback
 from toollab.tools.running import in_thread
 
@@ -29,9 +31,17 @@ def connect_mcp(
 ) -> "McpConnection":
     """Connect to a URL (streamable HTTP), or start a command given as a list (stdio).
 
-    Only the tools named in `allow` are taken. `timeout` is the seconds that a call may take.
+        with connect_mcp([sys.executable, "server.py"], allow=["get_weather"]) as server:
+            chat.ask("Is it raining in Chengdu?", tools=server.tools)
+
+    Args:
+        server: The URL, or the command.
+        allow: The names of the tools to take. The connection's `available` names them all.
+        timeout: The seconds that one call may take.
+        env: More environment variables for a server that is started.
+        headers: HTTP headers for a URL, such as Authorization.
     """
-    if isinstance(server, str) != str(server).startswith(("http://", "https://")) or not server:
+    if not server or (isinstance(server, str) and not server.startswith(("http://", "https://"))):
         raise DefinitionError('Give a URL, or a command as a list: [sys.executable, "server.py"].')
     if isinstance(allow, str):
         raise DefinitionError(f"allow takes a list of names: allow=[{allow!r}].")
@@ -56,6 +66,7 @@ class McpConnection:
         self._log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._listed: Future[list[Any]] = Future()
         self._stop: Future[None] = Future()
+        self._refused_with = 0  # the status of the last failed request, which the SDK does not keep
         # The SDK's session must begin and end in one task, so that task gets a thread of its own.
         self._session = in_thread(lambda: asyncio.run(self._hold_session()))
         atexit.register(self.close)
@@ -81,6 +92,7 @@ class McpConnection:
                     headers=self._headers,
                     trust_env=not is_loopback(url),
                     timeout=max(self._timeout, SECONDS_TO_START) + 5,
+                    event_hooks={"response": [self._note_status]},
                 )
                 await stack.enter_async_context(http)
                 transport = streamable_http_client(
@@ -100,23 +112,38 @@ class McpConnection:
             self._listed.set_result(listed)
             await asyncio.Event().wait()
 
+    async def _note_status(self, response: Any) -> None:
+        if response.request.method == "POST":
+            self._refused_with = response.status_code if response.status_code >= 300 else 0
+
+    def _cause(self, error: BaseException) -> str:
+        if not self._refused_with:
+            return cause_of(error)
+        status = f"HTTP {self._refused_with} {responses.get(self._refused_with, '')}".strip()
+        return f"{status}: {cause_of(error)}"
+
     def _open(self, allow: Sequence[str]) -> None:
         either: list[Future[Any]] = [self._listed, self._session]
         wait(either, max(self._timeout, SECONDS_TO_START), "FIRST_COMPLETED")
         if not self._listed.done():
-            cause = self._session.exception() if self._session.done() else "it did not answer"
-            while isinstance(cause, BaseExceptionGroup):
-                cause = cause.exceptions[0]
-            self._log.seek(0)
-            raise DefinitionError(
-                f"The MCP server could not be reached ({cause}). Check its command or URL.\n"
-                f"{self._log.read()[-1500:]}".strip()
-            )
+            raise DefinitionError(self._why_not_open())
         listed = {entry.name: entry for entry in self._listed.result()}
         self.available = list(listed)
         if missing := [name for name in allow if name not in listed]:
             raise DefinitionError(f"The server has no {missing[0]!r}. It has: {', '.join(listed)}.")
         self.tools = [self._as_tool(listed[name]) for name in dict.fromkeys(allow)]
+
+    def _why_not_open(self) -> str:
+        error = self._session.exception() if self._session.done() else None
+        cause = self._cause(error) if error else "it did not answer"
+        if self._refused_with in (401, 403):
+            cure = 'Check the token that you give it: headers={"Authorization": "Bearer …"}.'
+            return f"The MCP server refused to let us in ({cause}). {cure}"
+        self._log.seek(0)
+        return (
+            f"The MCP server could not be reached ({cause}). Check its command or URL.\n"
+            f"{self._log.read()[-1500:]}"
+        ).strip()
 
     def _as_tool(self, entry: Any) -> Tool:
         # MCP allows dots and leading digits in a name, and model providers do not.
@@ -139,15 +166,14 @@ class McpConnection:
                 "The call may still take effect."
             ) from None
         except Exception as error:
-            raise ToolError("The tool's server has stopped, or refused the call.") from error
+            cause = clip(self._cause(error), 2000)
+            raise ToolError(f"The tool's server stopped, or refused the call: {cause}") from error
         finally:
             answer.cancel()
-        parts = [getattr(x, "text", f"[{x.type} content left out]") for x in result.content]
-        if not parts and result.structured_content is not None:
-            parts = [dumps(result.structured_content)]
+        text = text_of_result(result)
         if result.is_error:
-            raise ToolError("\n".join(parts) or "The tool failed.")
-        return "\n".join(parts) if parts else None
+            raise ToolError(text or "The tool failed.")
+        return text if text or result.content else None
 
     def close(self) -> None:
         """End the session, and stop the server if we started it."""

@@ -20,6 +20,7 @@ class ShownFigure(Figure):
 
 
 def plot(panels: dict[str, dict[str, Rate]], caption: str = "") -> Figure:
+    """A panel for each title, with a line for each of its rates."""
     height = 1.5 + 0.45 * max(map(len, panels.values()))
     figure = ShownFigure(figsize=(9, height), layout="constrained")
     figure.suptitle(caption, fontsize="medium", wrap=True, parse_math=False)

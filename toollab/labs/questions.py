@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,14 +13,22 @@ MAX_BYTES = 5_000_000
 NO_TOOL = {"", "none", "no tool", "-", "无"}
 COLUMNS = {
     **dict.fromkeys(["question", "questions", "问题"], "question"),
-    **dict.fromkeys(["tool", "expected tool", "expected", "工具"], "tool"),
-    **dict.fromkeys(["arguments", "expected arguments", "args", "参数"], "arguments"),
+    **dict.fromkeys(["tool", "tool name", "expected tool", "expected", "工具"], "tool"),
+    **dict.fromkeys(["arguments", "argument", "args", "parameters", "params", "参数"], "arguments"),
 }
+# A question that runs on into its tool, because what parts them is not the file's delimiter.
+RUNS_ON = re.compile(r"([，；、,;|\t])\s*([A-Za-z_][\w-]*|无|)\s*(?:\1\s*(?:\{.*)?)?$")
 
 
 @dataclass(frozen=True)
 class Question:
-    """`tool` is None where no call is right. Only the `arguments` that you list are compared."""
+    """A question, and the call that it should get.
+
+    Args:
+        text: What the user says.
+        tool: The name of the tool that it needs, or None where no call is right.
+        arguments: Values that the call must have. Any that you leave out are not compared.
+    """
 
     text: str
     tool: str | None = None
@@ -33,7 +42,10 @@ class Question:
 
 
 def read_questions(path: str | Path) -> list[Question]:
-    """Read a CSV with the columns question, tool and, if you like, arguments (as JSON)."""
+    """Read a CSV with the columns question, tool and, if you like, arguments (as JSON).
+
+    A row that could be misread raises a ValueError that names its line.
+    """
     path = Path(path)
     if path.stat().st_size > MAX_BYTES:
         raise ValueError(f"{path} is past the limit of {MAX_BYTES:,} bytes. Split it.")
@@ -42,49 +54,75 @@ def read_questions(path: str | Path) -> list[Question]:
     except UnicodeDecodeError:
         raise ValueError(f'{path} is not UTF-8 text. Save it as "CSV UTF-8".') from None
     start, delimiter, header = _find_header(lines, path)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    questions, line = [], start + 1
-    try:
-        for row in reader:
-            cells = [cell.replace("\xa0", " ").strip() for cell in row]
-            is_fence = "".join(cells) == "```"  # left by pasting from a chat
-            if any(cells) and not is_fence and _columns(cells) != header:
-                questions.append(_question(cells, header))
-            line = start + reader.line_num + 1
-    except csv.Error as error:
-        raise ValueError(f"{path}, line {line}: check its quotation marks ({error}).") from None
-    except ValueError as error:
-        raise ValueError(f"{path}, line {line}: {error}") from None
+    rows = _rows(lines, start, delimiter, path)
+    rows = {line: cells for line, cells in rows.items() if _columns(cells) != header}
+    tools = {dict(zip(header, cells, strict=False)).get("tool", "") for cells in rows.values()}
+    questions = []
+    for line, cells in rows.items():
+        try:
+            questions.append(_question(cells, header, tools, delimiter))
+        except ValueError as error:
+            raise ValueError(f"{path}, line {line}: {error}") from None
     if not questions:
         raise ValueError(f"{path} has a header, but no questions under it.")
     return questions
 
 
+def _rows(lines: list[str], start: int, delimiter: str, path: Path) -> dict[int, list[str]]:
+    """The cells of each row that holds anything, by the line on which it starts."""
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows, line = {}, start + 1
+    try:
+        for row in reader:
+            cells = [cell.replace("\xa0", " ").strip() for cell in row]
+            is_fence = "".join(cells) == "```"  # left by pasting from a chat
+            if any(cells) and not is_fence:
+                rows[line] = cells
+            line = start + reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"{path}, line {line}: check its quotation marks ({error}).") from None
+    return rows
+
+
 def _columns(cells: list[str]) -> list[str]:
-    names = [re.sub(r"[\s_-]+", " ", cell).strip().lower() for cell in cells]
-    return [COLUMNS.get(name, name) for name in names]
+    return [_column(cell) for cell in cells]
+
+
+def _column(heading: str) -> str:
+    """Our name for a column, whatever its case, and without a remark such as "(JSON)"."""
+    name = unicodedata.normalize("NFKC", heading).lower()
+    name = re.sub(r"\(.*?\)|\[.*?\]", " ", name)
+    name = re.sub(r"[\s_*:?-]+", " ", name).strip() or name.strip()
+    bare = name.removeprefix("expected ").removesuffix(" json")
+    return COLUMNS.get(name) or COLUMNS.get(bare) or name
 
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str, list[str]]:
     """The header is the first line that names our columns, and it shows the delimiter too."""
     for number, line in enumerate(lines, 1):
         for delimiter in ",;\t|":
-            header = _columns([cell.strip().strip('"') for cell in line.split(delimiter)])
-            if {"question", "tool"} <= set(header):
-                header = _columns(
-                    next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                )
-                if twice := [x for x in ("question", "tool", "arguments") if header.count(x) > 1]:
-                    raise ValueError(f"{path}, line {number}: two columns are named {twice[0]}.")
+            if delimiter not in line:
+                continue
+            named = _columns([cell.strip().strip('"') for cell in line.split(delimiter)])
+            if {"question", "tool"} <= set(named):
+                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+                header = _columns(cells)
+                for name in ("question", "tool", "arguments"):
+                    if header.count(name) > 1:
+                        raise ValueError(f"{path}, line {number}: two columns are named {name}.")
                 return number, delimiter, header
     raise ValueError(f'{path} has no header row with the columns "question" and "tool".')
 
 
-def _question(cells: list[str], header: list[str]) -> Question:
+def _question(cells: list[str], header: list[str], tools: set[str], delimiter: str) -> Question:
     named = max(place for place, name in enumerate(header) if name) + 1
     if any(cells[named:]):
         raise ValueError("It has more cells than the header. Put text with commas in quotes.")
     row = dict(zip(header, cells, strict=False))
+    if not row.get("tool"):
+        _check_not_run_on(row.get("question", ""), tools, delimiter)
+    if "arguments" not in header:
+        _check_no_arguments_elsewhere(row)
     tool, text = row.get("tool", ""), row.get("arguments", "")
     try:
         arguments = None if text.lower() in NO_TOOL else read_arguments(text)[0]
@@ -92,3 +130,28 @@ def _question(cells: list[str], header: list[str]) -> Question:
         example = '{"city": "Beijing"}'
         raise ValueError(f"The arguments {error}: {clip(text)}. Write them as {example}.") from None
     return Question(row.get("question", ""), None if tool.lower() in NO_TOOL else tool, arguments)
+
+
+def _check_not_run_on(question: str, tools: set[str], delimiter: str) -> None:
+    """Such a row would be read as a question that needs no tool."""
+    found = RUNS_ON.search(question) or re.search(r"(\s)(\w+_\w+)$", question)
+    if not found or not found[2]:
+        return
+    separator, name = found[1], found[2]
+    is_a_tool = name in tools
+    if separator != " ":
+        is_a_tool = is_a_tool or "_" in name or name.lower() in NO_TOOL or not question[0].isascii()
+    if is_a_tool:
+        raise ValueError(
+            f"The question ends in {found[0]!r}, which looks like its tool. Part the cells with "
+            f"{delimiter!r}, as the header does. If it needs no tool, write none as its tool."
+        )
+
+
+def _check_no_arguments_elsewhere(row: dict[str, str]) -> None:
+    for column, cell in row.items():
+        if column not in ("question", "tool") and cell.startswith("{") and cell.endswith("}"):
+            raise ValueError(
+                f"The column {column!r} holds JSON, and would be ignored. If those are the "
+                'expected arguments, name it "arguments".'
+            )

@@ -13,6 +13,7 @@ from typing import Any
 from toollab import Tool
 from toollab.display.html import Html, box, join, page, tag
 from toollab.jsontext import Json, clip
+from toollab.text import printable
 from toollab.tools import by_name
 from toollab.tools.schema import children, own_types
 
@@ -70,16 +71,19 @@ HARMLESS = {"title", "additionalProperties", "$defs"}
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing to look at: the `rule` that found it, the `tool`, and a `message`."""
+
     rule: str
     tool: str
     message: str
 
     @property
     def lesson(self) -> str:
+        """The number of the lesson that teaches the rule."""
         return LESSONS[self.rule]
 
     def __repr__(self) -> str:
-        return f"{self.tool}: {self.message} [{self.rule}; lesson {self.lesson}]"
+        return printable(f"{self.tool}: {self.message} [{self.rule}; lesson {self.lesson}]")
 
 
 @dataclass(frozen=True)
@@ -196,7 +200,9 @@ def _fields(kind: Any, seen: set[type]) -> set[str]:
         seen.add(kind)
         with suppress(Exception):
             if hasattr(kind, "model_fields"):
-                hints = {k: x.annotation for k, x in kind.model_fields.items() if not x.exclude}
+                hints = {
+                    k: one.annotation for k, one in kind.model_fields.items() if not one.exclude
+                }
             else:
                 hints = typing.get_type_hints(kind)
             names, inner = set(hints), [*inner, *hints.values()]

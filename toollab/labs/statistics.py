@@ -8,12 +8,15 @@ Z = 1.959964
 
 @dataclass(frozen=True)
 class Rate:
+    """`count` out of `total`, with its share as `value` and its 95% `interval`."""
+
     count: int
     total: int
     mixture: str = field(default="", compare=False)  # who replied, if it was not one model
 
     @property
     def value(self) -> float:
+        """The share, from 0 to 1, or NaN if there was nothing to count."""
         return self.count / self.total if self.total else float("nan")
 
     @property
@@ -45,6 +48,7 @@ class Comparison:
 
     @property
     def difference(self) -> float:
+        """The second's share of right answers, less the first's."""
         return (self.only_second - self.only_first) / self.total
 
     @property

@@ -1,0 +1,118 @@
+"""One question, put to a model once, and the verdict on its first reply."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from toollab import Chat, Conversation, ModelError, NoReplyError
+from toollab.errors import UnreadableCallError
+from toollab.jsontext import clip, dumps
+from toollab.labs.pacing import Pacer
+from toollab.labs.questions import Question
+from toollab.models.reply import CUT_OFF_NOTE
+from toollab.text import printable
+
+FAILED, CUT_OFF = "failed request", "cut off"  # neither says what the model would have done
+MISTAKES = ("miss", "wrong tool", "wrong arguments")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of one question under one variant.
+
+    Attributes:
+        variant: The variant's name.
+        question: The Question that was asked.
+        verdict: right, miss, wrong tool, wrong arguments, false call, cut off, or failed request.
+        conversation: Stopped after the first reply, and ready for a Stepper.
+        error: What the server said, if it sent an error in place of a reply.
+        unrecorded: Whether the request failed only because there is no reply to replay.
+    """
+
+    variant: str
+    question: Question
+    verdict: str
+    conversation: Conversation
+    error: str = ""
+    unrecorded: bool = False
+
+    @property
+    def expected(self) -> str:
+        """The call that the question should get, in a few words."""
+        arguments = f" {dumps(self.question.arguments)}" if self.question.arguments else ""
+        return (self.question.tool or "no call") + arguments
+
+    @property
+    def got(self) -> str:
+        """What the model did, in a few words."""
+        calls = ", ".join(f"{call.name} {call.arguments}" for call in self.conversation.pending)
+        return printable(clip(self.error or calls or f"no call: {self.conversation.answer!r}", 110))
+
+    def __repr__(self) -> str:
+        return printable(f"[{self.variant}] {self.verdict}: {self.question.text} -> {self.got}")
+
+
+def ask_and_judge(variant: str, chat: Chat, question: Question, pacer: Pacer) -> Outcome:
+    """Get the first reply. No tool runs."""
+    conversation = chat.start(question.text)
+    try:
+        pacer.send(conversation.step)
+    except UnreadableCallError as error:  # the server's error, but the model's mistake
+        verdict = _verdict_on_unreadable_call(question, str(error))
+        return Outcome(variant, question, verdict, conversation, str(error))
+    except ModelError as error:
+        unrecorded = isinstance(error, NoReplyError)
+        return Outcome(variant, question, FAILED, conversation, str(error), unrecorded)
+    return Outcome(variant, question, _verdict(question, conversation), conversation)
+
+
+def _verdict(question: Question, conversation: Conversation) -> str:
+    calls = conversation.pending
+    if CUT_OFF_NOTE in conversation.steps[-1].notes:
+        return CUT_OFF
+    if question.tool is None:
+        return "false call" if calls else "right"
+    if not calls:
+        return "miss"
+    if any(call.name != question.tool for call in calls):
+        return "wrong tool"
+    tool = conversation.tools[question.tool]
+    wanted = question.arguments or {}
+    for call in calls:
+        sent = tool.accepted(call.arguments)
+        if sent is None or any(sent.get(name) != value for name, value in wanted.items()):
+            return "wrong arguments"
+    return "right"
+
+
+def _verdict_on_unreadable_call(question: Question, servers_words: str) -> str:
+    if "did not call a tool" in servers_words:  # where tool_choice required one
+        return "miss" if question.tool else "right"
+    if question.tool is None:
+        return "false call"
+    return "wrong tool" if "not in request.tools" in servers_words else "wrong arguments"
+
+
+def writers(outcomes: Iterable[Outcome]) -> Counter[tuple[str, str]]:
+    """How many replies came from each source and model."""
+    counted: Counter[tuple[str, str]] = Counter()
+    for outcome in outcomes:
+        if outcome.verdict == FAILED:
+            continue
+        if step := next((step for step in outcome.conversation.steps if step.model), None):
+            counted[step.source, step.model] += 1
+        else:  # the server kept back a call that it could not read
+            model = outcome.conversation.next_model()
+            counted[model.source, model.name] += 1
+    return counted
+
+
+def tally(outcomes: Iterable[Outcome]) -> str:
+    """Who wrote how many of these replies."""
+    counted = writers(outcomes).items()
+    return ", ".join(f"{count} {source} from {model}" for (source, model), count in counted)
+
+
+def mixture(outcomes: Sequence[Outcome]) -> str:
+    """Empty if one model wrote all of these replies. Otherwise, the tally."""
+    return tally(outcomes) if len({model for _, model in writers(outcomes)}) > 1 else ""
