@@ -9,23 +9,10 @@ from pathlib import Path
 
 from toollab.cli import install
 from toollab.cli.places import require_empty, require_teaching_extra
+from toollab.cli.platforms import PLATFORMS
 from toollab.course.folder import course_files
 from toollab.errors import CommandError
 from toollab.models.recordings import shipped_lessons
-
-
-def _manylinux(machine: str) -> list[str]:
-    return [f"manylinux2014_{machine}", *(f"manylinux_2_{n}_{machine}" for n in range(5, 29))]
-
-
-PYTHONS = ["3.11", "3.12", "3.13"]
-PLATFORMS = {  # our name: uv's name, and pip's tags
-    "windows": ("x86_64-pc-windows-msvc", ["win_amd64"]),
-    "macos-arm": ("aarch64-apple-darwin", ["macosx_13_0_arm64"]),
-    "macos-intel": ("x86_64-apple-darwin", ["macosx_13_0_x86_64"]),
-    "linux": ("x86_64-manylinux_2_28", _manylinux("x86_64")),
-    "linux-arm": ("aarch64-manylinux_2_28", _manylinux("aarch64")),
-}
 
 
 def bundle(folder: Path, platforms: list[str] | None, pythons: list[str] | None) -> None:
@@ -55,7 +42,7 @@ def bundle(folder: Path, platforms: list[str] | None, pythons: list[str] | None)
 def _fetch(folder: Path, platform: str, python: str) -> None:
     """uv resolves, because pip judges markers by this machine, and would leave out pywin32."""
     triple, tags = PLATFORMS[platform]
-    needs = [x for x in distribution("toollab").requires or [] if "extra ==" not in x]
+    needs = [need for need in distribution("toollab").requires or [] if "extra ==" not in need]
     target = ["--python-version", python, "--only-binary", ":all:", "--quiet"]
     plain = ["--no-header", "--no-annotate", "--python", sys.executable]
     pins = _run(

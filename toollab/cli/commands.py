@@ -1,47 +1,72 @@
-"""The command line: which words run which function."""
+"""The command line: which words run which function. Only the chosen one is imported."""
 
 import argparse
 import io
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
-from toollab.cli import authoring, bundle, doctor, lessons, model, progress, site
-from toollab.course.folder import DEFAULT_FOLDER
+from toollab.cli.platforms import PLATFORMS, PYTHONS
 from toollab.errors import ExplainedError
+from toollab.text import printable
+
+COMMANDS = {  # each is the function of its name, in this module of toollab.cli
+    "start": ("lessons", "Copy the lessons to a folder of your own, and open them in JupyterLab."),
+    "model": ("model", "Set up a live model and prove it, or go back to recorded replies."),
+    "record": ("authoring", "Run lessons against the live model, and keep what it replies."),
+    "refresh": ("authoring", "Run lessons on recorded replies, and save their outputs."),
+    "doctor": ("doctor", "Check the kernel, widgets, lessons and model. It is safe to share."),
+    "update": ("lessons", "Get the installed course's newer lessons. Yours are kept beside them."),
+    "reset": ("lessons", "Get a fresh copy of a lesson. Yours is kept beside it."),
+    "solutions": ("lessons", "Write the lessons with their solutions filled in, to a new folder."),
+    "site": ("site", "Build the lessons and the docs as a website that works from a folder."),
+    "progress": ("progress", "Show who has solved what, and the commonest mistakes."),
+    "bundle": ("bundle", "Write wheels (by default for this machine) and lessons for a USB stick."),
+}
+IN_A_LESSON_FOLDER = ("model", "record", "refresh", "doctor", "update", "reset")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
     options = vars(_parser().parse_args(argv))
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may not have every character
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
-        return options.pop("run")(**options) or 0
+        return _run(options.pop("command"), options)
     except (ExplainedError, OSError, ValueError) as error:
-        print(f"toollab: {error}", file=sys.stderr)
+        print(printable(f"toollab: {error}"), file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
 
 
+def _run(command: str, options: dict[str, object]) -> int:
+    from toollab.tools.validator import import_jsonschema
+
+    import_jsonschema()  # before nbformat does, the slow way
+    module, _ = COMMANDS[command]
+    return getattr(import_module(f"toollab.cli.{module}"), command)(**options) or 0
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("toollab", description="A course on LLM tool calling.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    choices = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
+    commands = {
+        name: choices.add_parser(name, help=summary, description=summary)
+        for name, (_, summary) in COMMANDS.items()
+    }
+    for name in IN_A_LESSON_FOLDER:
+        add = commands[name].add_argument
+        add("--folder", type=Path, help="the lesson folder, if it is not nearby")
 
-    def command(run: Callable[..., int | None], in_folder: bool = False) -> Callable[..., object]:
-        sub = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__)
-        sub.set_defaults(run=run)
-        if in_folder:
-            sub.add_argument("--folder", type=Path, help="the lesson folder, if it is not nearby")
-        return sub.add_argument
-
-    add = command(lessons.start)
-    add("folder", nargs="?", type=Path, help=f"where the lessons go (default: {DEFAULT_FOLDER})")
+    add = commands["start"].add_argument
+    add("folder", nargs="?", type=Path, help="where the lessons go (default: toollab-lessons)")
     add("--no-launch", action="store_true", help="only copy the lessons")
     add("--no-browser", action="store_true", help="print JupyterLab's address; open no browser")
     add("--port", type=int, help="JupyterLab's port")
 
-    add = command(model.model, in_folder=True)
+    add = commands["model"].add_argument
     add("name", nargs="?", help="an Ollama model, smollm2, or recorded")
     add("--provider", help="a provider other than Ollama, such as deepseek or vllm")
     add("--url", help="the base URL of any OpenAI-compatible server")
@@ -49,23 +74,21 @@ def _parser() -> argparse.ArgumentParser:
     add("--recorded-first", action="store_true", help="replay what is recorded; ask it the rest")
     add("--stop", action="store_true", help="stop the Ollama that toollab started")
 
-    for run in (authoring.record, authoring.refresh):
-        add = command(run, in_folder=True)
+    for name in ("record", "refresh"):
+        add = commands[name].add_argument
         add("names", nargs="*", metavar="LESSON", help="such as 03 (default: all)")
 
-    command(doctor.doctor, in_folder=True)
-    command(lessons.update, in_folder=True)
-    command(lessons.reset, in_folder=True)("names", nargs="+", metavar="LESSON", help="such as 03")
-    command(lessons.solutions)("folder", type=Path)
-    command(site.site)("folder", type=Path, nargs="?", default=Path("site"))
+    commands["reset"].add_argument("names", nargs="+", metavar="LESSON", help="such as 03")
+    commands["solutions"].add_argument("folder", type=Path)
+    commands["site"].add_argument("folder", type=Path, nargs="?", default=Path("site"))
 
-    add = command(progress.progress)
+    add = commands["progress"].add_argument
     add("folders", nargs="+", type=Path, metavar="FOLDER", help="a lesson folder or progress file")
     add("--csv", action="store_true", help="print CSV")
     add("--output", type=Path, metavar="FILE", help="write CSV to a file, for a spreadsheet")
 
-    add = command(bundle.bundle)
+    add = commands["bundle"].add_argument
     add("folder", type=Path)
-    add("--platform", nargs="+", action="extend", choices=bundle.PLATFORMS, dest="platforms")
-    add("--python", nargs="+", action="extend", choices=bundle.PYTHONS, dest="pythons")
+    add("--platform", nargs="+", action="extend", choices=PLATFORMS, dest="platforms")
+    add("--python", nargs="+", action="extend", choices=PYTHONS, dest="pythons")
     return parser
