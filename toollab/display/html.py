@@ -1,11 +1,19 @@
 """Building HTML in which text stays text: whatever is not `Html` is escaped."""
 
+import re
 from html import escape
 from pathlib import Path
 
 from toollab.jsontext import sendable
 
-PAGE_CSS = Path(__file__).with_name("page.css").read_text(encoding="utf-8").replace("\n", "")
+
+def _in_one_line(css: str) -> str:
+    """Each output carries a copy, so it goes without its comments and its layout."""
+    css = re.sub(r"/\*.*?\*/", "", css, flags=re.DOTALL)
+    return re.sub(r"\s*([{};,])\s*|(:) ", r"\1\2", css).replace(";}", "}")
+
+
+PAGE_CSS = _in_one_line(Path(__file__).with_name("page.css").read_text(encoding="utf-8"))
 
 
 class Html(str):
@@ -13,29 +21,38 @@ class Html(str):
 
 
 def join(*children: object) -> Html:
-    texts = (x if isinstance(x, Html) else escape(sendable(str(x))) for x in children if x)
-    return Html("".join(texts))
+    """These, one after another. Empty ones are left out."""
+    return Html("".join(_escaped(child) for child in children if child))
+
+
+def _escaped(child: object) -> str:
+    return child if isinstance(child, Html) else escape(sendable(str(child)))
 
 
 def tag(name: str, *children: object, css: str = "", **attributes: str) -> Html:
+    """An element. `css` is its class."""
     pairs = ({"class": css} if css else {}) | attributes
     written = "".join(f' {key}="{escape(value)}"' for key, value in pairs.items())
     return Html(f"<{name}{written}>{join(*children)}</{name}>")
 
 
 def box(title: str, *children: object, css: str = "") -> Html:
+    """A framed note that starts with a bold title."""
     return tag("div", tag("b", title), " ", *children, css=f"tl-box {css}".strip())
 
 
 def folded(summary: str, *children: object) -> Html:
+    """Details that stay closed until they are clicked."""
     return tag("details", tag("summary", summary), *children)
 
 
 def pair(left: object, right: object) -> Html:
+    """Two columns."""
     return tag("div", tag("div", left), tag("div", right), css="tl-pair")
 
 
 def panel(*children: object) -> Html:
+    """The wrapper under which our styles apply."""
     # The last two classes stop MathJax from reading "$5 or $6" as a formula.
     return tag("div", *children, css="tl tex2jax_ignore mathjax_ignore")
 
