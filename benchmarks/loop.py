@@ -51,8 +51,8 @@ def by_hand(client, definitions, functions):
 def compare(title, rounds, tool_count, repeats):
     tools = [tool(double, name=f"double_{n}") for n in range(tool_count)]
     definitions, functions = (
-        [x.definition.to_openai() for x in tools],
-        {x.name: double for x in tools},
+        [one.definition.to_openai() for one in tools],
+        {one.name: double for one in tools},
     )
     client = mock_client(rounds)
     chat = Chat(Model(client, "m"), max_rounds=rounds + 1)

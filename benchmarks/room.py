@@ -36,7 +36,9 @@ class Learner:
         self.web = httpx2.Client(base_url=URL, follow_redirects=True, trust_env=False, timeout=600)
 
     def token(self, path):
-        return next(x.value for x in self.web.cookies.jar if x.name == "_xsrf" and x.path == path)
+        return next(
+            one.value for one in self.web.cookies.jar if one.name == "_xsrf" and one.path == path
+        )
 
     def sign_in(self):
         self.web.get("/hub/login")
@@ -57,10 +59,10 @@ class Learner:
         self.web.get(f"{self.home}api/contents/00_first_tool_call.ipynb").raise_for_status()
         beside_lesson = {"name": "python3", "path": "00_first_tool_call.ipynb"}
         kernel = self.web.post(f"{self.home}api/kernels", json=beside_lesson).json()["id"]
-        mine = [x for x in self.web.cookies.jar if self.home.startswith(x.path)]
+        mine = [one for one in self.web.cookies.jar if self.home.startswith(one.path)]
         self.socket = create_connection(
             f"ws{URL[4:]}{self.home}api/kernels/{kernel}/channels?_xsrf={self.token(self.home)}",
-            cookie="; ".join(f"{x.name}={x.value}" for x in mine),
+            cookie="; ".join(f"{one.name}={one.value}" for one in mine),
             timeout=600,
         )
 
@@ -80,10 +82,12 @@ class Learner:
             if cell.cell_type == "code":
                 self.run(cell.source)
         kept = self.web.get(f"{self.home}api/contents/progress.json").json()["content"]
-        assert [x["solved"] for x in json.loads(kept)["exercises"].values()] == [True] * 3
+        assert [one["solved"] for one in json.loads(kept)["exercises"].values()] == [True] * 3
 
     def megabytes(self):
-        owned = [x for x in psutil.process_iter(["username"]) if x.info["username"] == self.name]
+        owned = [
+            one for one in psutil.process_iter(["username"]) if one.info["username"] == self.name
+        ]
         return sum(process.memory_full_info().pss for process in owned) / 1e6
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 
 def this_platform() -> str:
+    """This computer, as a bundle names it."""
     system, is_arm = platform.system().lower(), platform.machine().lower() in ("arm64", "aarch64")
     if system == "darwin":
         return "macos-arm" if is_arm else "macos-intel"
@@ -18,15 +19,18 @@ def this_platform() -> str:
 
 
 def this_python() -> str:
+    """This Python's version, such as 3.12."""
     return f"{sys.version_info.major}.{sys.version_info.minor}"
 
 
 def run(cure: str, *command: object) -> None:
+    """Run a command, and stop with the cure if it fails."""
     if subprocess.call([str(part) for part in command]):
         sys.exit(f"The installation stopped. {cure}")
 
 
 def main() -> None:
+    """Install the course from the bundle that holds this file."""
     parser = argparse.ArgumentParser(description="Install toollab with no network.")
     parser.add_argument("target", type=Path, help="a folder on your own disk, such as course")
     target, here = parser.parse_args().target.resolve(), Path(__file__).resolve().parent

@@ -26,6 +26,7 @@ def use_this_environment() -> None:
 
 
 def launch(folder: Path, notebook: str, options: list[str]) -> int:
+    """Open a notebook in JupyterLab, which takes over this process where it can."""
     folder = folder.resolve()
     config = folder / STATE / "jupyter.json"
     server = {"terminado_settings": _terminal(folder / STATE), "root_dir": str(folder)}

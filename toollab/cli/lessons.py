@@ -29,7 +29,9 @@ def start(folder: Path | None, no_launch: bool, no_browser: bool, port: int | No
     if no_launch:
         return 0
     first = "start_here" if (folder / progress.FILE).exists() else "00_first_tool_call"
-    options = ["--no-browser"] * no_browser + [f"--port={port}"] * (port is not None)
+    options = ["--no-browser"] if no_browser else []
+    if port is not None:
+        options.append(f"--port={port}")
     return launch(folder, f"{first}.ipynb", options)
 
 

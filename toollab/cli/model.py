@@ -71,6 +71,7 @@ def _stop() -> None:
 
 
 def revive_local_server(folder: Path) -> None:
+    """Start the folder's Ollama again, if that is its model and it has stopped."""
     settings = read_settings(folder)
     if settings.provider == "ollama" and "TOOLLAB_SHARED_SERVER" not in os.environ:
         revive(Ollama(settings.base_url or usual_url()), lambda progress: print(progress.doing))
@@ -84,6 +85,7 @@ class Printer:
         self.bar: Any = None
 
     def __call__(self, progress: Progress) -> None:
+        """Show this progress."""
         from tqdm import tqdm
 
         if self.bar is not None and self.bar.total != progress.bytes_in_all:

@@ -39,7 +39,9 @@ def _named(paths: list[Path]) -> dict[str, Path]:
     """Name each learner after the nearest part of the path that is theirs alone."""
     names = {}
     for path in dict.fromkeys(path.absolute() for path in paths):
-        own = next((x for x in reversed(path.parts) if x not in (FILE, DEFAULT_FOLDER, "..")), "")
+        own = next(
+            (part for part in reversed(path.parts) if part not in (FILE, DEFAULT_FOLDER, "..")), ""
+        )
         names[path] = own.removesuffix(".json")
     uses = Counter(names.values())
     return {name if uses[name] == 1 else str(path): path for path, name in names.items()}
@@ -65,11 +67,14 @@ def _as_grid(room: Room) -> str:
         for lesson, group in groupby(exercises().values(), lambda exercise: exercise.lesson)
     }
     # The name comes last, so that a long or Chinese one cannot push the columns about.
-    lines = [" ".join(x.ljust(len(names)) for x, names in lessons.items()) + " solved  learner"]
+    lines = [
+        " ".join(lesson.ljust(len(names)) for lesson, names in lessons.items()) + " solved  learner"
+    ]
     marks = {"right": "+", "wrong": "x", "": "."}
     for learner, records in room.items():
         cells = (
-            "".join(marks[_state(records.get(x))] for x in names) for names in lessons.values()
+            "".join(marks[_state(records.get(name))] for name in names)
+            for names in lessons.values()
         )
         solved = sum(record.solved for record in records.values())
         lines.append(f"{' '.join(cells)} {solved:6}  {learner}")
@@ -81,13 +86,18 @@ def _as_grid(room: Room) -> str:
 
 
 def _as_csv(room: Room) -> str:
-    names = list(dict.fromkeys([*exercises(), *(x for records in room.values() for x in records)]))
+    names = list(
+        dict.fromkeys([*exercises(), *(name for records in room.values() for name in records)])
+    )
     commonest: dict[str, str] = {}
     for (name, because), count in _mistakes(room).most_common():
         commonest.setdefault(name, f"{count} of {len(room)}: {because}")
     rows = [
         ["learner", *names],
-        *([learner, *(_state(records.get(x)) for x in names)] for learner, records in room.items()),
+        *(
+            [learner, *(_state(records.get(name)) for name in names)]
+            for learner, records in room.items()
+        ),
         ["(commonest mistake)", *(commonest.get(name, "") for name in names)],
     ]
     text = io.StringIO()
@@ -102,4 +112,4 @@ def _not_a_formula(cell: str) -> str:
 
 def _printable(text: str) -> str:
     """Spell out control characters, with which a name could rewrite the terminal."""
-    return "".join(x if x.isprintable() else ascii(x)[1:-1] for x in text)
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

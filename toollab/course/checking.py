@@ -16,6 +16,7 @@ from toollab.course.exercises.reading import cell_running, defines_more, has_bla
 from toollab.course.exercises.samples import Cell, Sample, text_of
 from toollab.display.html import box, folded, page, tag
 from toollab.jsontext import clip
+from toollab.text import printable
 
 RIGHT, WRONG, NOT_ATTEMPTED = "right", "wrong", "not attempted"
 Judge = Callable[[Any], str | None]  # raises Wrong, or returns any note for a right answer
@@ -34,6 +35,8 @@ class Untouched(Exception):
 
 @dataclass(frozen=True)
 class Exercise:
+    """One exercise: its judge, its hints and solution, and answers that test the judge."""
+
     name: str
     lesson: str  # its number, such as "03"
     judge: Judge
@@ -77,12 +80,15 @@ def exercise(
 
 
 def expect(holds: object, because: str, got: object = ...) -> None:
+    """In a judge: the answer is wrong, for this reason, unless this holds."""
     if not holds:
         raise Wrong(because, "" if got is ... else f"Got: {clip(repr(got), 300)}")
 
 
 @dataclass(frozen=True)
 class Verdict:
+    """What `check` says of an answer. It shows itself with the hints and a solution."""
+
     exercise: Exercise
     state: str
     because: str = ""
@@ -97,10 +103,12 @@ class Verdict:
 
     def __repr__(self) -> str:
         headline = " ".join(self._words()).strip()
-        return f"{headline}\n{self.detail}".strip()
+        return printable(f"{headline}\n{self.detail}".strip())
 
     def _repr_html_(self) -> str:
-        hints = [folded(f"Hint {n}", tag("p", x)) for n, x in enumerate(self.exercise.hints, 1)]
+        hints = [
+            folded(f"Hint {n}", tag("p", hint)) for n, hint in enumerate(self.exercise.hints, 1)
+        ]
         solution = folded("One solution", tag("pre", self.exercise.solution))
         help_ = [solution] if self.state == RIGHT else [*hints, solution]
         css = {RIGHT: "tl-good", WRONG: "tl-bad"}.get(self.state, "")

@@ -8,6 +8,8 @@ from toollab import ToolError, tool
 
 
 class InterviewQuestion(BaseModel):
+    """A question, with an answer key that a candidate must not see."""
+
     id: int
     text: str
     answer_key: str

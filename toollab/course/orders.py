@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass
 class Order:
+    """One order in the made-up shop."""
+
     id: str
     customer: str
     item: str

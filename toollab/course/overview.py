@@ -15,6 +15,8 @@ from toollab.models.recordings import shipped_lessons
 
 @dataclass(frozen=True)
 class Lesson:
+    """A row of the start page."""
+
     file: str
     title: str
     minutes: int
@@ -23,6 +25,7 @@ class Lesson:
 
     @property
     def state(self) -> str:
+        """How far the learner is, in a few words."""
         if not self.left:
             return "✓ done"
         if self.solved:
@@ -31,11 +34,15 @@ class Lesson:
 
 
 class Overview(list[Lesson]):
+    """The lessons, which show themselves as a table of links."""
+
     def __repr__(self) -> str:
-        return "\n".join(f"{x.title} ({x.minutes} min): {x.state}" for x in self)
+        return "\n".join(f"{one.title} ({one.minutes} min): {one.state}" for one in self)
 
     def _repr_html_(self) -> str:
-        rows = [(tag("a", x.title, href=quote(x.file)), str(x.minutes), x.state) for x in self]
+        rows = [
+            (tag("a", one.title, href=quote(one.file)), str(one.minutes), one.state) for one in self
+        ]
         return page(table([("Lesson", "Minutes", "Exercises solved"), *rows]))
 
 

@@ -15,6 +15,8 @@ MAX_BYTES = 5_000_000
 
 
 class Record(BaseModel):
+    """What is kept of one exercise."""
+
     solved: bool = False  # stays true, so experimenting afterwards costs nothing
     mistakes: dict[str, int] = {}  # how often each reason for "wrong" was given
 
@@ -25,6 +27,7 @@ def is_on() -> bool:
 
 
 def read(path: Path) -> dict[str, Record]:
+    """The records in a progress file, by exercise. A missing file has none."""
     if not path.exists():
         return {}
     if not path.is_file() or path.stat().st_size > MAX_BYTES:
@@ -37,6 +40,7 @@ def read(path: Path) -> dict[str, Record]:
 
 
 def keep(folder: Path, exercise: str, state: str, because: str) -> None:
+    """Add a verdict to the folder's progress file."""
     with FileLock(folder / f".{FILE}.lock", timeout=20):  # each open lesson has its own kernel
         try:
             records = read(folder / FILE)

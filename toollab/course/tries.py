@@ -18,10 +18,10 @@ from toollab.errors import CommandError
 def as_explored(notebook: Any) -> Any:
     """Put each cell's tries before it, so that the lesson's own run leaves the last state."""
     # A cell tagged `unrecorded` is there to show what happens without a recording.
-    cells = [x for x in notebook.cells if "unrecorded" not in x.metadata.get("tags", ())]
+    cells = [cell for cell in notebook.cells if "unrecorded" not in cell.metadata.get("tags", ())]
     notebook.cells = []
     for place, cell in enumerate(cells):
-        later = [x.source for x in cells[place + 1 :] if x.cell_type == "code"]
+        later = [one.source for one in cells[place + 1 :] if one.cell_type == "code"]
         for tried in cell.metadata.get("tries", ()):
             for source in _changed(cell.source, tried):
                 sources = [source, *later[: tried.get("cells", 1) - 1]]

@@ -11,6 +11,7 @@ SHA256_DIGITS = 64
 
 
 def download(url: str, size: int, etag: str, target: Path, doing: str, report: Report) -> None:
+    """Fetch a file, going on from any part that has arrived, and check it."""
     part = target.with_name(f"{hashlib.sha256(etag.encode()).hexdigest()}.part")
     part.touch()
     if part.stat().st_size < size:

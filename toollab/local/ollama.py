@@ -20,6 +20,8 @@ SECONDS_TO_LOAD = 300
 
 @dataclass
 class Ollama:
+    """The server at this URL, which may not be running."""
+
     url: str
 
     def __post_init__(self) -> None:
@@ -27,6 +29,7 @@ class Ollama:
 
     @property
     def can_be_started_here(self) -> bool:
+        """Whether the URL is this computer's, and for it alone."""
         return is_loopback(self.url) and urlsplit(self.url).hostname not in ("0.0.0.0", "::")
 
     def environment(self) -> dict[str, str]:
@@ -41,6 +44,7 @@ class Ollama:
         return None
 
     def has(self, model: str) -> bool:
+        """Whether it holds this model."""
         names = {entry["name"] for entry in self._ask("tags")["models"]}
         return bool(names & {model, f"{model}:latest"})
 
@@ -74,7 +78,7 @@ class Ollama:
         facts = self._ask("show", {"model": model})["model_info"]
         self._ask("generate", {"model": model, "stream": False})  # with no prompt, only loads it
         names = (model, f"{model}:latest")
-        given = [x["context_length"] for x in self._ask("ps")["models"] if x["name"] in names]
+        given = [one["context_length"] for one in self._ask("ps")["models"] if one["name"] in names]
         return given[0], facts[f"{facts['general.architecture']}.context_length"]
 
     def copy_with_context(self, model: str, name: str, tokens: int) -> None:

@@ -18,6 +18,7 @@ SECONDS_TO_START = 60
 
 
 def log_file() -> Path:
+    """Where an Ollama that we started writes."""
     return cache() / "ollama.log"
 
 

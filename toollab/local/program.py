@@ -26,10 +26,12 @@ HOW_TO_INSTALL = (
 
 
 def cache() -> Path:
+    """The user's cache folder for toollab."""
     return user_cache_path("toollab", appauthor=False)
 
 
 def own_ollama() -> str | None:
+    """The program, if the user has installed it."""
     beside_python = sysconfig.get_path("scripts")  # where conda puts it
     return shutil.which("ollama", path=beside_python) or shutil.which("ollama")
 
@@ -57,6 +59,7 @@ def pinned_ollama() -> str:
 
 
 def version_of(program: str) -> str:
+    """The version of this `ollama` program, or nothing if it gives none."""
     said = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=60)
     # A running server's version comes first, and the program's own comes last.
     versions = re.findall(r"\d+\.\d+\.\d+", said.stdout + said.stderr)
@@ -64,6 +67,8 @@ def version_of(program: str) -> str:
 
 
 def can_convert(version: str) -> bool:
+    """Whether this release can build a model from safetensors."""
+
     def release(text: str) -> list[int]:
         return [int(number) for number in re.findall(r"\d+", text)[:2]]
 

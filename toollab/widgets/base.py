@@ -16,10 +16,13 @@ WIDGET_CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
 
 
 def show(widget: Any, visible: object) -> None:
+    """Show or hide a widget, which keeps its state."""
     widget.layout.display = None if visible else "none"
 
 
 class View(widgets.VBox):  # type: ignore[misc]
+    """A widget of ours. Its callbacks go through `attempt`, which then calls `render`."""
+
     def __init__(self) -> None:
         super().__init__()
         self.add_class("tl-widget")
@@ -35,7 +38,9 @@ class View(widgets.VBox):  # type: ignore[misc]
         raise NotImplementedError
 
     def button(self, label: str, action: Callable[[], None], tip: str, main: bool = False) -> Any:
-        button = widgets.Button(description=label, tooltip=tip, button_style="primary" * main)
+        """A button whose action's errors are shown."""
+        style = "primary" if main else ""
+        button = widgets.Button(description=label, tooltip=tip, button_style=style)
         button.on_click(lambda _: self.attempt(action))
         return button
 
@@ -55,6 +60,7 @@ class View(widgets.VBox):  # type: ignore[misc]
         self.render()
 
     def report(self, title: str, *details: object) -> None:
+        """Show a problem above the rest."""
         self.problem.value = panel(tag("div", box(title, *details, css="tl-bad"), role="alert"))
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:

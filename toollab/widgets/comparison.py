@@ -11,6 +11,7 @@ from toollab.jsontext import dumps
 
 
 def rows(tool: Tool) -> list[tuple[str, str]]:
+    """Each line of the function, with the part of the definition that came from it."""
     entry = tool.entry["function"]
     schema = entry["parameters"]
     name, written = _as_written(tool)
@@ -31,6 +32,7 @@ def rows(tool: Tool) -> list[tuple[str, str]]:
 
 
 def comparison(tool: Tool) -> Html:
+    """Those rows, in two columns."""
     head = pair(tag("b", "Your Python"), tag("b", "What the model is sent"))
     return join(head, *(pair(tag("pre", left), tag("pre", right)) for left, right in rows(tool)))
 
@@ -50,7 +52,9 @@ def _as_written(tool: Tool) -> tuple[str, dict[str, str]]:
             padded = [None] * (len(ordered) - len(given.defaults)) + given.defaults
             defaults = [*padded, *given.kw_defaults]
             for arg, default in zip([*ordered, *given.kwonlyargs], defaults, strict=True):
-                parts = [ast.get_source_segment(source, x) or "" for x in (arg, default) if x]
+                parts = [
+                    ast.get_source_segment(source, part) or "" for part in (arg, default) if part
+                ]
                 if arg.arg in written:
                     written[arg.arg] = " = ".join(parts)
     return getattr(function, "__name__", type(function).__name__), written

@@ -42,10 +42,9 @@ def _marked(request: Json, before: Json | None) -> Html:
     blocks[-1] = blocks[-1].removesuffix(",\n") + "\n"
     hidden = max(0, old - OPEN_MESSAGES)
     new = "".join("+" + line[1:] + "\n" for line in "".join(blocks[old:]).split("\n")[:-1])
+    legend = "Lines marked + are new. The rest is sent again." if old else "First request."
     return join(
-        tag(
-            "small", "Lines marked + are new. The rest is sent again." if old else "First request."
-        ),
+        tag("small", legend),
         tag("pre", f'{opening}\n  "{key}": ['),
         hidden and folded(f"{hidden} earlier messages", tag("pre", "".join(blocks[:hidden]))),
         tag("pre", "".join(blocks[hidden:old]), tag("ins", new), f"  ]{closing}"),

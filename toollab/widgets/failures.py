@@ -10,11 +10,16 @@ from toollab.widgets.stepper import Stepper
 
 
 class Failures(View):
+    """An evaluation's failing questions, of one variant or of all. Each opens in a stepper."""
+
     def __init__(self, evaluation: Evaluation, variant: str | None = None) -> None:
         super().__init__()
         self.failures = evaluation.failures(variant)
-        labels = [f"{x.variant} · {x.verdict} · {x.question.text}" for x in self.failures]
-        options = [(f"Choose one of {len(labels)}…", -1), *((x, i) for i, x in enumerate(labels))]
+        labels = [f"{one.variant} · {one.verdict} · {one.question.text}" for one in self.failures]
+        options = [
+            (f"Choose one of {len(labels)}…", -1),
+            *((label, i) for i, label in enumerate(labels)),
+        ]
         self._choice = widgets.Dropdown(description="Open", options=options)
         self._choice.observe(lambda _: self.attempt(self._open), "value")
         self._head = [self.styles, widgets.HTML(panel(self._table())), self._choice, self.problem]
@@ -23,14 +28,18 @@ class Failures(View):
     def _open(self) -> None:
         chosen = [self.failures[self._choice.value]] if self._choice.value >= 0 else []
         # On a fork, so that stepping on does not change what was measured.
-        self.children = [*self._head, *(Stepper(x.conversation.fork()) for x in chosen)]
+        self.children = [*self._head, *(Stepper(one.conversation.fork()) for one in chosen)]
 
     def _table(self) -> str:
-        rows = [(x.variant, x.question.text, x.verdict, x.expected, x.got) for x in self.failures]
+        rows = [
+            (one.variant, one.question.text, one.verdict, one.expected, one.got)
+            for one in self.failures
+        ]
         head = ("Variant", "Question", "Verdict", "Expected", "Got")
         return table([head, *rows]) if rows else tag("p", "No question failed.")
 
     def static_html(self) -> str:
+        """The table alone."""
         return page(self._table())
 
     def __repr__(self) -> str:

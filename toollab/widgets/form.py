@@ -20,13 +20,14 @@ class Form(widgets.VBox):  # type: ignore[misc]
         }
         required = schema.get("required", [])
         self.fields = {
-            name: _field(name, x, name in required) for name, x in self.properties.items()
+            name: _field(name, part, name in required) for name, part in self.properties.items()
         }
         for field in self.fields.values():
             field.observe(lambda _: on_change(), "value")
         super().__init__(list(self.fields.values()))
 
     def arguments(self, blank_is_null: bool) -> str:
+        """What is filled in, as the JSON text that a model would send."""
         values = {
             name: self._value(name, field.value)
             for name, field in self.fields.items()
@@ -44,7 +45,9 @@ class Form(widgets.VBox):  # type: ignore[misc]
 
 def _field(name: str, schema: Json, required: bool) -> Any:
     kinds = types_of(schema)
-    choices = [x for option in [schema, *schema.get("anyOf", [])] for x in option.get("enum", [])]
+    choices = [
+        value for option in [schema, *schema.get("anyOf", [])] for value in option.get("enum", [])
+    ]
     if choices := choices or ([True, False] if kinds[:1] == ["boolean"] else []):
         options = [("(left out)", ""), *((dumps(choice), dumps(choice)) for choice in choices)]
         return widgets.Dropdown(description=name, options=options)

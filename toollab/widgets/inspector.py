@@ -18,6 +18,11 @@ from toollab.widgets.form import Form
 
 
 class Inspector(View):
+    """A tool's Python beside what the model is sent, with a form that runs it.
+
+    Give it a Tool or a plain function. It also shows strict mode, and what `review` finds.
+    """
+
     def __init__(self, tool: Tool | Callable[..., Any]) -> None:
         super().__init__()
         self.tool = self._shown = _as_tool(tool)
@@ -67,9 +72,11 @@ class Inspector(View):
         )
 
     def render(self) -> None:
+        """Draw the definition as it now is."""
         self._comparison.value = panel(self._sheet())
 
     def static_html(self) -> str:
+        """The definition, without the form."""
         hint = tag("small", "Run this cell in JupyterLab to get the form and the strict switch.")
         return page(self._sheet(), hint)
 

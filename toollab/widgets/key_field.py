@@ -23,6 +23,8 @@ export default { render };
 
 
 class KeyField(anywidget.AnyWidget):
+    """A password field whose text is in no widget's state, so no notebook can save it."""
+
     _esm = SCRIPT
     times_cleared = traitlets.Int(0).tag(sync=True)
 
@@ -35,5 +37,6 @@ class KeyField(anywidget.AnyWidget):
         self.typed = str(content.get("key", ""))
 
     def clear(self) -> None:
+        """Forget the key, here and on the page."""
         self.typed = ""
         self.times_cleared += 1

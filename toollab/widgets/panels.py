@@ -23,13 +23,14 @@ class Editor(widgets.VBox):  # type: ignore[misc]
         super().__init__([self.choice, self.text, widgets.HBox(buttons)])
 
     def prepare(self) -> None:
+        """Fill the panel from the messages on screen."""
         options: list[tuple[str, tuple[int, int | None, str]]] = []
         shown = self.walk.shown
         for at, (message, step) in enumerate(zip(shown.messages, shown.steps, strict=True)):
             if what := {"user": "the question", "tool": "the result"}.get(message["role"]):
                 options.append((f"{what} in message {at + 1}", (at, None, message["content"])))
             for index, asked in enumerate(step.calls):
-                which = f"call {index + 1} of " * (len(step.calls) > 1)
+                which = f"call {index + 1} of " if len(step.calls) > 1 else ""
                 label = f"the arguments of {clip(asked.name, 64)} in {which}message {at + 1}"
                 options.append((label, (at, index, asked.arguments)))
         self.choice.options = options
@@ -41,6 +42,7 @@ class Editor(widgets.VBox):  # type: ignore[misc]
             self.text.value = self.choice.value[2]
 
     def submit(self) -> None:
+        """Go on with the message that was written."""
         position, index, _ = self.choice.value
         message = self.walk.conversation.messages[position]
         if index is None:
@@ -66,6 +68,7 @@ class Seat(widgets.VBox):  # type: ignore[misc]
         super().__init__([self.view, self.choice, self.text, widgets.HBox(buttons)])
 
     def prepare(self) -> None:
+        """Fill the panel from the messages on screen."""
         self.view.value = panel(_models_view(self.walk.shown))
         self.choice.value = ""
         self._fill()
@@ -78,6 +81,7 @@ class Seat(widgets.VBox):  # type: ignore[misc]
         self.text.value = dumps(blanks) if tool else ""
 
     def submit(self) -> None:
+        """Go on with the message that was written."""
         if self.choice.value:
             asked = call(self.choice.value, self.text.value, id=f"you_{self.walk.cursor + 1}")
             self.walk.reply({"role": "assistant", "tool_calls": [asked]})
@@ -95,8 +99,8 @@ def _blank(schema: Json) -> object:
 
 def _models_view(shown: Conversation) -> Html:
     tools = [
-        box(x["name"], tag("p", x["description"]), tag("pre", dumps(x["parameters"])))
-        for x in (tool.entry["function"] for tool in shown.tools.values())
+        box(entry["name"], tag("p", entry["description"]), tag("pre", dumps(entry["parameters"])))
+        for entry in (tool.entry["function"] for tool in shown.tools.values())
     ]
     return pair(
         join(tag("b", "The messages"), *map(_message, shown.messages)),
@@ -107,4 +111,6 @@ def _models_view(shown: Conversation) -> Html:
 def _message(message: Json) -> Html:
     calls = (call["function"] for call in message.get("tool_calls", []))
     text = message["content"] and tag("p", message["content"])
-    return box(message["role"], text, *(call_html(x["name"], x["arguments"]) for x in calls))
+    return box(
+        message["role"], text, *(call_html(call["name"], call["arguments"]) for call in calls)
+    )

@@ -12,6 +12,8 @@ FOLLOW_UP = "Follow up: "
 
 
 class QuestionBox(widgets.HBox):  # type: ignore[misc]
+    """Asks a typed or a recorded question, afresh or as a follow-up."""
+
     def __init__(self, view: View, walk: Walk, questions: Sequence[str]) -> None:
         self.view, self.walk, self.questions = view, walk, questions
         self.text = widgets.Text(description="Your question", placeholder="Type anything")
@@ -24,6 +26,7 @@ class QuestionBox(widgets.HBox):  # type: ignore[misc]
         self.add_class("tl-questions")
 
     def render(self, is_locked: bool) -> None:
+        """Offer the follow-ups that are recorded from here."""
         shown = self.walk.shown
         follow_ups = shown.recorded_questions() if shown.done else []
         options = (

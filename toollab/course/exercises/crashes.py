@@ -34,6 +34,7 @@ def reason_for(error: BaseException) -> str:
 
 
 def in_a_line(error: BaseException) -> str:
+    """An exception's type and words."""
     return f"{type(error).__name__}: {clip(str(error), 500)}".removesuffix(": ")
 
 

@@ -30,6 +30,7 @@ class Endless(BaseException):
 
 @contextmanager
 def guarded(answer: object) -> Iterator[None]:
+    """Run a learner's code in this block, and stop it if it never ends."""
     notebooks = [function.__globals__ for function in functions_in(answer)]
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(io.StringIO()))

@@ -51,6 +51,8 @@ def offer_the_clock(ask_the_time: Any) -> None:
 
     model = scripted([call(name) for name in offered], "Noon.")
     trial = try_call(ask_the_time, Chat(model), tried="a chat whose model calls what is on offer")
-    results = [x["content"] for x in requests_to(model)[-1]["messages"] if x["role"] == "tool"]
+    results = [
+        sent["content"] for sent in requests_to(model)[-1]["messages"] if sent["role"] == "tool"
+    ]
     trial.showing(results).expect(re.search(r"\d:\d\d", str(results)), "it never gets the time.")
     trial.expect(trial.got is not None, "it should still return what the chat gives.")

@@ -61,5 +61,7 @@ def first_tool(answer: Any) -> str:
         because = f"{celsius}°C should come out as {fahrenheit}."
         said = trial.expect_value(because)
         trial.expect(said != "Done.", "the tool returns nothing. The model never sees a print.")
-        trial.expect(any(isclose(x, fahrenheit, abs_tol=0.01) for x in trial.numbers), because)
+        trial.expect(
+            any(isclose(number, fahrenheit, abs_tol=0.01) for number in trial.numbers), because
+        )
     return expect_description(answer.definition.description, answer.name)

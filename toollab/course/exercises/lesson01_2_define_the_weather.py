@@ -77,7 +77,9 @@ def define_the_weather(weather: Any) -> str:
 
     fields = fields_of(answer)
     fields.expect(set(fields.got) == {"city", "unit"}, "the fields should be city and unit.")
-    fields.expect(all(isinstance(x, dict) for x in fields.got.values()), "each field is a dict.")
+    fields.expect(
+        all(isinstance(field, dict) for field in fields.got.values()), "each field is a dict."
+    )
     for city in ("Beijing", "Shenzhen"):
         try_tool(answer, {"city": city}).expect_value("a city alone should be enough.")
     for unit in ("celsius", "fahrenheit"):

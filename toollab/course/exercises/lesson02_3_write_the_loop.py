@@ -112,11 +112,13 @@ def _try_answers(run_loop: Any) -> None:
         trial.expect_equal(answer, because)
         trial.expect(requests_to(model), "it should send the messages to the model it is given.")
         for request in requests_to(model):
-            asked = [str(x["content"]) for x in request["messages"] if x["role"] == "user"]
+            asked = [str(sent["content"]) for sent in request["messages"] if sent["role"] == "user"]
             is_asked = len(asked) == 1 and question in asked[0]
             trial.showing(asked).expect(is_asked, "each request should hold the question, once.")
         last = requests_to(model)[-1]["messages"]
-        results = {x["tool_call_id"]: str(x["content"]) for x in last if x["role"] == "tool"}
+        results = {
+            sent["tool_call_id"]: str(sent["content"]) for sent in last if sent["role"] == "tool"
+        }
         is_whole = all(RESULTS[call_id] in results.get(call_id, "") for call_id in call_ids)
         trial.showing(results).expect(is_whole, "the last request should hold all the results.")
 

@@ -31,7 +31,9 @@ def solution():
 @no_type_check
 def with_a_dict():
     def office_zone(zone):
-        proper = {x.casefold(): x for x in ["Asia/Shanghai", "Europe/London", "America/New_York"]}
+        proper = {
+            zone.casefold(): zone for zone in ["Asia/Shanghai", "Europe/London", "America/New_York"]
+        }
         try:
             return proper[zone.strip().casefold()]
         except KeyError:

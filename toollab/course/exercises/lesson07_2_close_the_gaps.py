@@ -38,7 +38,7 @@ def _in_the_body(line: str) -> dict[str, str]:
     }
 
 
-SKIPPING = 'return f"Some were skipped: {sum(x for x in scores if 0 <= x <= 10) / 2}"'
+SKIPPING = 'return f"Some were skipped: {sum(n for n in scores if 0 <= n <= 10) / 2}"'
 RAISING = _in_the_body('raise ToolError("Send scores from 0 to 10.")')
 
 

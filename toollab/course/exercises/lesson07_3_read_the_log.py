@@ -35,7 +35,11 @@ def by_position():
     def diagnose(conversation, name):
         names = [asked.name for step in conversation.steps for asked in step.calls]
         results = [step.result for step in conversation.steps if step.result]
-        ran = [not x.is_error for called, x in zip(names, results, strict=True) if called == name]
+        ran = [
+            not result.is_error
+            for called, result in zip(names, results, strict=True)
+            if called == name
+        ]
         if name not in conversation.tools:
             return "not offered"
         return "ran" if any(ran) else "failed" if ran else "not asked for"

@@ -62,7 +62,7 @@ def both_errors(rates: Any) -> None:
         got = list(trial.got.values()) if isinstance(trial.got, dict) else trial.got
         is_two = isinstance(got, list | tuple) and len(got) == 2
         trial.expect(
-            is_two and all(isinstance(x, Real) for x in got), "it should return two numbers."
+            is_two and all(isinstance(rate, Real) for rate in got), "it should return two numbers."
         )
         trial.expect(not isclose(got[0], 4 / 5), "a call to the wrong tool was counted as right.")
         because = "the first fraction is the right calls, of the questions that need a tool."

@@ -53,7 +53,9 @@ def guard_the_writes(guarded: Any) -> None:
         given = [tool(get_weather, name=name, read_only=name == "tidy_up") for name in names]
         tried = f"the tools {names}, where tidy_up claims to be read-only, and reads={reads}"
         trial = try_call(guarded, given, set(reads), tried=tried).as_list()
-        are_tools = isinstance(trial.got, list) and all(isinstance(x, Tool) for x in trial.got)
+        are_tools = isinstance(trial.got, list) and all(
+            isinstance(item, Tool) for item in trial.got
+        )
         is_whole = are_tools and sorted(each.name for each in trial.got) == sorted(names)
         trial.expect(is_whole, "it should return every tool, once.")
         gates = trial.showing({each.name: each.needs_approval for each in trial.got})

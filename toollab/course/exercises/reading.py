@@ -78,7 +78,7 @@ def _parts(answer: Any) -> Iterator[Any]:
     elif inspect.ismethod(answer):
         yield answer.__func__
     elif isinstance(answer, type):
-        yield from _parts([x for x in _members(answer).values() if not isinstance(x, type)])
+        yield from _parts([one for one in _members(answer).values() if not isinstance(one, type)])
     elif isinstance(answer, dict):
         yield from _parts(list(answer.values()))
     elif isinstance(answer, list | tuple | set):
@@ -89,6 +89,7 @@ def _parts(answer: Any) -> Iterator[Any]:
 
 
 def functions_in(answer: object) -> list[FunctionType]:
+    """The learner's own functions, wherever they are in an answer."""
     return [part for part in _parts(answer) if isinstance(part, FunctionType)]
 
 

@@ -23,6 +23,7 @@ def text_of(cell: Cell) -> str:
 
 
 def text_of_sample(sample: Sample, solution: str) -> str:
+    """The code of a sample answer, which may be written as changes to the solution."""
     if callable(sample):
         return text_of(sample)
     for old, new in sample.items():

@@ -32,6 +32,7 @@ class Trial:
 
     @property
     def text(self) -> str:
+        """What came back, as text."""
         return str(self.got if self.error is None else self.error)
 
     @property
@@ -40,6 +41,7 @@ class Trial:
         return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", self.text)]
 
     def wrong(self, because: str) -> Wrong:
+        """The verdict to raise, which names what was tried."""
         if self.error is None:
             outcome = f"Got: {'...' if self.got is ... else clip(repr(self.got), 400)}"
         else:
@@ -52,10 +54,12 @@ class Trial:
             raise self.wrong(because)
 
     def expect_value(self, because: str) -> Any:
+        """What the answer returned. It is wrong if it raised."""
         self.expect(True, because)
         return self.got
 
     def expect_equal(self, wanted: object, because: str) -> None:
+        """The answer is wrong unless it returned this."""
         self.expect(self.got == wanted, because)
 
     def expect_error(self, kind: type[Exception], because: str) -> "Trial":
@@ -105,6 +109,7 @@ def as_tool(answer: Any) -> Tool:
 
 
 def fields_of(answer: Tool) -> Trial:
+    """The properties of a tool's schema, as a trial."""
     fields = answer.definition.input_schema.get("properties", {})
     return Trial(f"reading the fields of {answer.name}", fields)
 
@@ -141,6 +146,7 @@ def is_refusal(trial: Trial, accepted: list[Trial]) -> bool:
 
 
 def raised_on_purpose(trial: Trial) -> bool:
+    """Whether the learner's own code chose to raise this error."""
     return trial.error is not None and is_on_purpose(trial.error)
 
 
@@ -162,10 +168,12 @@ def sdk_choice(reply: Any) -> Any:
 
 
 def script_of(model: Model) -> Script:
+    """The endpoint under a scripted model."""
     script = model._endpoint
     assert isinstance(script, Script)
     return script
 
 
 def requests_to(model: Model) -> list[Json]:
+    """Each request that a scripted model has been sent."""
     return script_of(model).requests
