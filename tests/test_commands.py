@@ -36,7 +36,8 @@ def test_start_clears_outputs_and_never_overwrites(mine, monkeypatch):
     (mine / SECOND).unlink()
     monkeypatch.chdir(mine)
     assert main(["start", "--no-launch"]) == 0
-    assert (mine / FIRST).read_text() == "my work" and (mine / SECOND).exists()
+    assert (mine / FIRST).read_text() == "my work"
+    assert (mine / SECOND).exists()
     assert not (mine / "toollab-lessons").exists()
 
 
@@ -47,7 +48,8 @@ def test_reset_keeps_each_earlier_attempt(mine, capsys):
     kept = [read_lesson(x).cells[-1].source for x in sorted(mine.glob("00_*-yours-*"))]
     assert kept == ["attempt = 'one'", "attempt = 'two'"]
     assert "attempt =" not in (mine / FIRST).read_text(encoding="utf-8")
-    assert main(["reset", "99"]) == 1 and "must name one of" in capsys.readouterr().err
+    assert main(["reset", "99"]) == 1
+    assert "must name one of" in capsys.readouterr().err
 
 
 def test_update_brings_the_newer_course_and_keeps_work_and_recordings(
@@ -69,7 +71,8 @@ def test_update_brings_the_newer_course_and_keeps_work_and_recordings(
     assert last["00_first_tool_call-yours-1.ipynb"] == last["playground.ipynb"] == "my_work = True"
     assert len(list(mine.glob("*-yours-*"))) == 1
     assert (mine / "recordings/00_first_tool_call-earlier-1.jsonl").read_bytes() == old_recording
-    assert main(["update"]) == 0 and "Up to date" in capsys.readouterr().out
+    assert main(["update"]) == 0
+    assert "Up to date" in capsys.readouterr().out
 
 
 def test_solutions_refuses_a_folder_with_work_in_it(mine):
@@ -81,10 +84,12 @@ def test_model_proves_a_url_before_it_writes_the_setting(mine, server, monkeypat
     monkeypatch.chdir(mine)
     server.replies = [completion(content="Noon."), CLOCK]
     assert main(["model", "m:1", "--url", server.url]) == 1
-    assert "without calling" in capsys.readouterr().err and connect().source == "recorded"
+    assert "without calling" in capsys.readouterr().err
+    assert connect().source == "recorded"
     assert main(["model", "m:1", "--url", server.url]) == 0
     assert (connect().source, connect().name) == ("live", "m:1")
-    assert main(["model", "recorded"]) == 0 and connect().source == "recorded"
+    assert main(["model", "recorded"]) == 0
+    assert connect().source == "recorded"
     assert "MY_NOTE=kept" in (mine / ".env").read_text()
 
 
@@ -102,7 +107,9 @@ def test_doctor_gives_each_failure_a_cure_and_keeps_private_things_private(mine,
     capsys.readouterr()
     assert main(["doctor", "--folder", str(mine)]) == 1
     said = capsys.readouterr().out
-    assert "toollab reset 00" in said and "401. Check the key" in said and said.count("Cure:") == 2
+    assert "toollab reset 00" in said
+    assert "401. Check the key" in said
+    assert said.count("Cure:") == 2
     assert not any(private in said for private in ("sk-01", "mei@", str(mine.parent)))
 
 
@@ -113,7 +120,8 @@ def test_doctor_runs_when_the_environment_is_broken(mine, unset):
     done = subprocess.run(
         [sys.executable, "-m", "toollab", "doctor"], env=env, capture_output=True, text=True
     )
-    assert done.returncode == 1 and not done.stderr
+    assert done.returncode == 1
+    assert not done.stderr
     assert all(f"FAIL  {name}" in done.stdout for name in ("kernel", "widgets", "timezones"))
 
 
@@ -122,4 +130,5 @@ def test_doctor_sees_a_switched_off_widget_extension(mine, unset, monkeypatch, c
     off = {"disabledExtensions": {"@jupyter-widgets/jupyterlab-manager": True}}
     (unset / "labconfig/page_config.json").write_text(json.dumps(off))
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(unset))
-    assert main(["doctor"]) == 1 and "labextension enable" in capsys.readouterr().out
+    assert main(["doctor"]) == 1
+    assert "labextension enable" in capsys.readouterr().out

@@ -1,28 +1,78 @@
-import ast
+import inspect
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 import toollab
+import toollab.course
+import toollab.labs
+import toollab.widgets
 
-PACKAGE = Path(toollab.__file__).parent
-LAYERS = {
-    "tools": 0,
-    "models": 0,
-    "loop": 1,
-    "labs": 2,
-    "local": 2,
-    "widgets": 3,
-    "course": 4,
-    "cli": 5,
-}
+ROOT = Path(__file__).parents[1]
+LINT = "from importlinter.cli import lint_imports; raise SystemExit(lint_imports(no_cache=True))"
 
 
-@pytest.mark.parametrize("part", LAYERS)
-def test_imports_run_one_way(part):
-    """Plain display may reach for the shared HTML, but only inside its method."""
-    for path in (PACKAGE / part).rglob("*.py"):
-        for node in ast.parse(path.read_bytes()).body:
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("toollab."):
-                other = node.module.split(".")[1]
-                assert other == part or LAYERS.get(other, -1) < LAYERS[part], f"{path}: {other}"
+def lint_imports(folder):
+    return subprocess.run([sys.executable, "-c", LINT], cwd=folder, capture_output=True, text=True)
+
+
+def test_imports_run_one_way():
+    linted = lint_imports(ROOT)
+    assert linted.returncode == 0, linted.stdout
+
+
+def test_an_import_inside_a_function_is_held_too(tmp_path):
+    shutil.copy(ROOT / "pyproject.toml", tmp_path)
+    shutil.copytree(ROOT / "toollab", tmp_path / "toollab")
+    with (tmp_path / "toollab/display/table.py").open("a") as file:
+        file.write("def late():\n    import toollab.loop.step\n")
+    assert "toollab.display.table -> toollab.loop.step" in lint_imports(tmp_path).stdout
+
+
+@pytest.mark.parametrize("package", [toollab, toollab.labs, toollab.widgets, toollab.course])
+def test_each_public_name_has_a_docstring_of_its_own(package):
+    for name in package.__all__:
+        public = getattr(package, name)
+        if callable(public):
+            assert public.__doc__, name
+            assert not public.__doc__.startswith(f"{name}("), name  # what a dataclass makes up
+
+
+@pytest.mark.parametrize(
+    "public", [toollab.Chat, toollab.Model, toollab.Tool, toollab.tool, toollab.connect]
+)
+def test_each_parameter_is_named_in_the_signature_and_explained(public):
+    for name in inspect.signature(public).parameters:
+        assert f"    {name}: " in public.__doc__
+
+
+@pytest.mark.parametrize(
+    ("code", "unneeded"),
+    [
+        ("from toollab.cli import main; main(['--help'])", {"pydantic", "openai", "nbformat"}),
+        (
+            "from toollab import *\n@tool\ndef f(n: int): 'Doc.'\n"
+            "Chat(scripted(call('f', {'n': 1}), 'Done.')).ask('Go.', [f])",
+            {"rfc3987_syntax", "ipywidgets", "IPython", "regex"},
+        ),
+    ],
+)
+def test_a_start_imports_only_what_it_needs(code, unneeded):
+    listing = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
+    printed = subprocess.check_output([sys.executable, "-c", f"{listing}\n{code}"], text=True)
+    assert unneeded & set(printed.splitlines()[-1].split()) == set()
+
+
+def test_others_can_still_check_iris_with_jsonschema():
+    code = (
+        "from toollab.tools.validator import import_jsonschema\n"
+        "formats = import_jsonschema().FormatChecker()\n"
+        "print(formats.conforms('http://a.example/b', 'iri'), formats.conforms('a b', 'iri'))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
+        "True",
+        "False",
+    ]

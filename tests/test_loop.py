@@ -41,7 +41,8 @@ def test_what_is_read_is_a_copy_and_forks_are_independent():
     conversation.next_request()["tools"][0].clear()
     conversation.steps[3].request["messages"][0].clear()
     fork = conversation.fork(1).add({"role": "assistant", "content": "mine"})
-    assert conversation.messages == before and conversation.next_request()["tools"][0] == ping.entry
+    assert conversation.messages == before
+    assert conversation.next_request()["tools"][0] == ping.entry
     assert (fork.answer, fork.steps[1].source) == ("mine", "you")
     assert conversation.fork(2).steps[1].request["messages"] == before[:1]
 
@@ -87,7 +88,8 @@ def test_request_options_go_into_each_request_when_they_can():
 def test_return_direct():
     direct = tool(double, return_direct=True)
     conversation = converse(call("double"), call("double", {"n": 2}), tools=[direct])
-    assert conversation.answer == "4" and len(conversation.messages) == 5
+    assert conversation.answer == "4"
+    assert len(conversation.messages) == 5
     assert converse([call("double", {"n": 2}), call("ping")], tools=[direct, ping]).answer == "done"
 
 
@@ -114,7 +116,8 @@ def test_tools_run_in_the_callers_thread_and_still_print(capsys):
     query = named("query", lambda: print("hi") or db.execute("select 7").fetchone(), read_only=True)
     step = converse(call("query"), tools=[query]).steps[2]
     assert (step.result.content, step.result.printed) == ("[7]", "hi\n")
-    assert capsys.readouterr().out == "hi\n" and sys.stdout is stdout
+    assert capsys.readouterr().out == "hi\n"
+    assert sys.stdout is stdout
     db.close()
 
 
@@ -131,7 +134,8 @@ def test_adjacent_reads_meet_and_writes_keep_their_place():
     reads = [call("read", {"n": n}) for n in range(4)]
     model = scripted([*reads[:2], call("write"), *reads[2:]], "done")
     conversation = Chat(model).start("go", tools=tools).step().step()
-    assert log == ["read", "read"] and results(conversation) == ["0"]
+    assert log == ["read", "read"]
+    assert results(conversation) == ["0"]
     assert results(conversation.fork().step()) == ["0", "1"]
     assert results(conversation.run()) == ["0", "1", "Done.", "2", "3"]
     assert log == ["read", "read", "write", "read", "read"]
@@ -207,7 +211,8 @@ def test_memory_grows_in_line_with_the_messages(tmp_path):
 
     held(2)
     small, large = held(15), held(60)
-    assert large[0] < 5 * small[0] and large[1] < 5 * small[1]
+    assert large[0] < 5 * small[0]
+    assert large[1] < 5 * small[1]
 
 
 def test_offering_a_tools_result_says_to_drop_the_brackets():

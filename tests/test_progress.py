@@ -20,7 +20,8 @@ def test_verdicts_are_kept_and_shown_on_the_start_page(unset):
     for answer in (lambda xs: xs, lambda xs: {"items": xs[:5], "total": len(xs)}, lambda xs: xs):
         check("trim-honestly", answer)
     record = progress.read(unset / progress.FILE)["trim-honestly"]
-    assert record.solved and record.mistakes == {"it should return a dict.": 2}
+    assert record.solved
+    assert record.mistakes == {"it should return a dict.": 2}
     assert overview()[10].state == "1 of 3; left: match-a-city, literal-search"
     assert overview()[0].minutes == 20
 
@@ -72,8 +73,10 @@ def test_the_room(unset, capsys):
     given = [*map(str, folders), str(shutil.copy(FORMAT_1, unset / "omar.json"))]
     assert main(["progress", *given]) == 1
     shown = capsys.readouterr()
-    assert "Left out broken" in shown.err and "\x1b" not in shown.out
-    assert shown.out.splitlines()[1].startswith("+.x ...") and "3  first-tool: " in shown.out
+    assert "Left out broken" in shown.err
+    assert "\x1b" not in shown.out
+    assert shown.out.splitlines()[1].startswith("+.x ...")
+    assert "3  first-tool: " in shown.out
     main(["progress", *given, "--output", "room.csv"])
     with (unset / "room.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))

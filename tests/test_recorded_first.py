@@ -9,7 +9,7 @@ from toollab import Chat, ModelError, NoReplyError, connect
 from toollab.cli import main
 from toollab.course import clock_note, get_current_time, now
 from toollab.labs import evaluate
-from toollab.models.local import SMOLLM2
+from toollab.models.names import SMOLLM2
 from toollab.models.providers import PROVIDERS
 from toollab.models.settings import write_settings
 

@@ -97,7 +97,8 @@ def test_bad_ids_are_repaired_the_same_way_every_time(chat, server):
         return [call.id for step in conversation.steps for call in step.calls]
 
     first = ids()
-    assert len(set(first)) == 5 and first == ids()
+    assert len(set(first)) == 5
+    assert first == ids()
 
 
 def test_no_call_of_a_cut_off_reply_runs(chat, server):
@@ -109,13 +110,15 @@ def test_no_call_of_a_cut_off_reply_runs(chat, server):
 def test_a_call_in_the_text_is_explained_and_not_run(chat, server):
     server.replies = [completion(content='{"name": "ping", "arguments": {}}')]
     conversation = chat.ask("go")
-    assert not results(conversation) and "looks like a tool call" in repr(conversation)
+    assert not results(conversation)
+    assert "looks like a tool call" in repr(conversation)
 
 
 def test_an_empty_reply_can_be_followed_up(chat, server):
     server.replies = [completion(), DONE]
     conversation = chat.ask("go")
-    assert conversation.answer == "" and "empty" in conversation.steps[1].notes[0]
+    assert conversation.answer == ""
+    assert "empty" in conversation.steps[1].notes[0]
     assert conversation.say("again").run().answer == "done"
 
 
@@ -126,19 +129,19 @@ def test_secrets_and_floods_do_not_reach_the_model(chat, server):
     tools = [tool(leak, description="d"), tool(lambda: "x" * 10**7, name="flood", description="d")]
     server.replies = [completion(entry("a", "leak", ""), entry("b", "flood", "")), DONE]
     conversation = chat.ask("go", tools=tools)
-    assert (
-        "hunter2" not in str(server.requests)
-        and "hunter2" in conversation.steps[2].result.traceback
-    )
+    assert "hunter2" not in str(server.requests)
+    assert "hunter2" in conversation.steps[2].result.traceback
     flood = results(conversation)[1]
-    assert len(flood) == 20_000 and "10,000,000 characters" in flood
+    assert len(flood) == 20_000
+    assert "10,000,000 characters" in flood
 
 
 def test_endless_calls(chat, server):
     server.policy = lambda _: completion(entry("a", "ping", "{}"))
     with pytest.raises(RoundLimitError) as caught:
         chat.ask("go")
-    assert len(server.requests) == 10 and not caught.value.conversation.pending
+    assert len(server.requests) == 10
+    assert not caught.value.conversation.pending
     server.policy = lambda _: DONE
     assert caught.value.conversation.say("Stop.").run().answer == "done"
 
@@ -167,7 +170,8 @@ def test_a_failed_request_names_cause_and_cure_and_can_be_retried(
         conversation.step()
     assert KEY not in "".join(traceback.format_exception(caught.value))
     assert len(str(caught.value)) < 2100
-    assert caught.value.conversation is conversation and len(conversation.messages) == 1
+    assert caught.value.conversation is conversation
+    assert len(conversation.messages) == 1
     assert conversation.run().answer == "done"
 
 
@@ -262,7 +266,8 @@ def test_a_stream_can_be_watched(server, api):
     seen = []
     conversation = Chat(connect(base_url=server.url, api=api), stream=True).start("go", tools=TOOLS)
     conversation.step(watch=lambda message: seen.append(json.dumps(message)))
-    assert any('"content": "H"' in x for x in seen) and any('"arguments": "{"' in x for x in seen)
+    assert any('"content": "H"' in x for x in seen)
+    assert any('"arguments": "{"' in x for x in seen)
     assert conversation.steps[1].usage == {"prompt_tokens": 11, "completion_tokens": 3}
 
 
@@ -290,8 +295,10 @@ def test_limits(server):
     ]
     server.replies = [completion(*(entry("", "total", text) for text in sizes)), DONE]
     long, deep, deeper = results(chat.ask("go"))
-    assert "limit of 1,000,000" in long and len(long) < 400
-    assert "limit of 50 levels" in deep and "limit of 50 levels" in deeper
+    assert "limit of 1,000,000" in long
+    assert len(long) < 400
+    assert "limit of 50 levels" in deep
+    assert "limit of 50 levels" in deeper
     server.replies = [completion(*[entry("", "ping", "")] * 129)]
     with pytest.raises(ModelError, match="limit of 128"):
         chat.ask("go")

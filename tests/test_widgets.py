@@ -24,9 +24,12 @@ def test_back_and_reset_never_run_a_tool_again():
         call("f"), "done", tools=[tool(lambda: runs.append(1), name="f", description="d")]
     )
     press(view, "Step", "Step", "Back")
-    assert "Done." not in text(view) and "runs nothing" in text(view)
+    assert "Done." not in text(view)
+    assert "runs nothing" in text(view)
     press(view, "Step", "Reset", "Run to end")
-    assert runs == [1] and view.conversation.answer == "done" and control(view, "Step").disabled
+    assert runs == [1]
+    assert view.conversation.answer == "done"
+    assert control(view, "Step").disabled
 
 
 def test_the_request_marks_only_what_is_new():
@@ -34,7 +37,8 @@ def test_the_request_marks_only_what_is_new():
     press(view, "Run to end")
     control(view, "Request and reply").value = True
     new = text(view).partition("<ins>")[2].partition("</ins>")[0]
-    assert "pong" in new and "&quot;go&quot;" not in new
+    assert "pong" in new
+    assert "&quot;go&quot;" not in new
 
 
 def test_editing_continues_on_a_fork():
@@ -47,7 +51,8 @@ def test_editing_continues_on_a_fork():
     assert results(view.conversation) == ["42"]
     control(view, "To").value = "mine"
     press(view, "Continue on a fork")
-    assert results(view.conversation) == ["mine"] and results(original) == ["4"]
+    assert results(view.conversation) == ["mine"]
+    assert results(original) == ["4"]
     control(view, "Showing").value = "Original"
     assert view.conversation is original
 
@@ -57,7 +62,8 @@ def test_a_blank_question_is_refused_and_the_editor_stays_open():
     press(view, "Edit…")
     control(view, "To").value = ""
     press(view, "Continue on a fork")
-    assert "blank" in text(view) and control(view, "To")
+    assert "blank" in text(view)
+    assert control(view, "To")
 
 
 def test_an_unrecorded_request_offers_the_seat_which_hides_what_only_we_see():
@@ -69,21 +75,24 @@ def test_an_unrecorded_request_offers_the_seat_which_hides_what_only_we_see():
     press(view, "Run to end")
     control(view, "Your move").value = "leak"
     press(view, "Send as the model", "Step")
-    assert "hunter2" in text(view) and "Traceback" in text(view)
+    assert "hunter2" in text(view)
+    assert "Traceback" in text(view)
     press(view, "Take the model's seat")
-    assert (
-        "RuntimeError" in text(view) and "hunter2" not in text(view) and "printed" not in text(view)
-    )
+    assert "RuntimeError" in text(view)
+    assert "hunter2" not in text(view)
+    assert "printed" not in text(view)
     control(view, "Your words").value = "Sorry."
     press(view, "Send as the model")
-    assert view.conversation.answer == "Sorry." and "written by you" in text(view)
+    assert view.conversation.answer == "Sorry."
+    assert "written by you" in text(view)
 
 
 @pytest.mark.parametrize(("button", "said"), [("Allow", "pong"), ("Deny", "declined")])
 def test_run_to_end_stops_for_approval(button, said):
     view = stepper(call("ping"), "done", tools=[tool(ping, needs_approval=True)])
     press(view, "Run to end")
-    assert not results(view.conversation) and control(view, "Step").disabled
+    assert not results(view.conversation)
+    assert control(view, "Step").disabled
     press(view, button)
     assert said in results(view.conversation)[0]
 
@@ -91,9 +100,11 @@ def test_run_to_end_stops_for_approval(button, said):
 def test_errors_appear_in_the_widget_and_the_step_can_be_retried():
     view = stepper({"error": {"message": "Overloaded"}}, "done")
     press(view, "Step")
-    assert "Overloaded" in text(view) and "tl-busy" not in view._dom_classes
+    assert "Overloaded" in text(view)
+    assert "tl-busy" not in view._dom_classes
     press(view, "Step")
-    assert "Overloaded" not in text(view) and view.conversation.done
+    assert "Overloaded" not in text(view)
+    assert view.conversation.done
 
 
 def test_a_live_reply_shows_as_busy_and_then_arrives(server):
@@ -103,7 +114,8 @@ def test_a_live_reply_shows_as_busy_and_then_arrives(server):
     for part in visible(view):
         part.observe(lambda change: painted.append(str(change.new)), "value")
     press(view, "Step")
-    assert "is thinking" in painted[0] and "Model is writing" in painted[1]
+    assert "is thinking" in painted[0]
+    assert "Model is writing" in painted[1]
 
 
 def test_text_stays_text_everywhere():
@@ -127,7 +139,9 @@ def test_the_static_form_has_no_time_and_no_traceback():
     view = stepper(call("f"), "done", tools=[tool(lambda: 1 / 0, name="f", description="d")])
     press(view, "Run to end")
     static = view._repr_mimebundle_()["text/html"]
-    assert " ms" in text(view) and " ms" not in static and "Traceback" not in static
+    assert " ms" in text(view)
+    assert " ms" not in static
+    assert "Traceback" not in static
 
 
 def test_the_inspector_runs_its_form():
@@ -136,7 +150,8 @@ def test_the_inspector_runs_its_form():
         return [item, size, count, gift]
 
     view = Inspector(order)
-    assert "count: int = 1," in text(view) and "← optional" in text(view)
+    assert "count: int = 1," in text(view)
+    assert "← optional" in text(view)
     control(view, "item").value, control(view, "size").label = "12", '"L"'
     control(view, "Strict mode").value = True
     assert (
@@ -155,7 +170,8 @@ def test_the_inspector_explains_a_refusal_of_strict_mode_and_shows_findings():
 
     view = Inspector(count)
     control(view, "Strict mode").value = True
-    assert "open keys" in text(view) and "no-when" in text(view)
+    assert "open keys" in text(view)
+    assert "no-when" in text(view)
 
 
 def test_the_inspector_hides_a_bound_key():
@@ -170,7 +186,8 @@ def test_a_failing_question_opens_in_the_stepper():
     view = Failures(measured)
     control(view, "Open").index = 1
     press(view, "Step")
-    assert "pong" in text(view) and not results(measured.failures()[0].conversation)
+    assert "pong" in text(view)
+    assert not results(measured.failures()[0].conversation)
 
 
 def test_the_seat_offers_blanks_of_the_right_type():
