@@ -168,6 +168,7 @@ def test_the_inspector(page, url, home):
         expect(inspector).to_contain_text(said)
 
 
+@pytest.mark.exhaustive
 def test_the_website_steps_and_searches_from_a_folder(page, tmp_path):
     assert main(["site", str(tmp_path / "site")]) == 0
     requested = []

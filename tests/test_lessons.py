@@ -110,6 +110,7 @@ def contrary(body):
     return completion(content="I would rather not.")
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("model", ["mute", "clumsy"])
 @pytest.mark.parametrize("name", NAMES)
 def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name, model):
