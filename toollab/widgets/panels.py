@@ -47,7 +47,7 @@ class Editor(widgets.VBox):  # type: ignore[misc]
         message = self.walk.conversation.messages[position]
         if index is None:
             message["content"] = self.text.value
-        else:  # the other calls go back as they were sent, not as they were mended
+        else:  # the other calls go back as they were sent, not as they were repaired
             sent = self.walk.conversation.steps[position].calls
             for entry, asked in zip(message["tool_calls"], sent, strict=True):
                 entry["function"] |= {"name": asked.name, "arguments": asked.arguments}
