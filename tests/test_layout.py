@@ -67,6 +67,7 @@ def test_a_start_imports_only_what_it_needs(code, unneeded):
 
 
 def test_others_can_still_check_iris_with_jsonschema():
+    pytest.importorskip("rfc3987_syntax")
     code = (
         "from toollab.tools.validator import import_jsonschema\n"
         "formats = import_jsonschema().FormatChecker()\n"

@@ -69,6 +69,10 @@ def test_the_strict_server_refuses_what_openai_does(schema, strict):
         check_schema(schema, strict)
 
 
+def test_an_open_dict_is_not_said_to_have_no_keys():
+    assert taking(dict[str, int])[0].run({"value": 1}).content.endswith("must be an object.")
+
+
 DRAFT_4, DRAFT_7 = (f"http://json-schema.org/draft-0{number}/schema#" for number in (4, 7))
 COUNT = {"type": "integer", "minimum": 0, "exclusiveMinimum": True}
 PAIR = {"type": "array", "items": [{"type": "integer"}] * 2, "additionalItems": False}

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from toollab.errors import ModelError, NoReplyError
-from toollab.jsontext import Json, dumps, plain_copy, sendable
+from toollab.jsontext import Json, plain_copy, sendable
 from toollab.models.client import NO_KEY
 from toollab.models.failures import failure_of, refuse_error_body, shortened
 from toollab.models.reply import Reply, repaired
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Watcher = Callable[[Json], None]  # sees the assistant's message so far, while it streams
 TYPED_FIELDS = {"model", "messages", "input", "tools", "stream"}
+PLACEHOLDERS = {NO_KEY, "anything", "whatever", "nothing", "placeholder", "not-needed", "lm-studio"}
 NOT_A_STREAM = ("application/json", "text/html")
 
 
@@ -42,7 +43,7 @@ class Sending:
         else:
             reply.raw, reply.usage = raw, self._usage(raw)
             return reply
-        failure.args = (shortened(sendable(hide(self._client.api_key, failure.args[0]))),)
+        failure.args = (shortened(sendable(_hide(self._client.api_key, failure.args[0]))),)
         failure.__context__ = None  # the SDK's error may quote the key
         raise failure.with_traceback(None) from None
 
@@ -71,10 +72,7 @@ class Sending:
 
     def _without_key(self, data: Json) -> Json:
         key, copy = self._client.api_key, plain_copy(data)
-        # A word such as "anything" may stand for a key, and also be a word of the model's.
-        if key.replace("-", "").isalpha() and len(key) < 16:
-            return copy
-        hidden: Json = _hidden_in(copy, key)
+        hidden: Json = _hidden_in(copy, key) if _is_secret(key) else copy
         return hidden
 
     def _usage(self, raw: Json) -> dict[str, int] | None:
@@ -87,20 +85,24 @@ class Sending:
         return {"prompt_tokens": tokens_in, "completion_tokens": tokens_out}
 
 
-def hide(key: str, text: str) -> str:
-    """The text without the key. One as short as "ollama" only stands for a key, and stays."""
-    if len(key) <= len("ollama") or key == NO_KEY:
+def _is_secret(key: str) -> bool:
+    """A server that needs no key is given some word, and hiding that would garble its replies."""
+    return len(key) > len("ollama") and key.lower() not in PLACEHOLDERS
+
+
+def _hide(key: str, text: str) -> str:
+    if not _is_secret(key):
         return text
-    return text.replace(key, "[key]").replace(dumps(key)[1:-1], "[key]")
+    return text.replace(key, "[key]").replace(repr(key)[1:-1], "[key]")
 
 
 def _hidden_in(data: Any, key: str) -> Any:
     if isinstance(data, str):
-        return hide(key, data)
+        return _hide(key, data)
     if isinstance(data, list):
         return [_hidden_in(item, key) for item in data]
     if isinstance(data, dict):
-        return {hide(key, name): _hidden_in(item, key) for name, item in data.items()}
+        return {_hide(key, name): _hidden_in(item, key) for name, item in data.items()}
     return data
 
 

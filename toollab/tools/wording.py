@@ -64,7 +64,8 @@ class Wording:
         rules = [rule.format(schema[key]) for key, rule in RULES.items() if key in schema]
         if schema.get("format") in FORMS:
             rules[0] += f" ({FORMS[schema['format']]})"
-        if "properties" in schema:
+        is_open_dict = schema.get("additionalProperties") and not schema.get("properties")
+        if "properties" in schema and not is_open_dict:
             rules.append(f"with these keys: {', '.join(schema['properties']) or '(none)'}")
         return ", ".join([kinds or "a value that fits the schema", *rules])
 
