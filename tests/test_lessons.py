@@ -94,11 +94,13 @@ def test_lesson_15_explains_itself_offline_once_a_tool_is_added(unset):
     path = unset / "15_ship_it.ipynb"
     with (shutil.copytree("data/assistant", unset / "my_assistant") / "tools.py").open("a") as file:
         file.write("TOOLS.append(tool(lambda: 1, name='count', description='Use when asked.'))")
-    shown = printed(execute(read_lesson(path), path, {}))
-    assert shown.count("SKIPPED test_the_model_asks_for_the_right_tool") == 4
-    assert shown.count("so it needs a live model") == 4
-    assert "FAILED" not in shown
-    assert "Get a live model, and ask again" in shown
+    cells = execute(read_lesson(path), path, {}).cells
+    (report,) = [cell.outputs[0].text for cell in cells if "def run_tests" in cell.source]
+    (reply,) = [verdict(cell) for cell in cells if "importlib.reload" in cell.source]
+    assert len(re.findall("SKIPPED test_the_model_asks.*so it needs a live model", report)) == 4
+    assert "FAILED" not in report
+    assert "503" in reply
+    assert "Get a live model, and ask again" in reply
 
 
 def contrary(body):
