@@ -70,7 +70,7 @@ class Runner:
         try:
             with cancelled_together():
                 for call in (first, *beside):
-                    self._begun[call.id] = finished(INTERRUPTED)  # until there is a real result
+                    self._begun[call.id] = _NO_RESULT  # until there is a real result
                 for call in beside:
                     self._begun[call.id] = in_thread(partial(tools[call.name].run, call.arguments))
                 self._begun[first.id] = finished(tools[first.name].run(first.arguments))
@@ -97,6 +97,9 @@ def finished(result: ToolResult) -> Future[ToolResult]:
     future: Future[ToolResult] = Future()
     future.set_result(result)
     return future
+
+
+_NO_RESULT = finished(INTERRUPTED)
 
 
 def result_so_far(begun: Future[ToolResult]) -> ToolResult:

@@ -90,10 +90,9 @@ class Conversation:
             raise ValueError("The conversation has its answer. Go on with say(), or fork() it.")
         if not any(entry.role == "user" for entry in self._history.entries):
             raise ValueError("There is no question yet. Add one with say().")
-        replies = [entry for entry in self._history.since("user") if entry.role == "assistant"]
-        if len(replies) >= self.chat.max_rounds:
+        if (rounds := self._history.rounds) >= self.chat.max_rounds:
             raise RoundLimitError(
-                f"The model was still calling tools after {len(replies)} rounds. Read the results "
+                f"The model was still calling tools after {rounds} rounds. Read the results "
                 "in this error's .conversation to see why, or raise max_rounds.",
                 self,
             )
@@ -101,7 +100,7 @@ class Conversation:
     def _ask_model(self, watch: Watcher | None) -> Entry:
         try:
             model, template, body = self._next_exchange()
-            reply = model.ask(body, self._history.call_ids(), watch)
+            reply = model.ask(body, self._history.call_ids, watch)
         except ModelError as error:
             error.conversation = self
             raise
@@ -150,7 +149,7 @@ class Conversation:
         with self._one_thread_at_a_time:
             check_order(message, self._history)
             if message["role"] == "assistant":
-                reply = repaired(message, self._history.call_ids())
+                reply = repaired(message, self._history.call_ids)
                 self._append(Entry(reply.message, _step_of(reply, "you")))
             elif message["role"] == "tool":
                 call = next(call for call in self.pending if call.id == message["tool_call_id"])

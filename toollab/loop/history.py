@@ -35,6 +35,8 @@ class History:
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []
+        self.rounds = 0  # the model's replies since the last question
+        self.call_ids: set[str] = set()  # those in use, so that a new call gets another
         self._turns: list[Turn] = []
 
     def append(self, entry: Entry) -> None:
@@ -47,11 +49,21 @@ class History:
             entry = replace(entry, step=with_request(entry.step, build))
         self._turns.append((entry.message, raw))
         self.entries.append(entry)
+        self._count(entry)
+
+    def _count(self, entry: Entry) -> None:
+        if entry.role == "user":
+            self.rounds = 0
+        elif entry.role == "assistant":
+            self.rounds += 1
+            self.call_ids.update(call.id for call in entry.step.calls)
 
     def first(self, count: int | None) -> "History":
         """A history of its own, with the first `count` messages, or all of them."""
         other = History()
         other.entries, other._turns = self.entries[:count], self._turns[:count]
+        for entry in other.entries:
+            other._count(entry)
         return other
 
     def body(self, template: Template) -> Json:
@@ -73,10 +85,6 @@ class History:
                 return [call for call in entry.step.calls if call.id not in answered]
             answered.add(entry.message["tool_call_id"])
         return []
-
-    def call_ids(self) -> set[str]:
-        """Every id that has been used, so that a new call gets another."""
-        return {call.id for entry in self.entries for call in entry.step.calls}
 
 
 def _body_of_first(count: int, turns: list[Turn], template: Template) -> Json:

@@ -217,7 +217,7 @@ def _calls_agree(entry: Entry, earlier: History) -> bool:
     """The step's calls are what would run. The message's are what is shown and sent."""
     if entry.role != "assistant":
         return not entry.step.calls and "tool_calls" not in entry.message
-    in_message = repaired(entry.message, earlier.call_ids())
+    in_message = repaired(entry.message, earlier.call_ids)
     if in_message.repairs or in_message.message != entry.message:
         return False
     as_they_came = [_as_sent(call) for call in entry.step.calls]

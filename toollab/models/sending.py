@@ -50,7 +50,7 @@ class Sending:
     def _send(self, body: Json) -> Json:
         typed = {key: value for key, value in body.items() if key in TYPED_FIELDS}
         others = {key: value for key, value in body.items() if key not in TYPED_FIELDS}
-        sent = self._api.endpoint(self._client).create(**typed, extra_body=others)
+        sent = self._api.endpoint(self._client).create(**typed, extra_body=others or None)
         if not body.get("stream"):
             return _as_json(sent)
         with sent:
