@@ -69,6 +69,7 @@ def test_what_is_committed(path):
         assert (path.parent / target).exists()
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", [*NAMES, "playground.ipynb"])
 def test_solutions_tries_and_offered_questions_are_recorded_and_cells_run_again(solved, name):
     notebook = read_lesson(solved / name)
@@ -89,6 +90,7 @@ def test_each_lesson_names_changes_to_try_and_records_them(name):
     assert any(cell.metadata.get("tries") for cell in cells)
 
 
+@pytest.mark.exhaustive
 def test_lesson_15_explains_itself_offline_once_a_tool_is_added(unset):
     main(["start", "--no-launch", "."])
     path = unset / "15_ship_it.ipynb"
