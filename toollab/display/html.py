@@ -51,6 +51,17 @@ def pair(left: object, right: object) -> Html:
     return tag("div", tag("div", left), tag("div", right), css="tl-pair")
 
 
+def run_again(sentence: str, label: str) -> Html:
+    """A note with a button, on which the extension runs the notebook down to this cell."""
+    return tag("div", tag("button", label, type="button"), " ", sentence, css="tl-run-again")
+
+
+def needs_kernel(missing: str) -> Html:
+    """What ends the saved form of a widget."""
+    sentence = f"This is a saved view. To get {missing}, press this or choose Run > Run All Cells."
+    return run_again(sentence, "Run the lesson to here")
+
+
 def panel(*children: object) -> Html:
     """The wrapper under which our styles apply."""
     # The last two classes stop MathJax from reading "$5 or $6" as a formula.

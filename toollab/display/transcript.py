@@ -4,6 +4,7 @@ Only a running widget shows times and tracebacks (`timed`), so that saved output
 on every machine.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from textwrap import indent
 
@@ -15,6 +16,7 @@ from toollab.text import printable
 LANES = {"user": "user", "assistant": "model", "tool": "program", "system": "program"}
 HEADS = {"user": "User", "model": "Model", "program": "Program"}
 SHOWN_CHARS = 1200
+BETWEEN_ARGUMENTS = re.compile(r'(?<=\w\()(?=\w)|(?<=":)(?=\S)|(?<=,)(?=")')
 
 
 def transcript_page(cards: Iterable[Card], *after: object) -> Html:
@@ -57,7 +59,7 @@ def card_html(card: Card, timed: bool = False) -> Html:
     css = f"tl-card tl-{LANES[card.role]}"
     if card.run and card.run.is_error:
         css += " tl-bad"
-    return tag("div", tag("div", *parts, css=css), css="tl-row")
+    return tag("div", tag("div", *parts, css=css), css=f"tl-row tl-in-{LANES[card.role]}")
 
 
 def arriving_card(message: Json) -> Html:
@@ -67,12 +69,12 @@ def arriving_card(message: Json) -> Html:
     for call in message.get("tool_calls") or []:
         function = call.get("function", {})
         parts.append(call_html(function.get("name") or "", function.get("arguments") or ""))
-    return tag("div", tag("div", *parts, css="tl-card tl-model"), css="tl-row")
+    return tag("div", tag("div", *parts, css="tl-card tl-model"), css="tl-row tl-in-model")
 
 
 def call_html(name: object, arguments: object) -> Html:
     """A tool's name over its arguments."""
-    return tag("pre", tag("b", clip(str(name))), "\n", clip(str(arguments), SHOWN_CHARS))
+    return tag("pre", tag("b", clip(str(name))), "\n", _code(clip(str(arguments), SHOWN_CHARS)))
 
 
 def run_html(run: Run, told: str, timed: bool) -> Html:
@@ -94,7 +96,12 @@ def _writer(card: Card) -> str:
 
 
 def _labelled(label: str, text: str) -> Html:
-    return join(tag("small", label), tag("pre", text)) if text else Html()
+    return join(tag("small", label), tag("pre", _code(text))) if text else Html()
+
+
+def _code(text: str) -> Html:
+    """A call or JSON may have no spaces, so tell the browser where a line can end."""
+    return Html("<wbr>".join(map(join, BETWEEN_ARGUMENTS.split(text))))
 
 
 def _title(card: Card) -> str:
