@@ -9,6 +9,10 @@ def checked_copy(message: Json) -> Json:
     match message:
         case {"role": "user" | "system", "content": str(text)} if text.strip():
             return plain_copy({"role": message["role"], "content": text})
+        case {"role": "user", "content": str()}:
+            raise ValueError("A question cannot be blank.")
+        case {"role": "system", "content": str()}:
+            raise ValueError("A system prompt cannot be blank.")
         case {"role": "assistant", "tool_calls": calls} if calls:
             if all(isinstance(call, dict) and "function" in call for call in calls):
                 return plain_copy(message)
@@ -17,8 +21,8 @@ def checked_copy(message: Json) -> Json:
         case {"role": "assistant", "content": str()}:
             return plain_copy(message)
     raise ValueError(
-        "A message needs a role (user, assistant or tool) and text as its content. A question "
-        "cannot be blank, a tool result needs a tool_call_id, and an assistant may give tool_calls."
+        "A message needs a role (user, assistant or tool) and text as its content. "
+        "A tool result needs a tool_call_id, and an assistant may give tool_calls."
     )
 
 

@@ -13,6 +13,7 @@ from toollab.display.html import PAGE_CSS, box, folded, panel, tag
 from toollab.errors import ExplainedError
 
 WIDGET_CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
+TAKES_FOCUS = "tl-takes-focus"  # the extension moves focus here when a control goes away
 
 
 def show(widget: Any, visible: object) -> None:

@@ -11,19 +11,17 @@ OPEN_MESSAGES = 12  # older ones are folded, so that a long conversation still p
 
 def exchange(shown: Conversation) -> Html:
     """What lies behind the last message of `shown`."""
-    *earlier, step = shown.steps
-    number = len(earlier) + 1
-    before = next((old.request for old in reversed(earlier) if old.model), None)
+    number, step = len(shown.steps), shown.steps[-1]
     if request := step.request:
         return pair(
-            _titled(f"Request behind message {number}", _marked(request, before)),
+            _titled(f"Request behind message {number}", _marked(request, shown.fork(number - 1))),
             _titled("Reply, as the server sent it", _plain(step.reply)),
         )
     added = _titled(f"Message {number}, as it joins the history", _plain(shown.messages[-1]))
     if shown.pending or shown.done:
         why = "Every call needs its result first." if shown.pending else "This is the answer."
         return pair(added, tag("p", f"No request goes next. {why}"))
-    return pair(added, _titled("Request that goes next", _marked(shown.next_request(), before)))
+    return pair(added, _titled("Request that goes next", _marked(shown.next_request(), shown)))
 
 
 def _titled(title: str, body: Html) -> Html:
@@ -34,7 +32,20 @@ def _plain(data: object) -> Html:
     return tag("pre", clip(dumps(data, 2), 50_000))
 
 
-def _marked(request: Json, before: Json | None) -> Html:
+def _request_before(sent: Conversation) -> tuple[Json | None, str]:
+    """The request behind the last reply among these messages, and a legend for what is new."""
+    replies = [card for card in sent.cards if card.role == "assistant"]
+    if not replies:
+        return None, "First request."
+    number = replies[-1].number
+    if request := sent.steps[number - 1].request:
+        return request, "Lines marked + are new. The rest is sent again."
+    legend = f"Lines marked + are new. They start with message {number}, which you wrote."
+    return sent.fork(number - 1).next_request(), legend
+
+
+def _marked(request: Json, sent: Conversation) -> Html:
+    before, legend = _request_before(sent)
     key = "messages" if "messages" in request else "input"
     old = len(before.get(key, [])) if before else 0
     opening, _, closing = dumps(request | {key: []}, 2).partition(f'\n  "{key}": []')
@@ -42,7 +53,6 @@ def _marked(request: Json, before: Json | None) -> Html:
     blocks[-1] = blocks[-1].removesuffix(",\n") + "\n"
     hidden = max(0, old - OPEN_MESSAGES)
     new = "".join("+" + line[1:] + "\n" for line in "".join(blocks[old:]).split("\n")[:-1])
-    legend = "Lines marked + are new. The rest is sent again." if old else "First request."
     return join(
         tag("small", legend),
         tag("pre", f'{opening}\n  "{key}": ['),

@@ -2,7 +2,7 @@
 
 import ipywidgets as widgets
 
-from toollab.display.html import page, panel, tag
+from toollab.display.html import needs_kernel, page, panel, tag
 from toollab.display.table import table
 from toollab.labs.evaluate import Evaluation
 from toollab.widgets.base import View
@@ -23,12 +23,15 @@ class Failures(View):
         self._choice = widgets.Dropdown(description="Open", options=options)
         self._choice.observe(lambda _: self.attempt(self._open), "value")
         self._head = [self.styles, widgets.HTML(panel(self._table())), self._choice, self.problem]
+        self._opened: dict[int, Stepper] = {}  # kept, with what was typed or stepped in them
         self.children = self._head
 
     def _open(self) -> None:
-        chosen = [self.failures[self._choice.value]] if self._choice.value >= 0 else []
-        # On a fork, so that stepping on does not change what was measured.
-        self.children = [*self._head, *(Stepper(one.conversation.fork()) for one in chosen)]
+        chosen = self._choice.value
+        if chosen >= 0 and chosen not in self._opened:
+            # On a fork, so that stepping on does not change what was measured.
+            self._opened[chosen] = Stepper(self.failures[chosen].conversation.fork())
+        self.children = [*self._head, self._opened[chosen]] if chosen >= 0 else self._head
 
     def _table(self) -> str:
         rows = [
@@ -40,7 +43,7 @@ class Failures(View):
 
     def static_html(self) -> str:
         """The table alone."""
-        return page(self._table())
+        return page(self._table(), needs_kernel("each of these in the stepper"))
 
     def __repr__(self) -> str:
         return "\n".join(map(repr, self.failures)) or "No question failed."

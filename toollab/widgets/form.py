@@ -7,33 +7,43 @@ from typing import Any
 import ipywidgets as widgets
 
 from toollab.jsontext import Json, dumps, parse
-from toollab.tools.schema import types_of
+from toollab.tools.schema import Outline, types_of
 
 
 class Form(widgets.VBox):  # type: ignore[misc]
     """Fields are free text where they can be, so that a wrong value can be tried on purpose."""
 
-    def __init__(self, schema: Json, on_change: Callable[[], None]) -> None:
+    def __init__(self, schema: Json, on_change: Callable[[str], None]) -> None:
+        outline = Outline(schema)
         self.properties = {
-            name: child if isinstance(child, dict) else {}
-            for name, child in schema.get("properties", {}).items()
+            name: outline.resolved(part) for name, part in schema.get("properties", {}).items()
         }
-        required = schema.get("required", [])
-        self.fields = {
-            name: _field(name, part, name in required) for name, part in self.properties.items()
-        }
-        for field in self.fields.values():
-            field.observe(lambda _: on_change(), "value")
+        self._required, self._is_strict = schema.get("required", []), False
+        self.fields = {name: _field(name, part) for name, part in self.properties.items()}
+        for name, field in self.fields.items():
+            field.observe(lambda _, name=name: on_change(name), "value")
         super().__init__(list(self.fields.values()))
 
-    def arguments(self, blank_is_null: bool) -> str:
-        """What is filled in, as the JSON text that a model would send."""
-        values = {
+    def set_strict(self, is_strict: bool) -> None:
+        """In strict mode every field is required, so a blank one is sent as null."""
+        self._is_strict = is_strict
+        for name, field in self.fields.items():
+            if isinstance(field, widgets.Text):
+                kinds = " or ".join(types_of(self.properties[name])) or "JSON"
+                field.placeholder = f"{kinds}, {self._need(name)}"
+
+    def _need(self, name: str) -> str:
+        if name in self._required:
+            return "required"
+        return "required; blank sends null" if self._is_strict else "optional"
+
+    def arguments(self) -> Json:
+        """What is filled in, as a model would send it."""
+        return {
             name: self._value(name, field.value)
             for name, field in self.fields.items()
-            if field.value or blank_is_null
+            if field.value or self._is_strict
         }
-        return dumps(values)
 
     def _value(self, name: str, text: str) -> object:
         is_text = "string" in types_of(self.properties[name])
@@ -43,13 +53,12 @@ class Form(widgets.VBox):  # type: ignore[misc]
         return text or None
 
 
-def _field(name: str, schema: Json, required: bool) -> Any:
+def _field(name: str, schema: Json) -> Any:
     kinds = types_of(schema)
     choices = [
         value for option in [schema, *schema.get("anyOf", [])] for value in option.get("enum", [])
     ]
     if choices := choices or ([True, False] if kinds[:1] == ["boolean"] else []):
-        options = [("(left out)", ""), *((dumps(choice), dumps(choice)) for choice in choices)]
+        options = [("(blank)", ""), *((dumps(choice), dumps(choice)) for choice in choices)]
         return widgets.Dropdown(description=name, options=options)
-    hint = f"{' or '.join(kinds) or 'JSON'}, {'required' if required else 'optional'}"
-    return widgets.Text(description=name, placeholder=hint)
+    return widgets.Text(description=name)

@@ -1,15 +1,40 @@
 """The stepper's two ways to write a message yourself: the editor and the model's seat."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import ipywidgets as widgets
 
-from toollab import Conversation, call
+from toollab import Conversation, Tool, call
 from toollab.display.html import Html, box, join, pair, panel, tag
 from toollab.display.transcript import call_html
 from toollab.jsontext import Json, clip, dumps
-from toollab.tools.schema import types_of
+from toollab.tools.schema import Outline, types_of
+from toollab.widgets.base import TAKES_FOCUS
 from toollab.widgets.walk import Walk
+
+
+class Drafts(widgets.Textarea):  # type: ignore[misc]
+    """A text box that serves several choices, and keeps what was typed for each."""
+
+    value: str
+
+    def __init__(self, description: str = "") -> None:
+        super().__init__(description=description, rows=3)
+        self.add_class(TAKES_FOCUS)
+        self._drafts: dict[Hashable, str] = {}
+        self._current: Hashable = None
+
+    def turn_to(self, choice: Hashable, at_first: str) -> None:
+        """Show the draft for this choice."""
+        self._drafts[self._current] = self.value
+        self._current = choice
+        self.value = self._drafts.get(choice, at_first)
+
+    def sent(self) -> None:
+        """The draft on show has been used, so its choice starts afresh."""
+        self._drafts.pop(self._current, None)
+        self._current = None
 
 
 class Editor(widgets.VBox):  # type: ignore[misc]
@@ -18,7 +43,7 @@ class Editor(widgets.VBox):  # type: ignore[misc]
     def __init__(self, walk: Walk, buttons: list[Any]) -> None:
         self.walk = walk
         self.choice = widgets.Dropdown(description="Change")
-        self.text = widgets.Textarea(description="To", rows=3)
+        self.text = Drafts("To")
         self.choice.observe(lambda _: self._fill(), "value")
         super().__init__([self.choice, self.text, widgets.HBox(buttons)])
 
@@ -39,7 +64,7 @@ class Editor(widgets.VBox):  # type: ignore[misc]
 
     def _fill(self) -> None:
         if self.choice.value:
-            self.text.value = self.choice.value[2]
+            self.text.turn_to((self.walk.fork_name, self.choice.value), self.choice.value[2])
 
     def submit(self) -> None:
         """Go on with the message that was written."""
@@ -53,6 +78,7 @@ class Editor(widgets.VBox):  # type: ignore[misc]
                 entry["function"] |= {"name": asked.name, "arguments": asked.arguments}
             message["tool_calls"][index]["function"]["arguments"] = self.text.value
         self.walk.replace(position, message, f"changed {self.choice.label}")
+        self.text.sent()
 
 
 class Seat(widgets.VBox):  # type: ignore[misc]
@@ -63,7 +89,7 @@ class Seat(widgets.VBox):  # type: ignore[misc]
         self.view = widgets.HTML()
         calls = [(f"Call {name}", name) for name in walk.conversation.tools]
         self.choice = widgets.Dropdown(description="Your move", options=[("Answer", ""), *calls])
-        self.text = widgets.Textarea(rows=3)
+        self.text = Drafts()
         self.choice.observe(lambda _: self._fill(), "value")
         super().__init__([self.view, self.choice, self.text, widgets.HBox(buttons)])
 
@@ -75,10 +101,9 @@ class Seat(widgets.VBox):  # type: ignore[misc]
 
     def _fill(self) -> None:
         tool = self.walk.conversation.tools.get(self.choice.value)
-        properties = tool.definition.input_schema.get("properties", {}) if tool else {}
-        blanks = {name: _blank(schema) for name, schema in properties.items()}
         self.text.description = "Arguments" if tool else "Your words"
-        self.text.value = dumps(blanks) if tool else ""
+        at_first = dumps(_blank_form(tool)) if tool else ""
+        self.text.turn_to((self.walk.place, self.choice.value), at_first)
 
     def submit(self) -> None:
         """Go on with the message that was written."""
@@ -89,6 +114,21 @@ class Seat(widgets.VBox):  # type: ignore[misc]
             self.walk.reply({"role": "assistant", "content": self.text.value})
         else:
             raise ValueError("Write an answer first, or choose a call under Your move.")
+        self.text.sent()
+
+
+def _blank_form(tool: Tool) -> Json:
+    """Arguments to start from. An optional one has its default, and is left out if none is told."""
+    schema = tool.definition.input_schema
+    outline, form = Outline(schema), {}
+    for name, part in schema.get("properties", {}).items():
+        if name in schema.get("required", []):
+            form[name] = _blank(outline.resolved(part))
+        elif isinstance(part, dict) and "default" in part:
+            form[name] = part["default"]
+        elif "null" in types_of(part):  # a default of None is not written in a schema
+            form[name] = None
+    return form
 
 
 def _blank(schema: Json) -> object:

@@ -9,11 +9,11 @@ import ipywidgets as widgets
 
 from toollab import Conversation
 from toollab.display.card import Card
-from toollab.display.html import Html, box, folded, panel, tag
+from toollab.display.html import Html, box, folded, needs_kernel, panel, tag
 from toollab.display.transcript import arriving_card, card_html, lanes, transcript_page
 from toollab.errors import ModelError, NoReplyError
 from toollab.jsontext import Json
-from toollab.widgets.base import View, show
+from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.exchange import exchange
 from toollab.widgets.panels import Editor, Seat
 from toollab.widgets.question_box import QuestionBox
@@ -65,6 +65,8 @@ class Stepper(View):
         self._reset = button("Reset", walk.reset, "Go back to the first question")
         self._allow = button("Allow", partial(self._step, True), "Run this call", main=True)
         self._deny = button("Deny", partial(self._step, False), "Decline this call")
+        self._otherwise = button("", self._decide_otherwise, "Try the other decision")
+        self._next.add_class(TAKES_FOCUS)
         cancel = partial(button, "Cancel", partial(self._open, None), "Close this panel")
         send = partial(button, action=self._submit, tip="Add this message", main=True)
         self._editor = Editor(walk, [send("Continue on a fork"), cancel()])
@@ -81,11 +83,11 @@ class Stepper(View):
         self._moves = widgets.HBox(
             [self._next, self._back, self._run, self._reset, self._edit, self._sit, self._show_json]
         )
-        self._gate = widgets.HBox([self._allow, self._deny])
+        self._gate = widgets.HBox([self._allow, self._deny, self._otherwise])
         # The buttons come first, so that they stay under the pointer as the transcript grows.
         self.children = [
-            *(self.styles, self._moves, self._status, self._gate, self.problem, self._offer),
-            *(self._editor, self._seat, self._transcript, self._json, self._questions, self._forks),
+            *(self.styles, self._moves, self._forks, self._status, self._gate, self.problem),
+            *(self._offer, self._editor, self._seat, self._transcript, self._json, self._questions),
         ]
 
     def _step(self, approved: bool | None = None) -> None:
@@ -105,6 +107,11 @@ class Stepper(View):
         except ModelError:  # the live model behind the recordings may have been stopped
             self._offer_live_model()
             raise
+
+    def _decide_otherwise(self) -> None:
+        if self.walk.decision is False:
+            self._busy("program", "The program is running the tool.")
+        self.walk.decide_otherwise()
 
     def _announce(self) -> None:
         if self.walk.looking_back:
@@ -134,7 +141,7 @@ class Stepper(View):
         from toollab.widgets.live_model import LiveModel  # only a miss pays for its imports
 
         if lessons := self.conversation.chat.model.lessons:
-            self._missed_at = self._place()
+            self._missed_at = self.walk.place
             self._offer.children = [LiveModel(lessons, partial(self.attempt, self._go_live))]
 
     def _go_live(self) -> None:
@@ -143,11 +150,8 @@ class Stepper(View):
         self.render()
         self._carry_on()
 
-    def _place(self) -> tuple[str, int]:
-        return self.walk.fork_name, self.walk.cursor
-
     def _open(self, chosen: Any) -> None:
-        self._open_panel, self._seated_at = chosen, self._place()
+        self._open_panel, self._seated_at = chosen, self.walk.place
         if chosen:
             chosen.prepare()
 
@@ -183,9 +187,9 @@ class Stepper(View):
 
     def render(self) -> None:
         """Bring every part up to date with the cursor."""
-        if self._place() != self._missed_at:  # the learner has gone on in some other way
+        if self.walk.place != self._missed_at:  # the learner has gone on in some other way
             self._offer.children = []
-        if self._open_panel is self._seat and self._place() != self._seated_at:
+        if self._open_panel is self._seat and self.walk.place != self._seated_at:
             self._open_panel = None
         walk, writing, seated = self.walk, self._open_panel, self._open_panel is self._seat
         self._paint_lanes()
@@ -203,12 +207,17 @@ class Stepper(View):
         self._sit.disabled = bool(writing) or not walk.models_turn
         self._json.value = panel(exchange(walk.shown)) if self._show_json.value else ""
         self._rendering = True
-        if len(self._forks.options) != len(walk.forks):
+        if list(self._forks.options) != list(walk.forks):
             self._forks.options = list(walk.forks)
         self._forks.value = walk.fork_name
         self._rendering = False
+        was_allowed = walk.decision
+        self._otherwise.description = "Deny on a fork" if was_allowed else "Allow on a fork"
         for part, visible in [
-            (self._gate, walk.gated_call and not writing),
+            (self._gate, not writing),
+            (self._allow, walk.gated_call),
+            (self._deny, walk.gated_call),
+            (self._otherwise, was_allowed is not None),
             (self._editor, writing is self._editor),
             (self._seat, seated),
             (self._transcript, not seated),
@@ -219,8 +228,8 @@ class Stepper(View):
 
     def static_html(self) -> str:
         """The messages so far, and what comes next."""
-        hint = tag("small", "Run this cell in JupyterLab to get the stepper's buttons.")
-        return transcript_page(self.walk.shown.cards, box("Next:", self.walk.next_event()[1], hint))
+        coming = box("Next:", self.walk.next_event()[1], css="tl-next")
+        return transcript_page(self.walk.shown.cards, coming, needs_kernel("the stepper's buttons"))
 
     def __repr__(self) -> str:
         return f"{self.walk.shown!r}\nNext: {self.walk.next_event()[1]}"

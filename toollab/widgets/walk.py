@@ -1,10 +1,11 @@
 """Where the stepper stands: a cursor on one of several forks of a conversation."""
 
-from toollab import Conversation, ToolCall
+from toollab import Conversation, Step, ToolCall
 from toollab.jsontext import Json, clip
+from toollab.loop.calls import DECLINED
 from toollab.models import Watcher
 
-ALREADY_HAPPENED = " This already happened: Step shows it again and runs nothing."
+ALREADY_HAPPENED = "This already happened: Step shows it again and runs nothing."
 
 
 class Walk:
@@ -17,6 +18,13 @@ class Walk:
         self.start = roles.index("user") + 1
         self.forks = {"Original": conversation}
         self.fork_name, self.cursor = "Original", len(roles)
+        self._denied_here: list[Step] = []  # a program's `approve` declines in the same words
+        self._seat_forks: set[str] = set()
+
+    @property
+    def place(self) -> tuple[str, int]:
+        """The fork and the cursor."""
+        return self.fork_name, self.cursor
 
     @property
     def conversation(self) -> Conversation:
@@ -47,8 +55,15 @@ class Walk:
     @property
     def gated_call(self) -> ToolCall | None:
         """The call that is waiting for Allow or Deny."""
-        waiting = [] if self.looking_back else self.conversation.pending[:1]
-        return next((call for call in waiting if call.needs_approval), None)
+        return None if self.looking_back else _needing_approval(self.conversation)
+
+    @property
+    def decision(self) -> bool | None:
+        """Whether the next call was allowed, if it needed approval and has been decided."""
+        if not self.looking_back or not _needing_approval(self.shown):
+            return None
+        step = self.conversation.steps[self.cursor]
+        return None if step.source == "you" else not _is_declined(step)
 
     @property
     def can_step(self) -> bool:
@@ -64,6 +79,16 @@ class Walk:
             self.conversation.step(approved, watch=watch)
         finally:
             self.cursor = len(self.conversation.steps)
+        if approved is False:
+            self._denied_here.append(self.conversation.steps[-1])
+
+    def decide_otherwise(self) -> None:
+        """On a fork, allow the call that was declined, or decline the one that was allowed."""
+        if (was_allowed := self.decision) is None:
+            return
+        shown, verb = self.shown, "denied" if was_allowed else "allowed"
+        self._add_fork(shown, f"you {verb} {shown.pending[0].name}")
+        self.step(approved=not was_allowed)
 
     def back(self) -> None:
         """Hide the last message, unless it is the question."""
@@ -80,9 +105,17 @@ class Walk:
 
     def replace(self, position: int, message: Json, what: str) -> None:
         """Continue on a fork that has this message at this position."""
+        self._add_fork(self.conversation.fork(position).add(message), what)
+
+    def _add_fork(self, fork: Conversation, what: str) -> None:
         name = f"Fork {len(self.forks)}: {clip(what, 60)}"
-        self.forks[name] = self.conversation.fork(position).add(message)
+        self.forks[name] = fork
         self.switch(name)
+
+    def drop_newest_fork(self, back_to: tuple[str, int]) -> None:
+        """Undo `ask` or `follow_up`."""
+        self.forks.popitem()
+        self.fork_name, self.cursor = back_to
 
     def ask(self, question: str) -> None:
         """Start again with this question, on a fork."""
@@ -99,28 +132,62 @@ class Walk:
         return [question for question in opening.recorded_questions() if question != asked]
 
     def reply(self, message: Json) -> None:
-        """The learner's reply, from the model's seat."""
-        if self.looking_back:
-            self.replace(self.cursor, message, f"you wrote message {self.cursor + 1}")
-        else:
+        """The learner's reply. It goes on a fork, so that the model can still write its own."""
+        writers = [card.source for card in self.shown.cards if card.role == "assistant"]
+        is_still_seated = self.fork_name in self._seat_forks and writers[-1:] == ["you"]
+        if is_still_seated and not self.looking_back:
             self.conversation.add(message)
             self.cursor += 1
+        else:
+            self.replace(self.cursor, message, f"you wrote message {self.cursor + 1}")
+            self._seat_forks.add(self.fork_name)
 
     def next_event(self) -> tuple[str, str]:
         """Who acts next, and a sentence that says what they do."""
-        shown = self.shown
-        again = ALREADY_HAPPENED if self.looking_back else ""
-        if shown.done and not self.looking_back:
-            return "user", "The user has the answer, so the loop stops."
-        if shown.done:
-            return "user", f"The user follows up.{again}"
-        if self.gated_call:
-            call = self.gated_call
+        if self.looking_back:
+            lane, sentence = self._past_event(self.conversation.steps[self.cursor])
+            return lane, f"{sentence} {ALREADY_HAPPENED}"
+        if call := self.gated_call:
             return "user", f"You decide whether {call.name} may run with {clip(call.arguments)}."
+        if self.at_end:
+            return "user", "The user has the answer, so the loop stops."
+        return self._move_of_the_loop()
+
+    def _past_event(self, step: Step) -> tuple[str, str]:
+        role = self.conversation.cards[self.cursor].role
+        if role == "user":
+            return "user", "The user follows up."
+        if role == "assistant" and step.source == "you":
+            return "model", "You wrote the model's reply, so no model is asked."
+        if role == "assistant":
+            return self._move_of_the_loop()
+        name = clip(self.shown.pending[0].name, 80)
+        if step.source == "you":
+            return "program", "You wrote the result yourself, so no tool runs for it."
+        if any(step is denied for denied in self._denied_here):
+            return "user", f"You declined {name}, so it did not run."
+        if _is_declined(step):
+            return "program", f"The call was declined, so {name} did not run."
+        if step.result and step.result.is_error and not step.result.python_call:
+            return "program", f"The program checks the call to {name}, and reports an error."
+        if self.decision:
+            return "program", f"The call was allowed, so the program runs {name}."
+        return self._move_of_the_loop()
+
+    def _move_of_the_loop(self) -> tuple[str, str]:
+        shown = self.shown
         if shown.pending:
             name = clip(shown.pending[0].name, 80)
-            return "program", f"The program checks the call, and runs {name} if it is sound.{again}"
+            return "program", f"The program checks the call, and runs {name} if it is sound."
         count = f"all {self.cursor} messages" if self.cursor > 1 else "the question"
         plural = "" if len(shown.tools) == 1 else "s"
         tools = f"{len(shown.tools)} tool definition{plural}"
-        return "model", f"The model is sent {count} and {tools}, and writes a reply.{again}"
+        return "model", f"The model is sent {count} and {tools}, and writes a reply."
+
+
+def _needing_approval(conversation: Conversation) -> ToolCall | None:
+    return next((call for call in conversation.pending[:1] if call.needs_approval), None)
+
+
+def _is_declined(step: Step) -> bool:
+    return step.result is not None and step.result.content == DECLINED.content
