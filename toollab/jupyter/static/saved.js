@@ -1,0 +1,104 @@
+// A widget lives in its kernel. Once that is gone, this shows the HTML that Python wrote beside
+// it, in place of JupyterLab's error or of buttons that do nothing.
+
+const WIDGET = "application/vnd.jupyter.widget-view+json";
+const HTML = "text/html";
+
+const isOurs = (data) => WIDGET in data && String(data[HTML]).includes("tl-run-again");
+
+function* ourWidgets(panel) {
+  for (const [place, cell] of panel.content.widgets.entries()) {
+    for (let index = 0; index < (cell.model.outputs?.length ?? 0); index++) {
+      const { data } = cell.model.outputs.get(index);
+      if (isOurs(data)) yield { place, cell, index, id: data[WIDGET].model_id };
+    }
+  }
+}
+
+// The saved HTML is from before the first step, so give it the transcript that is on screen.
+function upToDate({ cell, index }) {
+  const saved = document.createElement("template");
+  saved.innerHTML = cell.model.outputs.get(index).data[HTML];
+  const shown = cell.outputArea.widgets[index]?.node.querySelector(".tl-scroll .tl-lanes");
+  if (shown) {
+    saved.content.querySelector(".tl-lanes")?.replaceWith(shown.cloneNode(true));
+    saved.content.querySelector(".tl-next")?.remove();
+  }
+  return saved.innerHTML;
+}
+
+// Changing an output would draw its widget again, so only what goes to the file is changed.
+function saveTranscripts(panel) {
+  const { model } = panel.context;
+  const toJSON = model.toJSON.bind(model);
+  model.toJSON = () => {
+    const notebook = toJSON();
+    for (const one of panel.isDisposed ? [] : ourWidgets(panel)) {
+      const data = notebook.cells[one.place]?.outputs?.[one.index]?.data;
+      if (data?.[WIDGET]?.model_id === one.id) data[HTML] = upToDate(one);
+    }
+    return notebook;
+  };
+}
+
+function retire(panel, isGone) {
+  const wasDirty = panel.model.dirty;
+  for (const one of [...ourWidgets(panel)].filter((one) => isGone(one.id))) {
+    const output = one.cell.model.outputs.get(one.index).toJSON();
+    output.data[HTML] = upToDate(one);
+    delete output.data[WIDGET];
+    one.cell.model.outputs.set(one.index, output);
+  }
+  panel.model.dirty = wasDirty;
+}
+
+// A reloaded page may find its old kernel still running, with the widgets in it.
+async function retireUnknown(panel) {
+  const kernel = panel.sessionContext.session?.kernel;
+  const ids = new Set([...ourWidgets(panel)].map((one) => one.id));
+  if (!ids.size) return;
+  const reply = await kernel?.requestCommInfo({ target_name: "jupyter.widget" });
+  if (!panel.isDisposed) retire(panel, (id) => ids.has(id) && !reply?.content.comms?.[id]);
+}
+
+async function runToHere(app, panel, button) {
+  const notebook = panel.content;
+  notebook.deselectAll();
+  notebook.activeCellIndex = notebook.widgets.findIndex((cell) => cell.node.contains(button));
+  app.shell.activateById(panel.id);
+  if (!panel.sessionContext.session?.kernel) await panel.sessionContext.startKernel();
+  const cell = notebook.activeCell;
+  await Promise.all([
+    notebook.activeCellIndex > 0 && app.commands.execute("notebook:run-all-above"),
+    app.commands.execute("notebook:run-cell"),
+  ]);
+  await notebook.scrollToCell(cell, "start");
+}
+
+async function look(app, panel) {
+  panel.node.addEventListener("click", (event) => {
+    if (event.target.matches(".tl-run-again button")) runToHere(app, panel, event.target);
+  });
+  await panel.context.ready;
+  saveTranscripts(panel);
+  panel.sessionContext.statusChanged.connect((_, status) => {
+    if (["restarting", "autorestarting", "dead"].includes(status)) retire(panel, () => true);
+  });
+  panel.sessionContext.kernelChanged.connect(() => retireUnknown(panel));
+  panel.context.fileChanged.connect(() => retireUnknown(panel)); // such as Reload from Disk
+  await panel.sessionContext.ready;
+  retireUnknown(panel);
+}
+
+export const plugin = {
+  id: "toollab:saved",
+  autoStart: true,
+  activate(app) {
+    app.docRegistry.addWidgetExtension("Notebook", {
+      createNew(panel) {
+        look(app, panel);
+        return { isDisposed: false, dispose() {} };
+      },
+    });
+  },
+};
