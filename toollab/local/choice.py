@@ -12,7 +12,15 @@ from toollab.local.proof import prove
 from toollab.models.connect import go_live
 from toollab.models.names import SHORT_NAMES
 from toollab.models.providers import PROVIDERS
-from toollab.models.settings import Settings, read_settings, write_settings
+from toollab.models.settings import (
+    CHOICE,
+    Settings,
+    defaults,
+    is_shared_server,
+    provider_name,
+    read_settings,
+    write_settings,
+)
 
 OWN_SERVER_KEY = "TOOLLAB_API_KEY"
 
@@ -29,17 +37,26 @@ class Choice:
     recorded_first: bool = False
 
 
+def shared_choice() -> Choice | None:
+    """The live model that a hub runs for everyone, if it runs one."""
+    provider, model, url = (defaults().get(name, "") for name in CHOICE)
+    provider = provider_name(provider) or ("custom" if url else "recorded")
+    return None if provider == "recorded" else Choice(provider, model, url, recorded_first=True)
+
+
 def set_up(choice: Choice, lessons: Path, report: Report) -> str:
     """Return a sentence about the call that proved the model."""
     before = read_settings(lessons)
     keys, model, url = _keys_to_save(choice, before), choice.model, choice.url
     if choice.provider == "ollama":
         model = SHORT_NAMES.get(model, model)
-        if not url and (found := url_for(model)) != usual_url():
+        if not url and not is_shared_server() and (found := url_for(model)) != usual_url():
             url = found
     settings = Settings(choice.provider, model, url, before.variables | keys)
     live = go_live(choice.provider, settings)
-    if choice.provider == "ollama":
+    if choice.provider == "ollama" and is_shared_server():
+        _check_it_is_served(Ollama(str(live.client.base_url)), live.name)
+    elif choice.provider == "ollama":
         name = install(Ollama(str(live.client.base_url)), live.name, choice.weights, report)
         live = go_live(choice.provider, replace(settings, model=name))
     report(Progress(f"Asking {live.name} for a tool call…"))
@@ -48,6 +65,14 @@ def set_up(choice: Choice, lessons: Path, report: Report) -> str:
         lessons, choice.provider, live.name, url, recorded_first=choice.recorded_first, keys=keys
     )
     return proof
+
+
+def _check_it_is_served(server: Ollama, model: str) -> None:
+    if not (server.version() and server.has(model)):
+        raise CommandError(
+            f"No Ollama at {server.url} serves {model}, and nothing is downloaded on a shared "
+            "server. Ask your instructor, or use a provider with a key of your own."
+        )
 
 
 def key_variable(provider: str) -> str:

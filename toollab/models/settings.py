@@ -21,6 +21,7 @@ PROVIDER = "TOOLLAB_PROVIDER"
 CHOICE = (PROVIDER, "TOOLLAB_MODEL", "TOOLLAB_BASE_URL")
 RECORDED_FIRST = "TOOLLAB_RECORDED_FIRST"
 OUR_NAMES = (*CHOICE, RECORDED_FIRST, "TOOLLAB_API_KEY")
+SHARED_SERVER = "TOOLLAB_SHARED_SERVER"
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def provider_name(text: str) -> str:
 
 
 def read_settings(folder: Path = Path()) -> Settings:
-    """The environment wins over the folder's `.env`."""
+    """The environment wins over the folder's `.env`, and that over a shared server's choice."""
     try:
         saved = _read_file(folder / ".env")
     except UnicodeDecodeError:
@@ -61,9 +62,22 @@ def read_settings(folder: Path = Path()) -> Settings:
     if len(chosen) > 1:  # the file's model, URL and key were meant for another provider
         saved = {name: value for name, value in saved.items() if not name.startswith("TOOLLAB_")}
     variables = saved | given
+    if PROVIDER not in variables and "TOOLLAB_BASE_URL" not in variables:
+        variables = defaults() | variables
     provider, model, base_url = (variables.get(name, "") for name in CHOICE)
     provider = provider_name(provider) or ("custom" if base_url else "recorded")
     return Settings(provider, model, base_url, variables)
+
+
+def defaults() -> dict[str, str]:
+    """What a hub chose for learners who have not chosen: TOOLLAB_DEFAULT_PROVIDER and so on."""
+    names = (*CHOICE, RECORDED_FIRST)
+    return _filled({name: os.environ.get(name.replace("_", "_DEFAULT_", 1)) for name in names})
+
+
+def is_shared_server() -> bool:
+    """Whether this is a hub, where no learner may download a model or start its server."""
+    return SHARED_SERVER in os.environ
 
 
 def _read_file(path: Path) -> dict[str, str]:

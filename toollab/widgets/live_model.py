@@ -6,29 +6,35 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from toollab.display.html import Html, box, join, page, panel, tag
+from toollab.display.html import Html, box, join, needs_kernel, page, panel, tag
 from toollab.errors import CommandError, ExplainedError
-from toollab.local.choice import Choice, key_variable, set_up
+from toollab.local.choice import Choice, key_variable, set_up, shared_choice
 from toollab.local.install import DEFAULT_MODEL, downloads
 from toollab.local.progress import Progress
 from toollab.models.names import SMOLLM2
 from toollab.models.providers import PROVIDERS, Provider
-from toollab.models.settings import overriding_variable
-from toollab.widgets.base import View, show
+from toollab.models.settings import is_shared_server, overriding_variable
+from toollab.widgets.base import TAKES_FOCUS, View, show
 
 TITLE = "Get a live model"
-HOSTED, OWN_SERVER = "hosted", "own server"
-KINDS = {
+HOSTED, OWN_SERVER, SHARED = "hosted", "own server", "shared"
+LOCAL_KINDS = {
     f"{DEFAULT_MODEL}, on this computer (free; the default)": DEFAULT_MODEL,
     "SmolLM2, on this computer (free; the recorded model, which makes more mistakes)": SMOLLM2,
-    "A provider, with my key": HOSTED,
-    "A server, by its URL": OWN_SERVER,
 }
+REMOTE_KINDS = {"A provider, with my key": HOSTED, "A server, by its URL": OWN_SERVER}
 BEHIND = (
     "The lessons' own cells still replay. Anything else goes to the live model, and is labelled "
     "live. The course clock stays stopped."
 )
 SECONDS_BETWEEN_PAINTS = 0.2
+
+
+def _kinds() -> dict[str, str]:
+    if not is_shared_server():
+        return LOCAL_KINDS | REMOTE_KINDS
+    shared = {"The model that this server shares": SHARED} if shared_choice() else {}
+    return shared | REMOTE_KINDS
 
 
 class LiveModel(View):
@@ -56,7 +62,7 @@ class LiveModel(View):
         if variable := overriding_variable():
             raise CommandError(
                 f"{variable} is set where Jupyter was started, and wins over a choice made here. "
-                "Unset it and start Jupyter again. On a shared server, ask your instructor."
+                "Unset it and start Jupyter again."
             )
         if not self._form.children:
             self._build_form()
@@ -67,7 +73,8 @@ class LiveModel(View):
         from toollab.widgets.key_field import KeyField  # most steppers never need its library
 
         hosted = [name for name, provider in PROVIDERS.items() if provider.key_variable]
-        self._kind = widgets.RadioButtons(options=list(KINDS.items()))
+        self._kind = widgets.RadioButtons(options=list(_kinds().items()))
+        self._kind.add_class(TAKES_FOCUS)
         self._provider = widgets.Dropdown(description="Provider", options=hosted)
         self._url = widgets.Text(description="URL")
         self._name, self._key = widgets.Text(description="Model"), KeyField()
@@ -89,11 +96,11 @@ class LiveModel(View):
 
     def _explain(self) -> None:
         kind = self._kind.value
-        is_local = kind not in (HOSTED, OWN_SERVER)
+        is_local, is_remote = kind in LOCAL_KINDS.values(), kind in REMOTE_KINDS.values()
         show(self._provider, kind == HOSTED)
-        show(self._url, not is_local and not self._known().base_url)
-        show(self._name, not is_local)
-        show(self._key, not is_local)
+        show(self._url, is_remote and not self._known().base_url)
+        show(self._name, is_remote)
+        show(self._key, is_remote)
         fetched = downloads(kind) if is_local else []
         if fetched:
             terms = join(
@@ -101,6 +108,8 @@ class LiveModel(View):
             )
         elif is_local:
             terms = tag("p", "Ollama has this model already, so nothing is downloaded.")
+        elif kind == SHARED:
+            terms = tag("p", "Nothing is downloaded. The whole room uses it, so you may wait.")
         else:
             terms = self._terms_of_a_server()
         self._terms.value = panel(terms, tag("p", BEHIND))
@@ -133,6 +142,8 @@ class LiveModel(View):
             return Choice(self._provider.value, name, url, key, recorded_first=True)
         if kind == OWN_SERVER:
             return Choice("custom", name, self._url.value.strip(), key, recorded_first=True)
+        if kind == SHARED and (shared := shared_choice()):
+            return shared
         return Choice("ollama", kind, recorded_first=True)
 
     def _get_and_carry_on(self) -> None:
@@ -185,7 +196,7 @@ class LiveModel(View):
 
     def static_html(self) -> str:
         """A line that says how to get the button."""
-        return page(box(f"{TITLE}:", "run this cell in JupyterLab to get the button."))
+        return page(needs_kernel(f'the "{TITLE}" button'))
 
     def __repr__(self) -> str:
         return f"[{TITLE}]"
