@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from toollab.course.checking import exercises, judge
+from toollab.course.contents import CHECK
 from toollab.course.execute import read_lesson
 from toollab.course.folder import lessons_in
-from toollab.course.solutions import CHECK
 from toollab.models.recordings import shipped_lessons
 
 

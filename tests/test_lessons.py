@@ -11,10 +11,11 @@ from samples import completion, entry
 
 from toollab.cli import main
 from toollab.course.checking import exercises
+from toollab.course.contents import CHECK
 from toollab.course.execute import REHEARSE, execute, read_lesson
 from toollab.course.exercises.samples import text_of_sample
 from toollab.course.folder import lessons_in
-from toollab.course.solutions import CHECK, filled_in
+from toollab.course.solutions import filled_in
 from toollab.course.tries import as_explored
 from toollab.models.recordings import shipped_lessons
 

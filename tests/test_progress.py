@@ -22,7 +22,9 @@ def test_verdicts_are_kept_and_shown_on_the_start_page(unset):
     record = progress.read(unset / progress.FILE)["trim-honestly"]
     assert record.solved
     assert record.mistakes == {"it should return a dict.": 2}
-    assert overview()[10].state == "1 of 3; left: match-a-city, literal-search"
+    assert (
+        overview()[10].state == "1 of 3; left: “match a city”, “search for exactly what was asked”"
+    )
     assert overview()[0].minutes == 20
 
 

@@ -8,6 +8,10 @@ from pathlib import Path
 from toollab.jsontext import Json
 
 
+class NewerFormatError(ValueError):
+    """The file is sound, and a later release wrote it."""
+
+
 def read_versioned(path: Path, kind: str, newest: int) -> Json:
     """Read a JSON file of ours, refusing any other kind and any newer format."""
     try:
@@ -17,7 +21,7 @@ def read_versioned(path: Path, kind: str, newest: int) -> Json:
     match saved:
         case {"kind": found, "format": int(number)} if found == kind:
             if number > newest:
-                raise ValueError(f"{path} has the newer format {number}. Upgrade toollab.")
+                raise NewerFormatError(f"{path} has the newer format {number}. Upgrade toollab.")
             return dict(saved)
     raise ValueError(f"{path} is not a {kind} from toollab.")
 

@@ -6,23 +6,31 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
+from toollab.course.contents import course_files, files_in
 from toollab.course.execute import read_lesson, write_lesson
+from toollab.course.own import ORIGINALS, STATE
 from toollab.errors import CommandError
-from toollab.files import read_versioned, replace_file
+from toollab.files import NewerFormatError, read_versioned, replace_file
 from toollab.jsontext import dumps
 from toollab.models.recordings import FOLDER as RECORDINGS
 from toollab.models.recordings import shipped_lessons
 
 DEFAULT_FOLDER = "toollab-lessons"
-STATE = ".toollab"
 KIND, FORMAT = "list of copied files", 1
 
 
 def lessons_in(folder: Path, names: list[str] | None = None) -> list[Path]:
     """All the notebooks, or those whose names start with one of `names`."""
     notebooks = sorted(folder.glob("*.ipynb"))
+    return named(notebooks, names) if names else notebooks
+
+
+def named(notebooks: list[Path], names: list[str]) -> list[Path]:
+    """The one notebook that each name is the start of."""
     chosen = []
-    for name in names or []:
+    for name in names:
         start = name.zfill(2) if name.isdigit() else Path(name).name
         exact = [path for path in notebooks if path.stem == start]
         found = exact or [path for path in notebooks if path.name.startswith(start)]
@@ -31,15 +39,7 @@ def lessons_in(folder: Path, names: list[str] | None = None) -> list[Path]:
                 f"{name!r} must name one of: {', '.join(path.stem for path in notebooks)}."
             )
         chosen += found
-    return chosen or notebooks
-
-
-def course_files() -> list[Path]:
-    """The course's files, relative to its folder."""
-    course = shipped_lessons()
-    patterns = ["*.ipynb", "data/**/*.*", "images/*", f"{RECORDINGS}/**/*.jsonl"]
-    found = (path for pattern in patterns for path in sorted(course.glob(pattern)))
-    return [path.relative_to(course) for path in found if path.suffix != ".pyc"]
+    return chosen
 
 
 class LessonFolder:
@@ -50,58 +50,106 @@ class LessonFolder:
             raise CommandError(f"{path} holds the course's originals. Choose another folder.")
         self.path, self._list = path, path / STATE / "copied.json"
         self._list.parent.mkdir(parents=True, exist_ok=True)
-        saved = read_versioned(self._list, KIND, FORMAT) if self._list.exists() else {}
-        self._copied: dict[str, str] = saved.get("files", {})
+        self._copied: dict[str, str] = {}
+        self.repair = ""  # what to tell the user, if the list had to be made again
+        try:
+            if self._list.exists():
+                saved = read_versioned(self._list, KIND, FORMAT)
+                self._copied = TypeAdapter(dict[str, str]).validate_python(saved.get("files"))
+        except NewerFormatError:
+            raise
+        except ValueError:
+            self._list_again()
+
+    def _list_again(self) -> None:
+        """A file that differs from its original may be the learner's work, so it is not listed."""
+        damaged = _free_name(self._list, "damaged")
+        replace_file(damaged, self._list.read_bytes())
+        for name, original in self.originals().items():
+            copy, as_shipped = self.path / name, _fingerprint(original)
+            if copy.is_file() and _fingerprint(copy) == as_shipped:
+                self._copied[name.as_posix()] = as_shipped
+        self._save_list()
+        self.repair = (
+            f"{self._list} was damaged, so it was made again. No lesson was changed, but one "
+            f"that you have edited now counts as outdated. The old list is {damaged.name}."
+        )
+
+    def originals(self) -> dict[Path, Path]:
+        """Each file that belongs here, with the original that it is a copy of."""
+        kept = self.path / ORIGINALS
+        own = {name: kept / name for name in files_in(kept, lessons_in(kept))}
+        return {name: shipped_lessons() / name for name in course_files()} | own
+
+    def adopt(self, files: dict[Path, Path]) -> None:
+        """Keep the originals of an instructor's own lessons, whose folder may be a USB stick."""
+        for name, original in files.items():
+            kept = self.path / ORIGINALS / name
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            replace_file(kept, original.read_bytes())
 
     def fill(self) -> int:
         """Copy what is missing, and return how many files that was."""
-        missing = [name for name in course_files() if not (self.path / name).exists()]
+        originals = self.originals()
+        missing = [name for name in originals if not (self.path / name).exists()]
         for name in missing:
-            self._copy(name)
+            self._copy(name, originals[name])
         return len(missing)
 
     def outdated(self) -> list[Path]:
         """Files of which the course has a newer version than the one that was copied."""
         return [
             name
-            for name in course_files()
-            if self._copied.get(name.as_posix()) != _fingerprint(shipped_lessons() / name)
+            for name, original in self.originals().items()
+            if self._as_copied(name) != _fingerprint(original)
         ]
+
+    def _as_copied(self, name: Path) -> str | None:
+        """A file that was put here by hand is taken as it is."""
+        copy = self.path / name
+        return self._copied.get(name.as_posix()) or (_fingerprint(copy) if copy.is_file() else None)
 
     def renew(self, names: list[Path]) -> Iterator[str]:
         """Copy these again. What was there is kept beside the copy, unless it was untouched."""
+        originals = self.originals()
         for name in names:
-            spare = self._spare_for(name)
+            spare = self._spare_for(name, originals[name])
             if spare:  # copied, not moved, so that a full disk leaves the lesson where it was
                 replace_file(spare, (self.path / name).read_bytes())
-            self._copy(name)
+            self._copy(name, originals[name])
             kept = f"; the old one is now {spare.name}" if spare else ""
             yield f"{name.as_posix()} is fresh{kept}."
 
-    def _spare_for(self, name: Path) -> Path | None:
+    def _spare_for(self, name: Path, original: Path) -> Path | None:
         """Where to keep a file that is about to be replaced, if it is worth keeping."""
         target = self.path / name
         if not target.exists():
             return None
         as_copied = self._copied.get(name.as_posix())
-        as_shipped = _fingerprint(shipped_lessons() / name)
+        as_shipped = _fingerprint(original)
         # Old recordings always stay: the learner's kept notebooks still ask for them.
         is_old_recording = name.parts[0] == RECORDINGS and as_copied != as_shipped
         if not is_old_recording and _fingerprint(target) in (as_copied, as_shipped):
             return None
-        label = "earlier" if is_old_recording else "yours"
-        spares = (target.with_stem(f"{target.stem}-{label}-{number}") for number in count(1))
-        return next(path for path in spares if not path.exists())
+        return _free_name(target, "earlier" if is_old_recording else "yours")
 
-    def _copy(self, name: Path) -> None:
-        source, target = shipped_lessons() / name, self.path / name
+    def _copy(self, name: Path, source: Path) -> None:
+        target = self.path / name
         target.parent.mkdir(parents=True, exist_ok=True)
         if name.suffix == ".ipynb":
             write_lesson(target, without_outputs(read_lesson(source)))
         else:
             replace_file(target, source.read_bytes())
         self._copied[name.as_posix()] = _fingerprint(source)
+        self._save_list()
+
+    def _save_list(self) -> None:
         replace_file(self._list, dumps({"kind": KIND, "format": FORMAT, "files": self._copied}, 1))
+
+
+def _free_name(path: Path, label: str) -> Path:
+    spares = (path.with_stem(f"{path.stem}-{label}-{number}") for number in count(1))
+    return next(spare for spare in spares if not spare.exists())
 
 
 def without_outputs(notebook: Any) -> Any:

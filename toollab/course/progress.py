@@ -12,6 +12,7 @@ from toollab.jsontext import dumps
 FILE = "progress.json"
 KIND, FORMAT = "progress file", 1
 MAX_BYTES = 5_000_000
+CURE = "To start a new one, rename it. Your answers stay in the lessons: run their checks again."
 
 
 class Record(BaseModel):
@@ -45,7 +46,7 @@ def keep(folder: Path, exercise: str, state: str, because: str) -> None:
         try:
             records = read(folder / FILE)
         except ValueError as error:
-            raise ValueError(f"{error} To start a new one, rename it.") from None
+            raise ValueError(f"{error} {CURE}") from None
         record = records.setdefault(exercise, Record())
         if state == "right":
             record.solved = True

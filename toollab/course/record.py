@@ -3,13 +3,12 @@
 import hashlib
 import tempfile
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
-from toollab.course.checking import exercises
 from toollab.course.execute import REHEARSE, execute, read_lesson
-from toollab.course.solutions import CHECK, filled_in
+from toollab.course.own import import_judges
+from toollab.course.solutions import filled_in
 from toollab.course.tries import as_explored
 from toollab.files import replace_file
 from toollab.models.recordings import FOLDER, read_file
@@ -28,7 +27,8 @@ def record(path: Path, server: str) -> int:
             "from toollab.course.recorder import record_in_this_kernel\n"
             f"record_in_this_kernel({str(journal)!r}, {server!r})\n{REHEARSE}"
         )
-        notebook = as_explored(_with_solutions(read_lesson(path)))
+        import_judges(path.parent)  # solved, so that the cells which wait for that are recorded too
+        notebook = as_explored(filled_in(read_lesson(path)))
         execute(notebook, path, {RECORDED_FIRST: "1"}, start)  # which stops the course's clock
         places = [folder, *filter(Path.is_dir, folder.iterdir())]  # one for each named model
         journals = [place / journal.name for place in places]
@@ -57,10 +57,3 @@ def _keep(journal: Path, lesson: str, earlier_lines: int) -> int:
         kept.unlink()
     journal.unlink(missing_ok=True)
     return len(used)
-
-
-def _with_solutions(notebook: Any) -> Any:
-    """So that the cells which wait for a right answer are recorded too."""
-    checked = (CHECK.search(cell.source) for cell in notebook.cells)
-    is_ours = all(found[1] in exercises() for found in checked if found)
-    return filled_in(notebook) if is_ours else notebook
