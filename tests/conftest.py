@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import fake_ollama
 import pytest
+from browser import chromium, jupyterlab
 from processes import free_port
 from strict_server import StrictServer
 
@@ -45,3 +46,34 @@ def computer(unset, monkeypatch):
     (unset / ".toollab").mkdir()
     yield SimpleNamespace(url=url, fetched=fetched, bin=own.parent)
     process.stop_ours()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def page(browser):
+    opened = browser.new_page(viewport={"width": 1280, "height": 1100})
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """A user who has another Jupyter, with a broken kernel, and a shell that resets PATH."""
+    home = tmp_path_factory.mktemp("home")
+    kernel = home / ".local/share/jupyter/kernels/python3"
+    kernel.mkdir(parents=True)
+    spec = {"argv": ["/bin/false"], "display_name": "Other", "language": "python"}
+    (kernel / "kernel.json").write_text(json.dumps(spec))
+    (home / ".bashrc").write_text("export PATH=/usr/bin:/bin\n")
+    return home
+
+
+@pytest.fixture(scope="module")
+def url(browser, home):
+    with jupyterlab(home, {"JUPYTER_PREFER_ENV_PATH": "0"}) as address:
+        yield address

@@ -54,7 +54,8 @@ def test_a_long_result_fits_or_gets_a_note(orders, is_cut):
 
 
 def test_the_raw_client_goes_live_behind_the_recordings(unset, capsys):
-    assert main(["model", "smollm2", "--recorded-first", "--folder", "."]) == 0
+    main(["start", "--no-launch", "."])
+    assert main(["model", "smollm2", "--recorded-first"]) == 0
     model, question = connect(), {"role": "user", "content": "What time is it in Nairobi?"}
     create, tools = model.client.chat.completions.create, [get_current_time.entry]
     (asked,) = (

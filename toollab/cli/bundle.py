@@ -8,14 +8,22 @@ from itertools import product
 from pathlib import Path
 
 from toollab.cli import install
-from toollab.cli.places import require_empty, require_teaching_extra
+from toollab.cli.places import files_to_add, require_empty, require_teaching_extra
 from toollab.cli.platforms import PLATFORMS
-from toollab.course.folder import course_files
+from toollab.course.contents import course_files
 from toollab.errors import CommandError
+from toollab.files import replace_file
 from toollab.models.recordings import shipped_lessons
 
+EXTENSION = "share/jupyter/labextensions/toollab"
 
-def bundle(folder: Path, platforms: list[str] | None, pythons: list[str] | None) -> None:
+
+def bundle(
+    folder: Path,
+    platforms: list[str] | None,
+    pythons: list[str] | None,
+    lessons: Path | None = None,
+) -> None:
     """Write a folder for a USB stick: wheels (by default for this machine), and the lessons."""
     require_teaching_extra("uv", "pip", "wheel")
     if not (folder / "requirements").is_dir():  # an earlier bundle can be added to
@@ -23,20 +31,26 @@ def bundle(folder: Path, platforms: list[str] | None, pythons: list[str] | None)
     platforms, pythons = platforms or [install.this_platform()], pythons or [install.this_python()]
     if platforms[0] not in PLATFORMS:
         raise CommandError(f"Choose --platform from {', '.join(PLATFORMS)}.")
+    own = files_to_add(lessons)
     for part in ("wheels", "requirements"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     for old in (folder / "wheels").glob("toollab-*.whl"):
         old.unlink()
     _write_own_wheel(folder / "wheels")
-    for name in course_files():
-        (folder / "lessons" / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(shipped_lessons() / name, folder / "lessons" / name)
+    _copy({name: shipped_lessons() / name for name in course_files()}, folder / "lessons")
+    _copy(own, folder / install.OWN_LESSONS)
     shutil.copyfile(install.__file__, folder / "install.py")
     for platform, python in product(platforms, pythons):
         print(f"Fetching wheels for {platform}, Python {python}…")
         _fetch(folder, platform, python)
     megabytes = sum(path.stat().st_size for path in folder.rglob("*")) / 1e6
     print(f"{folder} is ready ({megabytes:.0f} MB). In it, run: python install.py TARGET")
+
+
+def _copy(files: dict[Path, Path], folder: Path) -> None:
+    for name, original in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        replace_file(folder / name, original.read_bytes())
 
 
 def _fetch(folder: Path, platform: str, python: str) -> None:
@@ -79,5 +93,8 @@ def _write_own_wheel(wheels: Path) -> None:
                 wheel.write(path, f"toollab/{inside.as_posix()}")
         for inside in course_files():
             wheel.write(shipped_lessons() / inside, f"toollab/lessons/{inside.as_posix()}")
+        for path in sorted((package / "jupyter").rglob("*.*")):
+            inside = path.relative_to(package / "jupyter")
+            wheel.write(path, f"{name}.data/data/{EXTENSION}/{inside.as_posix()}")
         for part in ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE"):
             wheel.writestr(f"{name}.dist-info/{part}", installed.read_text(part) or "")

@@ -25,6 +25,7 @@ COMMANDS = {  # each is the function of its name, in this module of toollab.cli
     "bundle": ("bundle", "Write wheels (by default for this machine) and lessons for a USB stick."),
 }
 IN_A_LESSON_FOLDER = ("model", "record", "refresh", "doctor", "update", "reset")
+WITH_OWN_LESSONS = ("start", "update", "reset", "solutions", "site", "progress", "bundle")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -58,7 +59,10 @@ def _parser() -> argparse.ArgumentParser:
     }
     for name in IN_A_LESSON_FOLDER:
         add = commands[name].add_argument
-        add("--folder", type=Path, help="the lesson folder, if it is not nearby")
+        add("--folder", type=Path, help="the lesson folder, if you are not in it or beside it")
+    for name in WITH_OWN_LESSONS:
+        add = commands[name].add_argument
+        add("--lessons", type=Path, metavar="FOLDER", help="add an instructor's own lessons")
 
     add = commands["start"].add_argument
     add("folder", nargs="?", type=Path, help="where the lessons go (default: toollab-lessons)")
@@ -83,7 +87,8 @@ def _parser() -> argparse.ArgumentParser:
     commands["site"].add_argument("folder", type=Path, nargs="?", default=Path("site"))
 
     add = commands["progress"].add_argument
-    add("folders", nargs="+", type=Path, metavar="FOLDER", help="a lesson folder or progress file")
+    learners = "a lesson folder, a home or a progress file, or a folder of those"
+    add("folders", nargs="+", type=Path, metavar="FOLDER", help=learners)
     add("--csv", action="store_true", help="print CSV")
     add("--output", type=Path, metavar="FILE", help="write CSV to a file, for a spreadsheet")
 

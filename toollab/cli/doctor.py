@@ -14,10 +14,10 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from toollab.cli.launch import use_this_environment
-from toollab.cli.places import nearby_lessons
+from toollab.cli.places import find_lessons, holds_the_course
 from toollab.course import progress
+from toollab.course.contents import course_files
 from toollab.course.execute import read_lesson
-from toollab.course.folder import course_files
 from toollab.errors import CommandError, ModelError
 from toollab.local.proof import prove
 from toollab.models.client import is_loopback
@@ -27,11 +27,14 @@ from toollab.models.settings import read_settings
 
 WIDGET_EXTENSION = "@jupyter-widgets/jupyterlab-manager"
 PIP = "With this environment's Python, run: python -m pip install"
+NO_MODEL = "`toollab model recorded` needs no model. If yours was still loading, try again."
+SECONDS_FOR_THE_KERNEL, SECONDS_FOR_THE_MODEL = 20, 40
 
 
 def doctor(folder: Path | None) -> int:
     """Check the kernel, widgets, timezones, lessons and model. The output is safe to share."""
-    folder = folder or nearby_lessons()
+    start = folder or Path()
+    folder = (find_lessons(start) if start.is_dir() else None) or start
     use_this_environment()
     print(f"toollab {version('toollab')}, Python {platform.python_version()}, {platform.system()}")
     checks: list[tuple[str, Callable[[], str], str]] = [
@@ -39,7 +42,7 @@ def doctor(folder: Path | None) -> int:
         ("widgets", _widgets, f"{PIP} --force-reinstall ipywidgets jupyterlab_widgets"),
         ("timezones", _timezones, f"{PIP} tzdata"),
         ("lessons", partial(_lessons, folder), "Run `toollab start` in a folder you can write to."),
-        ("model", partial(_model, folder), "`toollab model recorded` needs no model."),
+        ("model", partial(_model, folder), NO_MODEL),
     ]
     failed = False
     for name, look, cure in checks:
@@ -52,6 +55,10 @@ def doctor(folder: Path | None) -> int:
     return int(failed)
 
 
+def _say_waiting(what: str, seconds: float) -> None:
+    print(f"      Waiting up to {seconds:g} s for {what}…")
+
+
 def _kernel() -> str:
     from jupyter_client.kernelspec import KernelSpecManager
 
@@ -59,12 +66,13 @@ def _kernel() -> str:
     python = spec.argv[0]
     if python in ("python", "python3", "python{}.{}".format(*sys.version_info)):
         python = sys.executable  # as Jupyter itself reads these names
+    _say_waiting("a kernel to start", SECONDS_FOR_THE_KERNEL)
     probe = "import ipykernel, sys, toollab; print(sys.prefix)"
     found = subprocess.run(
         [shutil.which(python) or python, "-c", probe],
         capture_output=True,
         text=True,
-        timeout=60,
+        timeout=SECONDS_FOR_THE_KERNEL,
         env=os.environ | spec.env,
     )
     if found.returncode or Path(found.stdout.strip()).resolve() != Path(sys.prefix).resolve():
@@ -80,6 +88,8 @@ def _widgets() -> str:
     extensions = jupyter_path("labextensions")
     if not any(Path(place, WIDGET_EXTENSION, "package.json").exists() for place in extensions):
         raise CommandError("JupyterLab's widget extension is missing.")
+    if not any(Path(place, "toollab", "package.json").exists() for place in extensions):
+        raise CommandError("toollab's own extension is missing. First install toollab again.")
     if WIDGET_EXTENSION in get_page_config(extensions).get("disabledExtensions", ()):
         raise CommandError(
             f"It is switched off. First try: jupyter labextension enable {WIDGET_EXTENSION}"
@@ -99,7 +109,7 @@ def _timezones() -> str:
 
 
 def _lessons(folder: Path) -> str:
-    if not folder.is_dir():
+    if not holds_the_course(folder):
         raise CommandError("There is no lesson folder here. If it is elsewhere, pass --folder.")
     with tempfile.TemporaryFile(dir=folder):
         pass
@@ -127,11 +137,14 @@ def _model(folder: Path) -> str:
         if settings.provider == "recorded":
             return prove(recorded(folder))
         place = " It is behind the recordings." if settings.replays else ""
-        return prove(go_live(settings.provider, settings)) + place
+        live = go_live(settings.provider, settings, timeout=SECONDS_FOR_THE_MODEL)
+        _say_waiting(f"the model's server ({settings.provider}) to reply", SECONDS_FOR_THE_MODEL)
+        return prove(live) + place
     except (ModelError, CommandError) as error:
         # A server's own words, after the colon, may name an account. So may a private address.
         first, *rest = str(error).splitlines()
         said = ". ".join([first.partition(": ")[0].rstrip("."), *rest[-1:]])
+        said = re.sub(r"timed out\..*", f"gave no reply in {SECONDS_FOR_THE_MODEL:g} s.", said)
         said = re.sub(r"no provider '.*'", "no such provider", said)
         host = "".join(re.findall(r"//([^/:]+)", url)[:1])
         private = host and not is_loopback(f"//{host}")

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+OWN_LESSONS = "own-lessons"
+
 
 def this_platform() -> str:
     """This computer, as a bundle names it."""
@@ -51,7 +53,8 @@ def main() -> None:
     run(cure, *offline, "--requirement", pins)
     run(cure, *offline, "--force-reinstall", "toollab")
     lessons = target / "toollab-lessons"
-    run(cure, scripts / "python", "-m", "toollab", "start", "--no-launch", lessons)
+    own = ["--lessons", here / OWN_LESSONS] if (here / OWN_LESSONS).is_dir() else []
+    run(cure, scripts / "python", "-m", "toollab", "start", "--no-launch", lessons, *own)
     call = "& " if sys.platform == "win32" else ""  # PowerShell needs it before a quoted program
     program = scripts / "toollab"
     print(f'\nInstalled. To start, now and every time:\n\n  {call}"{program}" start "{lessons}"')

@@ -9,7 +9,8 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from toollab.course.folder import STATE
+from toollab.course.own import STATE
+from toollab.files import replace_file
 from toollab.jsontext import dumps
 
 SCRIPTS = sysconfig.get_path("scripts")
@@ -25,14 +26,18 @@ def use_this_environment() -> None:
     os.environ["JUPYTER_PREFER_ENV_PATH"] = "1"
 
 
+def write_lab_settings(folder: Path) -> None:
+    """JupyterLab's defaults for this folder. Its question about news would cover the lesson."""
+    no_news = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
+    replace_file(folder / STATE / "overrides.json", dumps(no_news))
+
+
 def launch(folder: Path, notebook: str, options: list[str]) -> int:
     """Open a notebook in JupyterLab, which takes over this process where it can."""
     folder = folder.resolve()
     config = folder / STATE / "jupyter.json"
     server = {"terminado_settings": _terminal(folder / STATE), "root_dir": str(folder)}
     lab = {"default_url": f"/lab/tree/{notebook}", "app_settings_dir": str(folder / STATE)}
-    no_news = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
-    (folder / STATE / "overrides.json").write_text(dumps(no_news), encoding="utf-8")
     config.write_text(dumps({"ServerApp": server, "LabApp": lab}), encoding="utf-8")
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # usual in containers
         options = [*options, "--allow-root"]

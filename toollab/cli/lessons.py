@@ -2,25 +2,46 @@
 
 from pathlib import Path
 
-from toollab.cli.launch import launch, use_this_environment
+from toollab.cli.launch import launch, use_this_environment, write_lab_settings
 from toollab.cli.model import revive_local_server
-from toollab.cli.places import existing_lessons, nearby_lessons, require_empty
+from toollab.cli.places import (
+    FIRST_LESSON,
+    existing_lessons,
+    files_to_add,
+    find_lessons,
+    holds_the_course,
+    require_empty,
+)
 from toollab.course import progress
+from toollab.course.checking import exercises
 from toollab.course.execute import read_lesson, write_lesson
-from toollab.course.folder import LessonFolder, lessons_in, without_outputs
+from toollab.course.folder import DEFAULT_FOLDER, LessonFolder, lessons_in, named, without_outputs
+from toollab.course.own import import_judges, own_lessons
 from toollab.course.solutions import filled_in
-from toollab.errors import ExplainedError
-from toollab.models.recordings import shipped_lessons
+from toollab.errors import CommandError, ExplainedError
+
+IF_STILL_OPEN = (
+    "If one is open, its tab still holds your version, perhaps with changes that are in no file. "
+    "Keep them with File > Save Notebook As… (or Save File As…), under a new name. "
+    "Then open the fresh one from the list of files."
+)
 
 
-def start(folder: Path | None, no_launch: bool, no_browser: bool, port: int | None) -> int:
+def start(
+    folder: Path | None,
+    no_launch: bool,
+    no_browser: bool,
+    port: int | None,
+    lessons: Path | None = None,
+) -> int:
     """Copy the lessons to a folder of your own, and open them in JupyterLab."""
-    folder = folder or nearby_lessons()
-    copies = LessonFolder(folder)
+    folder = folder or find_lessons(Path(), holds_the_course) or Path(DEFAULT_FOLDER)
+    copies = _opened(folder, lessons)
     copied = copies.fill()
     print(f"Your lessons are in {folder.resolve()} ({copied} files added, none overwritten).")
     if copies.outdated():
         print("The course has changed since. `toollab update` gets it, and keeps your work.")
+    write_lab_settings(folder)
     use_this_environment()
     try:
         revive_local_server(folder)
@@ -28,36 +49,66 @@ def start(folder: Path | None, no_launch: bool, no_browser: bool, port: int | No
         print(error)
     if no_launch:
         return 0
-    first = "start_here" if (folder / progress.FILE).exists() else "00_first_tool_call"
+    needs_the_list = (folder / progress.FILE).exists() or own_lessons(folder)
     options = ["--no-browser"] if no_browser else []
     if port is not None:
         options.append(f"--port={port}")
-    return launch(folder, f"{first}.ipynb", options)
+    return launch(folder, "start_here.ipynb" if needs_the_list else FIRST_LESSON, options)
 
 
-def update(folder: Path | None) -> None:
+def _opened(folder: Path, lessons: Path | None) -> LessonFolder:
+    own = files_to_add(lessons) if lessons else {}
+    copies = LessonFolder(folder)
+    if copies.repair:
+        print(copies.repair)
+    copies.adopt(own)
+    return copies
+
+
+def update(folder: Path | None, lessons: Path | None = None) -> None:
     """Get the installed course's newer lessons. Yours are kept beside them."""
-    copies = LessonFolder(existing_lessons(folder))
-    copies.fill()
+    copies = _opened(existing_lessons(folder, holds_the_course), lessons)
+    if added := copies.fill():
+        print(f"{added} files added.")
     _renew(copies, copies.outdated())
+    if not lessons and own_lessons(copies.path):
+        print("For a newer version of lessons that are not the course's, add --lessons FOLDER.")
 
 
-def reset(names: list[str], folder: Path | None) -> None:
+def reset(names: list[str], folder: Path | None, lessons: Path | None = None) -> None:
     """Get a fresh copy of a lesson. Yours is kept beside it."""
-    chosen = [Path(path.name) for path in lessons_in(shipped_lessons(), names)]
-    _renew(LessonFolder(existing_lessons(folder)), chosen)
+    copies = _opened(existing_lessons(folder, holds_the_course), lessons)
+    originals = [name for name in copies.originals() if name.suffix == ".ipynb"]
+    others = [Path(lesson.file) for lesson in own_lessons(copies.path)]
+    chosen = named(sorted({*originals, *others}), names)
+    for name in chosen:
+        if name not in originals:
+            raise CommandError(
+                f"{name} was put here by hand, so there is no fresh copy of it, and nothing was "
+                "changed. Add --lessons with the folder that it came from."
+            )
+    _renew(copies, chosen)
 
 
 def _renew(copies: LessonFolder, names: list[Path]) -> None:
     for line in copies.renew(names):
         print(line)
-    print("If one is open, choose File > Reload Notebook from Disk." if names else "Up to date.")
+    print(IF_STILL_OPEN if names else "Up to date.")
 
 
-def solutions(folder: Path) -> None:
+def solutions(folder: Path, lessons: Path | None = None) -> None:
     """Write the lessons with their solutions filled in, to a new folder."""
     require_empty(folder)
-    LessonFolder(folder).fill()
+    own = files_to_add(lessons)
+    for place in {original.parent for name, original in own.items() if name.suffix == ".ipynb"}:
+        import_judges(place)
+    copies = LessonFolder(folder)
+    copies.adopt(own)
+    copies.fill()
     for path in lessons_in(folder):
         write_lesson(path, without_outputs(filled_in(read_lesson(path))))
+    for lesson in own_lessons(folder):
+        for name in lesson.exercises:
+            if name not in exercises():
+                print(f"{name} in {lesson.file} is not solved: no module beside it has its judge.")
     print(f"The solved lessons are in {folder}. Open them with `toollab start {folder}`.")

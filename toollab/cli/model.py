@@ -1,17 +1,17 @@
 """`toollab model`: choose where replies come from."""
 
-import os
 from pathlib import Path
 from typing import Any
 
-from toollab.cli.places import nearby_lessons
+from toollab.cli.places import existing_lessons
 from toollab.errors import CommandError
-from toollab.local.choice import Choice, set_up
+from toollab.local.choice import Choice, set_up, shared_choice
 from toollab.local.install import revive, usual_url
 from toollab.local.ollama import Ollama
 from toollab.local.process import stop_ours
 from toollab.local.progress import Progress
 from toollab.models.settings import (
+    is_shared_server,
     overriding_variable,
     provider_name,
     read_settings,
@@ -42,12 +42,13 @@ def model(
         return
     if weights and name != "smollm2":
         raise CommandError("--weights goes with `toollab model smollm2`.")
+    if not (name or provider or url) and (shared := shared_choice()):
+        name, provider, url = shared.model, shared.provider, shared.url
     provider = provider_name(provider or ("custom" if url and name != "smollm2" else "ollama"))
     goes_back = "recorded" in (name, provider)
     if goes_back and recorded_first:
         raise CommandError("--recorded-first needs a live model to put behind the recordings.")
-    folder = folder or nearby_lessons()
-    folder.mkdir(parents=True, exist_ok=True)
+    folder = existing_lessons(folder)
     if goes_back:
         read_settings(folder)  # a file that cannot be read is explained, and left as it is
         write_settings(folder, "recorded")
@@ -73,7 +74,7 @@ def _stop() -> None:
 def revive_local_server(folder: Path) -> None:
     """Start the folder's Ollama again, if that is its model and it has stopped."""
     settings = read_settings(folder)
-    if settings.provider == "ollama" and "TOOLLAB_SHARED_SERVER" not in os.environ:
+    if settings.provider == "ollama" and not is_shared_server():
         revive(Ollama(settings.base_url or usual_url()), lambda progress: print(progress.doing))
 
 

@@ -1,20 +1,53 @@
 """What a command needs before it starts: its folder, and its packages."""
 
+from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 
-from toollab.course.folder import DEFAULT_FOLDER, STATE
+from toollab.course.folder import DEFAULT_FOLDER
+from toollab.course.own import STATE, check_fit_to_hand_out, own_files, own_lessons
 from toollab.errors import CommandError
 
-
-def is_lesson_folder(path: Path) -> bool:
-    """Whether `toollab start` filled it, or it holds a first lesson."""
-    return (path / STATE).is_dir() or any(path.glob("00_*.ipynb"))
+FIRST_LESSON = "00_first_tool_call.ipynb"
 
 
-def nearby_lessons() -> Path:
-    """This folder, if it holds the lessons, as in JupyterLab's terminal. Otherwise the default."""
-    return Path() if is_lesson_folder(Path()) else Path(DEFAULT_FOLDER)
+def holds_the_course(path: Path) -> bool:
+    """Whether `toollab start` filled it, or the course was copied there some other way."""
+    return (path / STATE).is_dir() or (path / FIRST_LESSON).is_file()
+
+
+def holds_lessons(path: Path) -> bool:
+    """Whether it holds the course, or only lessons of an instructor's own."""
+    return holds_the_course(path) or bool(own_lessons(path))
+
+
+def find_lessons(start: Path, is_wanted: Callable[[Path], bool] = holds_lessons) -> Path | None:
+    """The lesson folder that is at this place, in it under the usual name, or around it."""
+    around = [start, start / DEFAULT_FOLDER, *start.resolve().parents]
+    return next((place for place in around if is_wanted(place)), None)
+
+
+def existing_lessons(given: Path | None, is_wanted: Callable[[Path], bool] = holds_lessons) -> Path:
+    """The lesson folder that was named, or that we are in. Anything else is refused."""
+    if given and not given.is_dir():
+        raise CommandError(f"There is no folder {given}. Nothing was changed.")
+    if found := find_lessons(given or Path(), is_wanted):
+        return found
+    raise CommandError(
+        f"{(given or Path()).resolve()} is not a lesson folder, and is not inside one, so nothing "
+        "was changed. Go to yours or name it with --folder. `toollab start` makes one."
+    )
+
+
+def files_to_add(given: Path | None) -> dict[Path, Path]:
+    """The files of the own lessons that `--lessons` names, or else of any that are around us."""
+    folder = given or find_lessons(Path())
+    if folder is None or (not given and not own_lessons(folder)):
+        return {}
+    check_fit_to_hand_out(folder)
+    names = ", ".join(lesson.file for lesson in own_lessons(folder))
+    print(f"With the lessons in {folder.resolve()}: {names}")
+    return own_files(folder)
 
 
 def require_empty(folder: Path) -> None:
@@ -27,11 +60,3 @@ def require_teaching_extra(*modules: str) -> None:
     """Say how to install these modules, if one is missing."""
     if missing := [name for name in modules if not find_spec(name)]:
         raise CommandError(f'This needs {missing[0]}. In the checkout: pip install -e ".[teach]"')
-
-
-def existing_lessons(given: Path | None) -> Path:
-    """The folder that was named, or the nearby one. It must exist."""
-    folder = given or nearby_lessons()
-    if not folder.is_dir():
-        raise CommandError(f"There is no folder {folder}. Run `toollab start`, or pass --folder.")
-    return folder

@@ -4,47 +4,74 @@ import csv
 import io
 import sys
 from collections import Counter
-from itertools import groupby
 from pathlib import Path
 
-from toollab.course.checking import exercises
-from toollab.course.folder import DEFAULT_FOLDER
+from toollab.cli.learners import by_name, is_one_learners, learners_at
+from toollab.cli.places import find_lessons
+from toollab.course.contents import course_lessons
+from toollab.course.own import check_fit_to_hand_out, own_lessons
 from toollab.course.progress import FILE, Record, read
+from toollab.errors import CommandError
 from toollab.files import replace_file
 
 Room = dict[str, dict[str, Record]]  # learner -> exercise -> record
+Columns = list[tuple[str, list[str]]]  # each lesson's label, with its exercises
 SHOWN_MISTAKES = 10
 
 
-def progress(folders: list[Path], csv: bool, output: Path | None) -> int:
+def progress(
+    folders: list[Path], csv: bool, output: Path | None, lessons: Path | None = None
+) -> int:
     """Show who has solved what, and the commonest mistakes."""
+    if lessons:
+        check_fit_to_hand_out(lessons)
+    learners = by_name([found for folder in folders for found in _learners_at(folder)])
     room: Room = {}
-    damaged = False
-    for name, path in _named(folders).items():
+    for name, path in learners.items():
         try:
-            if not path.exists():
-                raise ValueError(f"{path} does not exist.")
-            room[name] = read(path / FILE if path.is_dir() else path)
+            room[name] = _read(path)
         except (OSError, ValueError) as error:
-            damaged = True
             print(_printable(f"Left out {name}: {error}"), file=sys.stderr)
+    if not room:
+        raise CommandError("No learner's progress could be read.")
+    theirs = [learners[name] for name in room if learners[name].is_dir()]
+    columns = _columns(room, [lessons or find_lessons(Path()), *theirs])
     if output:
-        replace_file(output, _as_csv(room).encode("utf-8-sig"))  # Excel needs the mark
+        replace_file(output, _as_csv(room, columns).encode("utf-8-sig"))  # Excel needs the mark
     else:
-        print(_as_csv(room) if csv else _as_grid(room), end="")
-    return int(damaged)
+        print(_as_csv(room, columns) if csv else _as_grid(room, columns), end="")
+    return int(len(room) < len(learners))
 
 
-def _named(paths: list[Path]) -> dict[str, Path]:
-    """Name each learner after the nearest part of the path that is theirs alone."""
-    names = {}
-    for path in dict.fromkeys(path.absolute() for path in paths):
-        own = next(
-            (part for part in reversed(path.parts) if part not in (FILE, DEFAULT_FOLDER, "..")), ""
-        )
-        names[path] = own.removesuffix(".json")
-    uses = Counter(names.values())
-    return {name if uses[name] == 1 else str(path): path for path, name in names.items()}
+def _learners_at(path: Path) -> list[Path]:
+    try:
+        return learners_at(path)
+    except OSError:  # one private home should not hide the rest; `_read` says why
+        return [path]
+
+
+def _read(path: Path) -> dict[str, Record]:
+    if not path.exists():
+        raise ValueError(f"{path} does not exist.")
+    if not path.is_dir():
+        return read(path)
+    if not is_one_learners(path):
+        raise ValueError(f"{path} holds no lesson folder, and no progress files.")
+    return read(path / FILE)
+
+
+def _columns(room: Room, folders: list[Path | None]) -> Columns:
+    """The course, the own lessons in these folders, and whatever else has been checked."""
+    own = [lesson for folder in folders if folder for lesson in own_lessons(folder)]
+    groups = [(lesson.label, list(lesson.exercises)) for lesson in [*course_lessons(), *own]]
+    groups.append(("other", sorted({name for records in room.values() for name in records})))
+    columns: Columns = []
+    listed: set[str] = set()
+    for label, names in groups:
+        if new := [name for name in names if name not in listed]:
+            columns.append((label, new))
+            listed.update(new)
+    return columns
 
 
 def _state(record: Record | None) -> str:
@@ -61,20 +88,14 @@ def _mistakes(room: Room) -> Counter[tuple[str, str]]:
     )
 
 
-def _as_grid(room: Room) -> str:
-    lessons = {
-        lesson: [exercise.name for exercise in group]
-        for lesson, group in groupby(exercises().values(), lambda exercise: exercise.lesson)
-    }
+def _as_grid(room: Room, columns: Columns) -> str:
     # The name comes last, so that a long or Chinese one cannot push the columns about.
-    lines = [
-        " ".join(lesson.ljust(len(names)) for lesson, names in lessons.items()) + " solved  learner"
-    ]
+    lines = [" ".join(label.ljust(len(names)) for label, names in columns) + " solved  learner"]
     marks = {"right": "+", "wrong": "x", "": "."}
     for learner, records in room.items():
         cells = (
-            "".join(marks[_state(records.get(name))] for name in names)
-            for names in lessons.values()
+            "".join(marks[_state(records.get(name))] for name in names).ljust(len(label))
+            for label, names in columns
         )
         solved = sum(record.solved for record in records.values())
         lines.append(f"{' '.join(cells)} {solved:6}  {learner}")
@@ -85,10 +106,8 @@ def _as_grid(room: Room) -> str:
     return "".join(f"{_printable(line)}\n" for line in lines)
 
 
-def _as_csv(room: Room) -> str:
-    names = list(
-        dict.fromkeys([*exercises(), *(name for records in room.values() for name in records)])
-    )
+def _as_csv(room: Room, columns: Columns) -> str:
+    names = [name for _, in_lesson in columns for name in in_lesson]
     commonest: dict[str, str] = {}
     for (name, because), count in _mistakes(room).most_common():
         commonest.setdefault(name, f"{count} of {len(room)}: {because}")

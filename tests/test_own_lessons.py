@@ -1,0 +1,149 @@
+"""The example in docs/example-lessons, in every command. `.ci/installs` bundles it."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from toollab.cli import main
+from toollab.course import checking, progress
+from toollab.course.execute import execute, read_lesson, write_lesson
+from toollab.course.overview import overview
+
+EXAMPLE = Path(__file__).parents[1] / "docs/example-lessons"
+LESSON = "30_library.ipynb"
+
+
+@pytest.fixture
+def own(unset, monkeypatch):
+    monkeypatch.setattr(checking, "_registered", checking.exercises())  # forget its judges later
+    return shutil.copytree(EXAMPLE, unset / "own")
+
+
+@pytest.fixture(params=["handed out", "dropped in"])
+def mine(request, own, unset):
+    if request.param == "handed out":
+        assert main(["start", "--no-launch", "--lessons", "own"]) == 0
+    else:
+        assert main(["start", "--no-launch"]) == 0
+        shutil.copytree(own, unset / "toollab-lessons", dirs_exist_ok=True)
+    return unset / "toollab-lessons"
+
+
+def change(path, old, new):
+    notebook = read_lesson(path)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace(old, new)
+    write_lesson(path, notebook)
+
+
+def test_the_start_page_lists_it_once_and_no_copy_or_scratch_notebook(mine, monkeypatch):
+    for name in ("30_library-yours-1", "30_library-Copy1", "a", "30_library mine"):
+        shutil.copy(mine / LESSON, mine / f"{name}.ipynb")
+    for name in ("mine", "00_first_tool_call-2"):
+        shutil.copy(mine / "00_first_tool_call.ipynb", mine / f"{name}.ipynb")
+    shutil.copy(mine / "playground.ipynb", mine / "Untitled.ipynb")
+    (mine / "31_broken.ipynb").write_text("{")
+    monkeypatch.chdir(mine)
+    assert [one.file for one in overview() if not one.file.startswith(("0", "1"))] == [LESSON]
+    assert "00_first_tool_call-2.ipynb" not in [one.file for one in overview()]
+    assert repr(overview()).endswith("30 · A tool for the library (10 min): 0 of 1")
+    progress.keep(mine, "late-fee", "right", "")
+    assert overview()[-1].state == "✓ done"
+
+
+def test_progress_has_its_column_and_runs_no_learners_code(mine, unset, monkeypatch, capsys):
+    (mine / "library_checks.py").write_text("import toollab.course.checking; raise SystemExit")
+    progress.keep(mine, "late-fee", "right", "")
+    (unset.parent / "elsewhere").mkdir(exist_ok=True)
+    monkeypatch.chdir(unset.parent / "elsewhere")
+    file = str(mine / "progress.json")
+    for given, label in [
+        ([str(mine)], "30"),
+        ([file, "--lessons", str(EXAMPLE)], "30"),
+        ([file], "other"),
+    ]:
+        capsys.readouterr()
+        assert main(["progress", *given]) == 0
+        heading, row = capsys.readouterr().out.splitlines()[:2]
+        assert row[heading.index(f" {label} solved") + 1] == "+"
+
+
+def test_solutions_solves_it(mine, unset):
+    assert main(["solutions", "solved"]) == 0
+    path = unset / "solved" / LESSON
+    outputs = str([cell.get("outputs") for cell in execute(read_lesson(path), path, {}).cells])
+    assert "✓ Right." in outputs
+    assert "My book is 3 days late." in outputs
+
+
+def test_solutions_names_an_exercise_that_it_could_not_solve(own, capsys):
+    (own / "library_checks.py").unlink()
+    assert main(["solutions", "solved", "--lessons", "own"]) == 0
+    assert "late-fee in 30_library.ipynb is not solved" in capsys.readouterr().out
+
+
+def test_reset_and_update_keep_work_and_reset_needs_no_source(own, unset):
+    main(["start", "--no-launch", "--lessons", "own"])
+    mine = unset / "toollab-lessons"
+    change(mine / LESSON, "return ...", "return 'first'")
+    change(own / LESSON, "2 yuan", "two yuan")
+    assert main(["update", "--lessons", "own"]) == 0
+    shutil.rmtree(own)
+    change(mine / LESSON, "return ...", "return 'second'")
+    assert main(["reset", "30"]) == 0
+    first, second, fresh = [path.read_text() for path in sorted(mine.glob("30_*"))]
+    assert "'first'" in first
+    assert "'second'" in second
+    assert "return ..." in fresh
+    assert "two yuan" in fresh
+
+
+def test_reset_asks_where_a_dropped_in_lesson_came_from(own, capsys):
+    main(["start", "--no-launch"])
+    shutil.copytree(own, "toollab-lessons", dirs_exist_ok=True)
+    change(Path("toollab-lessons", LESSON), "return ...", "return 1")
+    assert main(["reset", "30"]) == 1
+    assert "Add --lessons" in capsys.readouterr().err
+    assert main(["reset", "30", "--lessons", "own"]) == 0
+    assert "return 1" in Path("toollab-lessons/30_library-yours-1.ipynb").read_text()
+
+
+def test_its_data_goes_too_but_no_key_or_progress(own, unset):
+    for name in ("data/books", "images/a.svg", ".env", "progress.json", "data/.env"):
+        (own / name).parent.mkdir(exist_ok=True)
+        (own / name).write_text("x")
+    main(["start", "--no-launch", "--lessons", "own"])
+    found = {x.name for x in (unset / "toollab-lessons").rglob("*")}
+    assert found & {"books", "a.svg", ".env", "progress.json"} == {"books", "a.svg"}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "said"),
+    [
+        ("playground.ipynb", "{}", "has a file called playground.ipynb too"),
+        ("31_broken.ipynb", "{", "31_broken.ipynb is not a notebook"),
+        (LESSON, None, "holds no lesson of your own"),
+    ],
+)
+def test_a_folder_that_would_not_arrive_whole_is_refused(own, capsys, name, text, said):
+    if text is None:
+        (own / name).unlink()
+    else:
+        (own / name).write_text(text)
+    assert main(["start", "--no-launch", "--lessons", "own"]) == 1
+    assert said in capsys.readouterr().err
+    assert not Path("toollab-lessons").exists()
+
+
+def test_an_exercise_cannot_take_a_name_of_the_courses(own, capsys):
+    change(own / LESSON, "late_fee)", "late_fee)\ncheck('first-tool', 1)")
+    assert main(["start", "--no-launch", "--lessons", "own"]) == 1
+    assert "both have an exercise called 'first-tool'" in capsys.readouterr().err
+
+
+def test_it_can_be_refreshed_where_it_is_written(own, monkeypatch):
+    monkeypatch.chdir(own)
+    assert main(["model", "recorded"]) == main(["refresh"]) == 0
+    assert "Not attempted" in (own / LESSON).read_text()
+    assert main(["update"]) == 1  # which would copy the course into it
