@@ -12,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from processes import free_port, wait_for_port
 
 expect.set_options(timeout=60_000)
+IMPORTS = "from toollab import *\nfrom toollab.course import *\nfrom toollab.widgets import *\n"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -47,25 +48,52 @@ def jupyterlab(home, env=None):
 
 def run_all(page):
     expect(page.locator(".jp-StatusBar-Widget")).to_contain_text("| Idle")
-    page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
+    menu(page, "Run", "runmenu:run-all")
+
+
+def menu(page, title, command):
+    page.get_by_role("menuitem", name=title, exact=True).click()
+    page.locator(f'.lm-Menu [data-command="{command}"]').click()
 
 
 def show(page, url, home, name, code):
-    """Run code in a new notebook, and give the widget that it shows."""
+    """Run a cell or several in a new notebook, and give the widget that it shows."""
     kernel = {"name": "python3", "display_name": "Python 3"}
-    cells = [nbformat.v4.new_code_cell(code)]
+    sources = [code] if isinstance(code, str) else code
+    cells = [nbformat.v4.new_code_cell(source) for source in sources]
     notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
     nbformat.write(notebook, home / "toollab-lessons" / f"{name}.ipynb")
     page.goto(f"{url}/lab/workspaces/{name}/tree/{name}.ipynb?token=test")
     run_all(page)
     widget = page.locator(".tl-widget")
-    expect(widget).to_be_visible()
+    expect(widget.first).to_be_visible()
     return widget
 
 
 def button(widget, name):
     return widget.get_by_role("button", name=name, exact=True)
+
+
+BROKEN_WORDS = """(root) => {
+  const broken = [], texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    for (const word of texts.currentNode.data.matchAll(/[A-Za-z_]+/g)) {
+      const range = new Range();
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map((box) => box.top)).size > 1) broken.push(word[0]);
+    }
+  }
+  return broken;
+}"""
+OVERFLOWS = """(root) =>
+  [root, ...root.querySelectorAll("div, table")].some((x) => x.scrollWidth > x.clientWidth + 1)
+"""
+
+
+def assert_it_fits(part):
+    assert part.evaluate(BROKEN_WORDS) == []
+    assert not part.evaluate(OVERFLOWS)
 
 
 def wait_until(page, holds):

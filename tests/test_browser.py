@@ -1,47 +1,14 @@
-import json
 import sys
 import threading
+from pathlib import Path
 
 import pytest
-from browser import button, chromium, jupyterlab, run_all, show, wait_until
+from browser import IMPORTS, assert_it_fits, button, run_all, show, wait_until
 from playwright.sync_api import expect
 from samples import completion, entry
 from strict_server import chunk
 
 from toollab.cli import main
-
-IMPORTS = "from toollab import *\nfrom toollab.course import *\nfrom toollab.widgets import *\n"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture
-def page(browser):
-    opened = browser.new_page(viewport={"width": 1280, "height": 1100})
-    yield opened
-    opened.close()
-
-
-@pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    """A user who has another Jupyter, with a broken kernel, and a shell that resets PATH."""
-    home = tmp_path_factory.mktemp("home")
-    kernel = home / ".local/share/jupyter/kernels/python3"
-    kernel.mkdir(parents=True)
-    spec = {"argv": ["/bin/false"], "display_name": "Other", "language": "python"}
-    (kernel / "kernel.json").write_text(json.dumps(spec))
-    (home / ".bashrc").write_text("export PATH=/usr/bin:/bin\n")
-    return home
-
-
-@pytest.fixture(scope="module")
-def url(browser, home):
-    with jupyterlab(home, {"JUPYTER_PREFER_ENV_PATH": "0"}) as address:
-        yield address
 
 
 def test_start_opens_lesson_00_and_its_stepper_works_by_keyboard(page, url):
@@ -170,15 +137,22 @@ def test_the_inspector(page, url, home):
 
 @pytest.mark.exhaustive
 def test_the_website_steps_and_searches_from_a_folder(page, tmp_path):
-    assert main(["site", str(tmp_path / "site")]) == 0
+    own = Path(__file__).parents[1] / "docs/example-lessons"
+    assert main(["site", str(tmp_path / "site"), "--lessons", str(own)]) == 0
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     page.goto((tmp_path / "site/index.html").as_uri())
+    page.locator(".sidebar-tree").get_by_text("A tool for the library").click()
+    expect(page.locator("article")).to_contain_text("Not attempted")
     page.locator(".sidebar-tree").get_by_text("Your first tool call").click()
     stepper = page.locator(".tl:has(.tl-rehearsed)").first
     expect(stepper.locator(".tl-card:visible")).to_have_count(1)
     button(stepper, "Step").click()
     expect(stepper.locator(".tl-card:visible").last).to_contain_text("Europe/London")
+    button(stepper, "Run to end").click()
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert_it_fits(stepper)
+    page.set_viewport_size({"width": 1280, "height": 1100})
     page.get_by_placeholder("Search").fill("injection")
     page.keyboard.press("Enter")
     expect(page.locator("#search-results")).to_contain_text("Keep secrets")
