@@ -5,13 +5,20 @@ them apart. add_learners.py makes the accounts.
 """
 
 import os
+import shlex
+import shutil
 import sys
+from importlib.util import find_spec
 from pathlib import Path
+
+from toollab.course.own import check_fit_to_hand_out
+from toollab.errors import CommandError
 
 c = get_config()  # noqa: F821 (JupyterHub provides it)
 
 scripts = Path(sys.executable).parent
-os.environ["PATH"] = f"{scripts}:/usr/local/bin:/usr/bin:/bin"
+learners_path = f"{scripts}:/usr/local/bin:/usr/bin:/bin"
+os.environ["PATH"] = f"{learners_path}:{os.environ.get('PATH', '/sbin')}"  # Node may be on root's
 
 state = Path(os.environ.get("TOOLLAB_HUB_STATE", "/var/lib/toollab-hub"))
 state.mkdir(parents=True, exist_ok=True)
@@ -24,20 +31,43 @@ c.ConfigurableHTTPProxy.pid_file = str(state / "proxy.pid")
 c.JupyterHub.bind_url = os.environ.get("TOOLLAB_HUB_URL", "http://127.0.0.1:8000")
 c.JupyterHub.ssl_cert = os.environ.get("TOOLLAB_HUB_CERT", "")
 c.JupyterHub.ssl_key = os.environ.get("TOOLLAB_HUB_KEY", "")
-if not c.JupyterHub.bind_url.startswith("http://127.0.0.1:") and not c.JupyterHub.ssl_cert:
-    sys.exit("To serve beyond this machine, set TOOLLAB_HUB_CERT and TOOLLAB_HUB_KEY.")
+certificate = [c.JupyterHub.ssl_cert, c.JupyterHub.ssl_key]
+if any(certificate) or not c.JupyterHub.bind_url.startswith("http://127.0.0.1:"):
+    if not all(certificate):
+        sys.exit("To serve beyond this machine, set TOOLLAB_HUB_CERT and TOOLLAB_HUB_KEY.")
+    if missing := [path for path in certificate if not Path(path).is_file()]:
+        sys.exit(f"There is no file {missing[0]}. Check TOOLLAB_HUB_CERT and TOOLLAB_HUB_KEY.")
+    c.JupyterHub.bind_url = c.JupyterHub.bind_url.replace("http://", "https://", 1)
 
+install_proxy = f"npm install --global --prefix {sys.prefix} configurable-http-proxy@5"
+if not (proxy := shutil.which("configurable-http-proxy")):
+    sys.exit(f"The hub needs its proxy. Run: {install_proxy}")
+if any(certificate) and find_spec("configurable_http_proxy") and Path(proxy).parent == scripts:
+    sys.exit(
+        "The Python proxy cannot serve HTTPS. Run: "
+        f"{scripts}/pip uninstall configurable-http-proxy && {install_proxy}"
+    )
+
+group = os.environ.get("TOOLLAB_HUB_GROUP", "toollab")
 c.JupyterHub.authenticator_class = "pam"
-c.PAMAuthenticator.allowed_groups = {os.environ.get("TOOLLAB_HUB_GROUP", "toollab")}
+c.PAMAuthenticator.allowed_groups = {group}
 c.Authenticator.allow_existing_users = False  # leaving the group ends access
+end_sessions = [sys.executable, str(Path(__file__).resolve().with_name("end_sessions.py")), group]
+c.JupyterHub.services = [{"name": "end-sessions", "command": end_sessions}]
+c.JupyterHub.load_roles = [
+    {"name": "end-sessions", "services": ["end-sessions"], "scopes": ["list:users", "delete:users"]}
+]
 
 # The lessons are copied as the learner, never as root, and never over their work.
-c.Spawner.cmd = [
-    "/bin/sh",
-    "-c",
-    'umask 077 && toollab start --no-launch && exec jupyterhub-singleuser "$@"',
-    "sh",
-]
+start = ["toollab", "start", "--no-launch", "toollab-lessons"]
+if own_lessons := os.environ.get("TOOLLAB_HUB_LESSONS"):
+    try:
+        check_fit_to_hand_out(Path(own_lessons))
+    except CommandError as error:
+        sys.exit(f"TOOLLAB_HUB_LESSONS: {error}")
+    start += ["--lessons", str(Path(own_lessons).resolve())]
+lab = 'jupyterhub-singleuser --LabApp.app_settings_dir="$HOME/toollab-lessons/.toollab"'
+c.Spawner.cmd = ["/bin/sh", "-c", f'umask 077 && {shlex.join(start)} && exec {lab} "$@"', "sh"]
 c.Spawner.notebook_dir = "~/toollab-lessons"
 c.Spawner.default_url = "/lab/tree/start_here.ipynb"
 c.Spawner.args = [
@@ -47,12 +77,14 @@ c.Spawner.args = [
 ]
 c.Spawner.start_timeout = c.Spawner.http_timeout = 600  # the whole room signs in at once
 
-# Recorded replies, unless the hub was started with a shared model. No key is passed on.
-shared = ("TOOLLAB_PROVIDER", "TOOLLAB_MODEL", "TOOLLAB_BASE_URL")
+# A shared model is only the default, so a learner's own choice wins. No key is passed on.
+shared = {
+    f"TOOLLAB_DEFAULT_{name}": os.environ.get(f"TOOLLAB_{name}", "")
+    for name in ("PROVIDER", "MODEL", "BASE_URL", "RECORDED_FIRST")
+}
 c.Spawner.environment = {
-    "PATH": os.environ["PATH"],
+    "PATH": learners_path,
     "LANG": "C.UTF-8",
     "JUPYTER_PREFER_ENV_PATH": "1",
-    "TOOLLAB_PROVIDER": "recorded",
-    "TOOLLAB_SHARED_SERVER": "1",  # no learner's start-up should launch an Ollama of their own
-} | {name: os.environ[name] for name in shared if os.environ.get(name)}
+    "TOOLLAB_SHARED_SERVER": "1",  # no learner is offered a download, or starts an Ollama
+} | {name: value for name, value in shared.items() if value}
