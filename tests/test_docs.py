@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 
 from toollab.cli import main
 from toollab.cli.commands import _parser
+from toollab.course import checking
 from toollab.course.execute import read_lesson
 from toollab.course.folder import lessons_in
 from toollab.models.providers import PROVIDERS
@@ -31,7 +33,9 @@ def test_python(unset, page):
     subprocess.run([sys.executable, "-c", "\n".join(blocks(page, "python"))], check=True)
 
 
-def test_commands(unset):
+def test_commands(unset, monkeypatch):
+    monkeypatch.setattr(checking, "_registered", checking.exercises())  # forget the example's later
+    shutil.copytree(ROOT / "docs/example-lessons", "example-lessons")
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
     commands = [shlex.split(line)[1:] for line in lines if line.startswith("toollab ")]
     assert commands
