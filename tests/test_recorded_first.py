@@ -73,6 +73,7 @@ def test_the_raw_client_works_with_every_provider(server, choose, provider, caps
 
 
 def test_a_connected_model_takes_up_the_setting_at_its_next_miss(unset, server, monkeypatch):
+    (unset / ".toollab").mkdir()
     conversation = Chat(connect()).start(OWN)
     with pytest.raises(NoReplyError):
         conversation.step()

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from toollab.cli.places import existing_lessons
+from toollab.cli.places import existing_lessons, holds_lessons_or_settings
 from toollab.errors import CommandError
 from toollab.local.choice import Choice, set_up, shared_choice
 from toollab.local.install import revive, usual_url
@@ -48,7 +48,7 @@ def model(
     goes_back = "recorded" in (name, provider)
     if goes_back and recorded_first:
         raise CommandError("--recorded-first needs a live model to put behind the recordings.")
-    folder = existing_lessons(folder)
+    folder = existing_lessons(folder, holds_lessons_or_settings)
     if goes_back:
         read_settings(folder)  # a file that cannot be read is explained, and left as it is
         write_settings(folder, "recorded")

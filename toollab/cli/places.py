@@ -21,6 +21,12 @@ def holds_lessons(path: Path) -> bool:
     return holds_the_course(path) or bool(own_lessons(path))
 
 
+def holds_lessons_or_settings(path: Path) -> bool:
+    """An application's folder has no lessons, but its `.env` may already name a model."""
+    settings = path / ".env"
+    return holds_lessons(path) or (settings.is_file() and b"TOOLLAB_" in settings.read_bytes())
+
+
 def find_lessons(start: Path, is_wanted: Callable[[Path], bool] = holds_lessons) -> Path | None:
     """The lesson folder that is at this place, in it under the usual name, or around it."""
     around = [start, start / DEFAULT_FOLDER, *start.resolve().parents]
