@@ -6,6 +6,7 @@ from toollab.course.interview import BANKS, InterviewQuestion, draw_questions, l
 from toollab.course.orders import Order, sample_orders
 from toollab.course.serving import serve
 from toollab.course.staging import on_purpose, show_file, with_a_clock_call
+from toollab.course.timeline import timelines
 from toollab.course.weather import CHINESE_NAMES, WEATHER, get_weather
 
 __all__ = [
@@ -26,5 +27,6 @@ __all__ = [
     "serve",
     "show_file",
     "solved",
+    "timelines",
     "with_a_clock_call",
 ]

@@ -9,9 +9,11 @@ from typing import Any, Self
 
 import toollab
 from toollab import Chat, Model
+from toollab.display.chart import Chart
 from toollab.display.html import page, tag
 from toollab.display.table import table
 from toollab.jsontext import Json
+from toollab.labs.chart import chart_of
 from toollab.labs.outcome import (
     CUT_OFF,
     FAILED,
@@ -78,7 +80,7 @@ def _as_question(item: Question | Sequence[Any]) -> Question:
 class Evaluation:
     """The outcomes of `evaluate`. As a cell's last line, it shows a table of rates.
 
-    Read it with `rate`, `compare`, `plot`, `failures` and `outcomes`. `resume` asks the rest.
+    Read it with `rate`, `compare`, `chart`, `failures` and `outcomes`. `resume` asks the rest.
     """
 
     def __init__(self, chats: dict[str, Chat], questions: list[Question]) -> None:
@@ -181,18 +183,24 @@ class Evaluation:
         compared = [outcome for pair in pairs for outcome in pair]
         return Comparison(first, second, lost, gained, len(pairs), mixture(compared))
 
+    def chart(self) -> Chart:
+        """Right calls and false calls, with their intervals. It shows itself in a notebook."""
+        return chart_of(self._panels(), self._whose_figures())
+
     def plot(self) -> Any:
-        """A matplotlib figure of right calls and false calls, with their intervals."""
+        """The same as a matplotlib figure, to restyle or to save."""
         from toollab.labs.plot import plot  # matplotlib is slow to import
 
+        return plot(self._panels(), self._whose_figures())
+
+    def _panels(self) -> dict[str, dict[str, Rate]]:
         def rates(verdict: str) -> dict[str, Rate]:
             return {name: self.rate(name, verdict) for name in self.chats}
 
-        panels = {
+        return {
             "Right calls, where a tool is needed": rates("right"),
             "False calls, where none is": rates("false call"),
         }
-        return plot(panels, self._whose_figures())
 
     def _rows(self) -> list[list[str]]:
         verdicts = ("right", *MISTAKES, "false call")

@@ -1,0 +1,34 @@
+"""A chart of when each call ran."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from toollab.display.chart import Chart, Panel, Span
+
+Run = tuple[str, float, float]  # a name, and the seconds at which it started and ended
+
+
+def timelines(runs: Mapping[str, Sequence[Run]]) -> Chart:
+    """A panel for each title, with a bar for each (name, started, ended). Each starts at zero."""
+    panels = [Panel(title, _from_zero(each), _in_words(each)) for title, each in runs.items()]
+    longest = max((span.end for panel in panels for span in panel.spans), default=0) or 1
+    power = 10 ** math.floor(math.log10(longest / 5))
+    step = next(power * n for n in (1, 2, 5, 10) if power * n * 5 >= longest)
+    ticks = [step * n for n in range(math.ceil(longest / step) + 1)]
+    return Chart(panels, {tick: f"{tick:g} s" for tick in ticks})
+
+
+def _from_zero(runs: Sequence[Run]) -> list[Span]:
+    zero = min((started for _, started, _ in runs), default=0)
+    return [Span(name, started - zero, ended - zero) for name, started, ended in sorted(runs)]
+
+
+def _in_words(runs: Sequence[Run]) -> str:
+    groups: list[list[str]] = []
+    busy_until = -math.inf
+    for name, started, ended in sorted(runs, key=lambda run: run[1]):
+        if started >= busy_until:
+            groups.append([])
+        groups[-1].append(name)
+        busy_until = max(busy_until, ended)
+    return ", then ".join(" beside ".join(sorted(group)) for group in groups) or "nothing ran"
