@@ -65,5 +65,9 @@ class RoundLimitError(ExplainedError):
         self.conversation = conversation
 
 
+class NeedsComputerError(ExplainedError):
+    """This cannot be done in a browser, which has no threads, sockets or processes."""
+
+
 class CommandError(ExplainedError):
     """A `toollab` command cannot go on."""

@@ -16,9 +16,11 @@ from toollab.course.exercises.reading import cell_running, defines_more, has_bla
 from toollab.course.exercises.samples import Cell, Sample, text_of
 from toollab.display.html import box, folded, page, tag
 from toollab.jsontext import clip
+from toollab.runtime import why_not_here
 from toollab.text import printable
 
 RIGHT, WRONG, NOT_ATTEMPTED = "right", "wrong", "not attempted"
+NOT_CHECKED = "not checked"  # in a browser, which cannot run every answer
 Judge = Callable[[Any], str | None]  # raises Wrong, or returns any note for a right answer
 
 
@@ -99,6 +101,8 @@ class Verdict:
             return "✗ Wrong,", f"because {self.because}"
         if self.state == RIGHT:
             return "✓ Right.", ""
+        if self.state == NOT_CHECKED:
+            return "Not checked.", f"{self.because} Download your work to check it on a computer."
         return "Not attempted.", "Finish the code above, then run this cell again."
 
     def __repr__(self) -> str:
@@ -125,7 +129,7 @@ def check(name: str, answer: object) -> Verdict:
         detail = f"Tried: {getattr(answer, '__name__', 'your answer')}, which has not changed"
         verdict = replace(verdict, state=WRONG, because=because, detail=detail)
     _latest[name] = verdict.state
-    if verdict.state != NOT_ATTEMPTED and progress.is_on():
+    if verdict.state in (RIGHT, WRONG) and progress.is_on():
         try:
             progress.keep(Path(), name, verdict.state, verdict.because)
         except (OSError, ValueError) as error:  # the verdict matters more than the record of it
@@ -168,5 +172,7 @@ def _try(asked: Exercise, answer: object) -> Verdict:
     except Wrong as wrong:
         return Verdict(asked, WRONG, wrong.because, wrong.detail)
     except (Exception, SystemExit, Endless) as error:
+        if reason := why_not_here(error):
+            return Verdict(asked, NOT_CHECKED, reason)
         return Verdict(asked, WRONG, reason_for(error), in_a_line(error))
     return Verdict(asked, RIGHT, detail=note if isinstance(note, str) else "")

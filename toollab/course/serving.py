@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from toollab.runtime import SOCKET, require_computer
 from toollab.tools.running import in_thread
 
 
 @contextmanager
 def serve(app: Any) -> Iterator[str]:
     """Run an ASGI app with uvicorn on loopback for the length of a block, and give its URL."""
+    require_computer(SOCKET)
     import uvicorn
 
     config = uvicorn.Config(app, log_config=None, log_level="error", timeout_graceful_shutdown=2)

@@ -15,6 +15,7 @@ from toollab import DefinitionError, Tool, ToolDefinition, ToolError
 from toollab.jsontext import Json, clip
 from toollab.labs.mcp_results import cause_of, text_of_result
 from toollab.models.client import is_loopback
+from toollab.runtime import PROCESS, SOCKET, require_computer
 from toollab.tools.running import in_thread
 
 SECONDS_TO_START = 30.0
@@ -45,6 +46,7 @@ def connect_mcp(
         raise DefinitionError('Give a URL, or a command as a list: [sys.executable, "server.py"].')
     if isinstance(allow, str):
         raise DefinitionError(f"allow takes a list of names: allow=[{allow!r}].")
+    require_computer(SOCKET if isinstance(server, str) else PROCESS)
     connection = McpConnection(server, timeout, dict(env or {}), dict(headers or {}))
     try:
         connection._open(allow)

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from toollab.jsontext import clip
 from toollab.models import Model, ToolCall
+from toollab.runtime import IN_BROWSER
 from toollab.tools import Tool, ToolResult
 from toollab.tools.running import cancelled_together, in_thread, wait_for
 
@@ -50,6 +51,8 @@ def to_run_together(pending: list[ToolCall], tools: Mapping[str, Tool]) -> list[
             return False
         return tools[call.name].read_only
 
+    if IN_BROWSER:  # which has no threads
+        return pending[:1]
     return list(takewhile(is_free_read, pending)) or pending[:1]
 
 

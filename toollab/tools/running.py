@@ -11,7 +11,9 @@ from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 from toollab.errors import ToolError
+from toollab.runtime import IN_BROWSER
 from toollab.tools.event_loop import Awaiting
+from toollab.tools.unthreaded import call_without_threads
 
 T = TypeVar("T")
 
@@ -24,6 +26,8 @@ def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
     """Return what `work` returns, awaited if need be. Raise a ToolError if it takes too long."""
     deadline = math.inf if timeout is None else time.monotonic() + timeout
     too_late = ToolError(f"The tool timed out after {timeout} seconds. It may still take effect.")
+    if IN_BROWSER:
+        return call_without_threads(work, deadline, too_late)
     if timeout is None:
         value = work()
     else:

@@ -11,6 +11,7 @@ from typing import Any
 
 from toollab.errors import DefinitionError
 from toollab.jsontext import Json
+from toollab.runtime import IN_BROWSER
 from toollab.tools.schema import Outline, each_part
 
 DATE_FORMATS = ("date", "date-time", "time", "duration")
@@ -86,7 +87,7 @@ def _unusable_entries(schema: Json) -> Iterator[str]:
         for pattern in patterns:
             try:
                 _matches(pattern, "")
-            except import_module("regex").error as error:
+            except _patterns().error as error:
                 yield f"in the pattern {pattern}: {error}"
 
 
@@ -103,9 +104,12 @@ def _validator_class() -> Any:
 
 
 def _matches(pattern: str, text: str) -> bool:
-    import regex  # few schemas have a pattern
+    return _patterns().search(pattern, text) is not None
 
-    return regex.search(pattern, text) is not None
+
+def _patterns() -> Any:
+    """Imported late, as few schemas have a pattern. `regex` has no build for a browser."""
+    return import_module("re" if IN_BROWSER else "regex")
 
 
 def _pattern(validator: Any, pattern: str, value: object, schema: Json) -> Iterator[Any]:

@@ -1,0 +1,38 @@
+"""Where the code runs. A browser's Python has no threads, sockets or processes."""
+
+import errno
+import sys
+
+from toollab.errors import NeedsComputerError
+
+IN_BROWSER: bool = sys.platform == "emscripten"
+
+THREAD, SOCKET, PROCESS = "a thread", "a socket", "a process"
+# The course installs these on a computer. None is in the browser edition.
+ONLY_ON_A_COMPUTER = {"matplotlib", "mcp", "numpy", "psutil", "pytest", "regex", "uvicorn"}
+
+
+def lacking(need: str) -> str:
+    """The sentence for something that cannot be done in a browser."""
+    return f"This needs {need}, which Python does not have in a browser."
+
+
+def require_computer(need: str) -> None:
+    """Stop in a browser, where what follows would fail obscurely or hang."""
+    if IN_BROWSER:
+        raise NeedsComputerError(lacking(need))
+
+
+def why_not_here(error: BaseException | None) -> str:
+    """A sentence if the error came only of being in a browser, and else nothing."""
+    if not IN_BROWSER:
+        return ""
+    if isinstance(error, NeedsComputerError):
+        return str(error)
+    if isinstance(error, RuntimeError) and "start new thread" in str(error):
+        return lacking(THREAD)
+    if isinstance(error, OSError) and error.errno == errno.ENOTSUP:
+        return lacking(PROCESS if "process" in str(error) else SOCKET)
+    if isinstance(error, ModuleNotFoundError) and error.name in ONLY_ON_A_COMPUTER:
+        return lacking(f"the package {error.name}")
+    return ""
