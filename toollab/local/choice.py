@@ -21,6 +21,7 @@ from toollab.models.settings import (
     read_settings,
     write_settings,
 )
+from toollab.runtime import IN_BROWSER
 
 OWN_SERVER_KEY = "TOOLLAB_API_KEY"
 
@@ -48,15 +49,16 @@ def set_up(choice: Choice, lessons: Path, report: Report) -> str:
     """Return a sentence about the call that proved the model."""
     before = read_settings(lessons)
     keys, model, url = _keys_to_save(choice, before), choice.model, choice.url
-    if choice.provider == "ollama":
+    is_ollama = choice.provider == "ollama" and not IN_BROWSER  # a page can only ask one
+    if is_ollama:
         model = SHORT_NAMES.get(model, model)
         if not url and not is_shared_server() and (found := url_for(model)) != usual_url():
             url = found
     settings = Settings(choice.provider, model, url, before.variables | keys)
     live = go_live(choice.provider, settings)
-    if choice.provider == "ollama" and is_shared_server():
+    if is_ollama and is_shared_server():
         _check_it_is_served(Ollama(str(live.client.base_url)), live.name)
-    elif choice.provider == "ollama":
+    elif is_ollama:
         name = install(Ollama(str(live.client.base_url)), live.name, choice.weights, report)
         live = go_live(choice.provider, replace(settings, model=name))
     report(Progress(f"Asking {live.name} for a tool call…"))

@@ -6,11 +6,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from toollab.errors import CommandError
 from toollab.local.ollama import CONTEXT_TOKENS, Ollama
 from toollab.local.program import cache
+from toollab.runtime import IN_BROWSER
+
+if not IN_BROWSER:  # which has no build of it, and starts no server
+    import psutil
 
 # The pinned build listens here when the user's own Ollama has the usual port.
 PINNED_URL = "http://127.0.0.1:11524/v1"
@@ -61,7 +63,7 @@ def stop_ours() -> int:
     return stopped
 
 
-def _still_running(note: Path) -> psutil.Process | None:
+def _still_running(note: Path) -> "psutil.Process | None":
     with suppress(psutil.Error, ValueError, KeyError):
         started = json.loads(note.read_bytes())
         process = psutil.Process(started["pid"])
@@ -71,7 +73,7 @@ def _still_running(note: Path) -> psutil.Process | None:
     return None
 
 
-def _stop(processes: list[psutil.Process]) -> None:
+def _stop(processes: list["psutil.Process"]) -> None:
     for process in processes:
         with suppress(psutil.NoSuchProcess):
             process.terminate()

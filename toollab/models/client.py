@@ -8,6 +8,8 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 
 from toollab.errors import ModelError
+from toollab.models.fetching import browser_client
+from toollab.runtime import IN_BROWSER
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -27,15 +29,9 @@ def is_loopback(url: str) -> bool:
 
 def live_client(url: str, key: str, timeout: float, provider: str) -> "OpenAI":
     """A client for a real server, on which each request ends within `timeout` seconds."""
-    from toollab.models.limits import limited_client  # replaying needs no sockets
-
-    try:
-        http = limited_client(timeout, use_proxies=not is_loopback(url))
-    except (ImportError, ValueError):
-        raise ModelError(
-            "The proxy in ALL_PROXY or HTTPS_PROXY cannot be used. For a socks5:// proxy, run "
-            "`pip install socksio`; otherwise correct or unset the variable."
-        ) from None
+    http = browser_client(timeout, provider) if IN_BROWSER else _socket_client(url, timeout)
+    # A browser counts all the wait for the first byte as connecting.
+    to_connect = timeout if IN_BROWSER else min(timeout, SECONDS_TO_CONNECT)
     address, _, query = url.partition("?")
     for endpoint in ("/chat/completions", "/responses"):  # as consoles give the URL to copy
         address = address.removesuffix(endpoint)
@@ -43,7 +39,7 @@ def live_client(url: str, key: str, timeout: float, provider: str) -> "OpenAI":
         base_url=address,
         api_key=key or NO_KEY,
         http_client=http,
-        timeout=httpx2.Timeout(timeout, connect=min(timeout, SECONDS_TO_CONNECT)),
+        timeout=httpx2.Timeout(timeout, connect=to_connect),
         default_query=dict(parse_qsl(query)),
     )
     if provider != "openai":
@@ -51,6 +47,18 @@ def live_client(url: str, key: str, timeout: float, provider: str) -> "OpenAI":
     if provider == "azure":  # its older URLs take the key only here
         client._custom_headers = {"api-key": key}
     return client
+
+
+def _socket_client(url: str, timeout: float) -> httpx2.Client:
+    from toollab.models.limits import limited_client  # replaying needs no sockets
+
+    try:
+        return limited_client(timeout, use_proxies=not is_loopback(url))
+    except (ImportError, ValueError):
+        raise ModelError(
+            "The proxy in ALL_PROXY or HTTPS_PROXY cannot be used. For a socks5:// proxy, run "
+            "`pip install socksio`; otherwise correct or unset the variable."
+        ) from None
 
 
 def offline_client(transport: httpx2.BaseTransport, source: str) -> "OpenAI":

@@ -10,6 +10,7 @@ from toollab.models.model import Model
 from toollab.models.providers import PROVIDERS
 from toollab.models.recorded import RecordedFirst, model_over, recorded
 from toollab.models.settings import Settings, provider_name, read_settings
+from toollab.runtime import IN_BROWSER
 
 HOSTED_TIMEOUT = 120.0
 OWN_SERVER_TIMEOUT = 300.0  # a laptop may need minutes to load a model and read a prompt
@@ -96,10 +97,11 @@ def go_live(
     url = base_url or known.base_url
     key = (api_key or settings.variables.get(known.key_variable) or fallback_key).strip()
     if known.key_variable and not key:
-        raise ModelError(
-            f"{name} needs a key. Set {known.key_variable} in the environment, or in the .env file "
-            "of the lesson folder."
-        )
+        places = "in the environment, or in the .env file of the lesson folder"
+        cure = f"Set {known.key_variable} {places}."
+        if IN_BROWSER:
+            cure = 'Type it into the form of "Get a live model", which keeps it in memory only.'
+        raise ModelError(f"{name} needs a key. {cure}")
     _check_url(url, known.example_url, name if known.key_variable and not api_key else "")
     if not (key.isascii() and key.isprintable()):
         raise ModelError(f"The key for {name} holds a character that no key has. Copy it again.")
@@ -119,14 +121,12 @@ def _check_url(url: str, example: str, key_owner: str) -> None:
     except ValueError:
         usable = False
     if not usable:
-        raise ModelError(
-            "The base URL is missing or malformed. Set base_url= or TOOLLAB_BASE_URL to one like "
-            f"{example}."
-        )
+        cure = "Give" if IN_BROWSER else "Set base_url= or TOOLLAB_BASE_URL to"
+        raise ModelError(f"The base URL is missing or malformed. {cure} one like {example}.")
     if parts.username or parse_qs(parts.query, keep_blank_values=True).keys() - {"api-version"}:
         raise ModelError(
             "The base URL holds a login, or a query other than Azure's api-version. "
-            "If that is a key, put it in TOOLLAB_API_KEY."
+            f"If that is a key, put it in {'the Key field' if IN_BROWSER else 'TOOLLAB_API_KEY'}."
         )
     for other, known in PROVIDERS.items():
         theirs = known.key_variable and urlsplit(known.base_url).hostname == parts.hostname

@@ -11,10 +11,13 @@ import httpx2
 
 from toollab.errors import BusyError, ModelError, UnreadableCallError
 from toollab.jsontext import Json, clip, dumps
+from toollab.models.fetching import cure_for_no_connection
 from toollab.models.providers import provider_named
+from toollab.runtime import IN_BROWSER
 
 UNFINISHED = "The stream ended before the reply did, so none of it was used. Try the step again."
 TRY_AGAIN = "Try the step again."
+CHOOSER = '"Get a live model" on the start page' if IN_BROWSER else "`toollab model`"
 BAD_KEY = re.compile(r"(?i)api.?key.{0,20}(not valid|invalid|expired)|(valid|incorrect) api.?key")
 TOO_LONG = re.compile(r"(?i)context.(length|window|size)|prompt is too long|too many tokens")
 NO_CREDIT = re.compile(r"(?i)insufficient.(quota|balance|credits)|credit balance|arrearage")
@@ -80,7 +83,9 @@ def _connection_failure(cause: BaseException, provider: str, host: str) -> Model
     if isinstance(cause, ModelError):
         return cause
     cure = "Check the URL, that the server is running, and your network or proxy."
-    if provider == "ollama":
+    if IN_BROWSER:
+        cure = cure_for_no_connection(provider)
+    elif provider == "ollama":
         cure = (
             "Run `toollab start --no-launch` or `ollama serve`, or go back with "
             "`toollab model recorded`."
@@ -109,17 +114,19 @@ def _cure(status: int, said: str, provider: str) -> str:
         return "The provider's moderation refused this request. Change its words, or the model."
     if status in (401, 403) or BAD_KEY.search(said):
         variable = provider_named(provider).key_variable or "TOOLLAB_API_KEY"
-        return f"Check the key in {variable}, and that it may use this model."
+        where = "" if IN_BROWSER else f" in {variable}"
+        return f"Check the key{where}, and that it may use this model."
     if '"param": "reasoning_effort"' in said:
         return 'This model may take tools only through connect(..., api="responses").'
     if NO_TOOLS.search(said):
-        return "Choose a model that takes tools, with `toollab model`."
+        return f"Choose a model that takes tools, with {CHOOSER}."
     if status == 404 or NO_MODEL.search(said):
-        return "Check the model's name (TOOLLAB_MODEL), the base URL, and that it serves this API."
+        where = "" if IN_BROWSER else " (TOOLLAB_MODEL)"
+        return f"Check the model's name{where}, the base URL, and that it serves this API."
     if status == 413 or TOO_LONG.search(said):
         return "The conversation is too long for it. Send less, or lower max_result_chars."
     if "location is not supported" in said:
-        return "This provider does not serve your country. Choose another, with `toollab model`."
+        return f"This provider does not serve your country. Choose another, with {CHOOSER}."
     if status >= 500:
         return f"The fault is the server's. {TRY_AGAIN}"
     if status >= 400:

@@ -13,6 +13,7 @@ from toollab.models.names import SHORT_NAMES
 from toollab.models.offline import Endpoint
 from toollab.models.recordings import Recording, key_of, read_folder, read_model, shipped_lessons
 from toollab.models.relay import Relay
+from toollab.runtime import IN_BROWSER
 
 GO_ON = "run this in a new cell:\n  from toollab.widgets import go_on; go_on()"
 
@@ -73,10 +74,12 @@ class Replay(Endpoint):
 class RecordedFirst(Replay):
     """Looks at the lesson folder's settings at each miss, so a new choice needs no restart."""
 
-    way_on = (
-        f"To take the model's seat, or to get a live model, {GO_ON}\n"
-        "In a terminal, `toollab model` gets one too. Add --recorded-first to keep the recordings."
-    )
+    way_on = f"To take the model's seat, or to get a live model, {GO_ON}"
+    if not IN_BROWSER:
+        way_on += (
+            "\nIn a terminal, `toollab model` gets one too. "
+            "Add --recorded-first to keep the recordings."
+        )
 
     def __init__(self, lessons: Path, live_model: Callable[[], Model | None]) -> None:
         super().__init__(recordings_for(lessons))

@@ -99,7 +99,7 @@ def _parse(path: Path, content: bytes) -> list[Recording]:
         except (ValueError, TypeError, KeyError, AttributeError):
             raise ModelError(
                 f"Line {number} of {path} is damaged. Move the file out of that folder: the "
-                "course's own recordings are then used, and `toollab record` makes any others."
+                "course's own recordings are then used, and any others can be recorded again."
             ) from None
     return recordings
 

@@ -14,10 +14,11 @@ from toollab.local.progress import Progress
 from toollab.models.names import SMOLLM2
 from toollab.models.providers import PROVIDERS, Provider
 from toollab.models.settings import is_shared_server, overriding_variable
+from toollab.runtime import IN_BROWSER
 from toollab.widgets.base import TAKES_FOCUS, View, show
 
 TITLE = "Get a live model"
-HOSTED, OWN_SERVER, SHARED = "hosted", "own server", "shared"
+HOSTED, OWN_SERVER, SHARED, OWN_OLLAMA = "hosted", "own server", "shared", "own Ollama"
 LOCAL_KINDS = {
     f"{DEFAULT_MODEL}, on this computer (free; the default)": DEFAULT_MODEL,
     "SmolLM2, on this computer (free; the recorded model, which makes more mistakes)": SMOLLM2,
@@ -27,10 +28,19 @@ BEHIND = (
     "The lessons' own cells still replay. Anything else goes to the live model, and is labelled "
     "live. The course clock stays stopped."
 )
+SAVED_KEY = (
+    "A key that you type is saved as {} in this folder's .env file, and never in a notebook."
+)
+IN_A_BROWSER = (
+    "The server must allow requests from a web page (CORS). This choice, and any key, stay in "
+    "this tab's memory and are never stored, so a reload goes back to recorded replies alone."
+)
 SECONDS_BETWEEN_PAINTS = 0.2
 
 
 def _kinds() -> dict[str, str]:
+    if IN_BROWSER:
+        return REMOTE_KINDS | {"An Ollama that is already running": OWN_OLLAMA}
     if not is_shared_server():
         return LOCAL_KINDS | REMOTE_KINDS
     shared = {"The model that this server shares": SHARED} if shared_choice() else {}
@@ -98,8 +108,8 @@ class LiveModel(View):
         kind = self._kind.value
         is_local, is_remote = kind in LOCAL_KINDS.values(), kind in REMOTE_KINDS.values()
         show(self._provider, kind == HOSTED)
-        show(self._url, is_remote and not self._known().base_url)
-        show(self._name, is_remote)
+        show(self._url, kind == OWN_OLLAMA or (is_remote and not self._known().base_url))
+        show(self._name, kind == OWN_OLLAMA or is_remote)
         show(self._key, is_remote)
         fetched = downloads(kind) if is_local else []
         if fetched:
@@ -119,29 +129,33 @@ class LiveModel(View):
 
     def _terms_of_a_server(self) -> Html:
         provider = self._choice().provider
-        is_hosted = provider != "custom"
-        self._url.placeholder = self._known().example_url
-        self._name.placeholder = (
-            PROVIDERS[provider].model if is_hosted else "its name on the server"
-        )
-        cost = f"{provider} may charge for each one" if is_hosted else "nothing is downloaded"
+        known = self._known()
+        self._url.placeholder = known.base_url or known.example_url
+        self._name.placeholder = "its name on the server" if provider == "custom" else known.model
+        cost = "nothing is downloaded"
+        if known.key_variable:
+            cost = f"{provider} may charge for each one"
         return tag(
             "p",
-            f"One request is sent now, as a test, and then each that is not recorded; {cost}. "
-            f"A key that you type is saved as {key_variable(provider)} in this folder's .env "
-            "file, and never in a notebook.",
+            f"One request is sent now, as a test, and then each that is not recorded; {cost}. ",
+            IN_A_BROWSER if IN_BROWSER else SAVED_KEY.format(key_variable(provider)),
         )
 
     def _known(self) -> Provider:
-        return PROVIDERS[self._provider.value if self._kind.value == HOSTED else "custom"]
+        return PROVIDERS[self._provider_name()]
+
+    def _provider_name(self) -> str:
+        by_kind = {HOSTED: self._provider.value, OWN_OLLAMA: "ollama"}
+        return str(by_kind.get(self._kind.value, "custom"))
 
     def _choice(self) -> Choice:
         kind, name, key = self._kind.value, self._name.value.strip(), self._key.typed
         if kind == HOSTED:
             url = "" if self._known().base_url else self._url.value.strip()
             return Choice(self._provider.value, name, url, key, recorded_first=True)
-        if kind == OWN_SERVER:
-            return Choice("custom", name, self._url.value.strip(), key, recorded_first=True)
+        if kind in (OWN_SERVER, OWN_OLLAMA):
+            url = self._url.value.strip()
+            return Choice(self._provider_name(), name, url, key, recorded_first=True)
         if kind == SHARED and (shared := shared_choice()):
             return shared
         return Choice("ollama", kind, recorded_first=True)
@@ -185,7 +199,8 @@ class LiveModel(View):
             amount = f" {done / 1e6:,.0f} of {in_all / 1e6:,.0f} MB"
             bar = tag("p", tag("progress", value=str(done), max=str(in_all)), amount)
         stop = tag("small", "Interrupt the kernel (■) to stop. You can resume later.")
-        working = box("Working:", tag("span", css="tl-spinner"), progress.doing, bar, stop)
+        spinner = tag("span", css="tl-spinner")
+        working = box("Working:", spinner, progress.doing, bar, "" if IN_BROWSER else stop)
         self._status.value = panel(tag("div", working, role="status"))
 
     def render(self) -> None:

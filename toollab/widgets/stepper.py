@@ -13,6 +13,7 @@ from toollab.display.html import Html, box, folded, needs_kernel, panel, tag
 from toollab.display.transcript import arriving_card, card_html, lanes, transcript_page
 from toollab.errors import ModelError, NoReplyError
 from toollab.jsontext import Json
+from toollab.runtime import IN_BROWSER
 from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.exchange import exchange
 from toollab.widgets.panels import Editor, Seat
@@ -119,7 +120,8 @@ class Stepper(View):
         if not self.walk.models_turn:
             self._busy("program", "The program is running the tool.")
         elif (model := self.conversation.next_model()).source == "live":
-            self._busy("model", f"{model.name} is thinking. Interrupt the kernel (■) to give up.")
+            way_out = "" if IN_BROWSER else " Interrupt the kernel (■) to give up."
+            self._busy("model", f"{model.name} is thinking.{way_out}")
 
     def run_to_end(self) -> None:
         """Step until there is an answer, or a choice for the learner."""
