@@ -38,3 +38,8 @@ def replace_file(path: Path, content: str | bytes) -> None:
         if path.exists():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
+
+
+def files_under(folder: Path) -> dict[Path, Path]:
+    """Each file at any depth, by its name within the folder."""
+    return {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}

@@ -8,14 +8,16 @@ from itertools import product
 from pathlib import Path
 
 from toollab.cli import install
+from toollab.cli.manual import docs_folder
 from toollab.cli.places import files_to_add, require_empty, require_teaching_extra
 from toollab.cli.platforms import PLATFORMS
 from toollab.course.contents import course_files
 from toollab.errors import CommandError
-from toollab.files import replace_file
+from toollab.files import files_under, replace_file
 from toollab.models.recordings import shipped_lessons
 
 EXTENSION = "share/jupyter/labextensions/toollab"
+BESIDE = ("lessons", "manual")  # in a checkout, these are beside the package
 
 
 def bundle(
@@ -89,8 +91,10 @@ def _write_own_wheel(wheels: Path) -> None:
     with WheelFile(wheels / f"{name}-py3-none-any.whl", "w") as wheel:
         for path in sorted(package.rglob("*.*")):
             inside = path.relative_to(package)
-            if path.is_file() and path.suffix != ".pyc" and inside.parts[0] != "lessons":
+            if path.is_file() and path.suffix != ".pyc" and inside.parts[0] not in BESIDE:
                 wheel.write(path, f"toollab/{inside.as_posix()}")
+        for inside, path in files_under(docs_folder()).items():
+            wheel.write(path, f"toollab/manual/{inside.as_posix()}")
         for inside in course_files():
             wheel.write(shipped_lessons() / inside, f"toollab/lessons/{inside.as_posix()}")
         for path in sorted((package / "jupyter").rglob("*.*")):

@@ -20,7 +20,7 @@ COMMANDS = {  # each is the function of its name, in this module of toollab.cli
     "update": ("lessons", "Get the installed course's newer lessons. Yours are kept beside them."),
     "reset": ("lessons", "Get a fresh copy of a lesson. Yours is kept beside it."),
     "solutions": ("lessons", "Write the lessons with their solutions filled in, to a new folder."),
-    "site": ("site", "Build the lessons and the docs as a website that works from a folder."),
+    "site": ("site", "Build a website on which the lessons can be read, and run in a browser."),
     "progress": ("progress", "Show who has solved what, and the commonest mistakes."),
     "bundle": ("bundle", "Write wheels (by default for this machine) and lessons for a USB stick."),
 }
@@ -84,7 +84,10 @@ def _parser() -> argparse.ArgumentParser:
 
     commands["reset"].add_argument("names", nargs="+", metavar="LESSON", help="such as 03")
     commands["solutions"].add_argument("folder", type=Path)
-    commands["site"].add_argument("folder", type=Path, nargs="?", default=Path("site"))
+
+    add = commands["site"].add_argument
+    add("folder", type=Path, nargs="?", default=Path("site"))
+    add("--readable-only", action="store_true", help="download nothing, and run no lesson there")
 
     add = commands["progress"].add_argument
     learners = "a lesson folder, a home or a progress file, or a folder of those"

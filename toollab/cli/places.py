@@ -65,4 +65,7 @@ def require_empty(folder: Path) -> None:
 def require_teaching_extra(*modules: str) -> None:
     """Say how to install these modules, if one is missing."""
     if missing := [name for name in modules if not find_spec(name)]:
-        raise CommandError(f'This needs {missing[0]}. In the checkout: pip install -e ".[teach]"')
+        raise CommandError(
+            f"This needs {missing[0]}. Install toollab again as you did, with [teach] after its "
+            'name. In a checkout, that is: pip install -e ".[teach]"'
+        )

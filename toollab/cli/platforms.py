@@ -5,7 +5,7 @@ def _manylinux(machine: str) -> list[str]:
     return [f"manylinux2014_{machine}", *(f"manylinux_2_{n}_{machine}" for n in range(5, 29))]
 
 
-PYTHONS = ["3.11", "3.12", "3.13"]
+PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
 PLATFORMS = {  # our name: uv's name, and pip's tags
     "windows": ("x86_64-pc-windows-msvc", ["win_amd64"]),
     "macos-arm": ("aarch64-apple-darwin", ["macosx_13_0_arm64"]),

@@ -1,4 +1,4 @@
-"""`toollab site`: the course as a website, built by Sphinx with MyST-NB and Furo."""
+"""`toollab site`: the course as a website, to read and to run. Sphinx builds the part to read."""
 
 import shutil
 import subprocess
@@ -6,41 +6,48 @@ import sys
 import tempfile
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from nbformat.v4 import new_markdown_cell
 
+from toollab.browser import serve
+from toollab.browser.build import build
+from toollab.cli.manual import docs_folder, readme
 from toollab.cli.places import files_to_add, require_empty, require_teaching_extra
-from toollab.course.contents import contents_of
+from toollab.course.contents import TITLE, contents_of
 from toollab.course.execute import REHEARSE, REPLAY, execute, read_lesson, write_lesson
 from toollab.course.folder import LessonFolder, lessons_in
+from toollab.display.html import tag
 from toollab.errors import CommandError
-from toollab.models.recordings import shipped_lessons
 
 ASSETS = Path(__file__).with_name("site_assets")
+RUN = "run"  # browsers keep a learner's work by this folder's address, so it must never change
 
 
-def site(folder: Path, lessons: Path | None = None) -> None:
-    """Build the lessons and the docs as a website that works from a folder."""
+def site(folder: Path, lessons: Path | None = None, readable_only: bool = False) -> None:
+    """Build a website on which the lessons can be read, and run with nothing installed."""
     require_teaching_extra("myst_nb", "furo")
-    checkout = shipped_lessons().parent
-    if not (checkout / "docs").is_dir():
-        raise CommandError("The website includes the docs, so build it from a checkout.")
     if not (folder / "_static" / "replay.js").exists():  # an earlier build can be replaced
         require_empty(folder)
+    own = files_to_add(lessons)
     with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, "source")
-        no_example = shutil.ignore_patterns("example-lessons")
-        shutil.copytree(checkout / "docs", source / "docs", ignore=no_example)
-        shutil.copytree(ASSETS, source / "_static")
-        (source / "_static" / "conf.txt").rename(source / "conf.py")
-        _run_lessons(source / "notebooks", files_to_add(lessons))
-        readme = (checkout / "README.md").read_text(encoding="utf-8")
-        contents = _contents("Lessons", "notebooks/*") + _contents("Manual", "docs/*")
-        (source / "index.md").write_text(readme + contents, encoding="utf-8")
-        sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
-        if subprocess.call([*sphinx, "-d", str(Path(scratch, "cache")), str(source), str(folder)]):
-            raise CommandError("Sphinx stopped. Its reasons are above.")
-    print(f"Open {folder / 'index.html'} in a browser.")
+        source, runnable = Path(scratch, "source"), Path(scratch, RUN)
+        _run_lessons(source / "notebooks", own)
+        left_out = "You asked for that with --readable-only."
+        if not readable_only:
+            left_out = _try_to_build(runnable, source / "notebooks", own)
+        can_run = not left_out or (folder / RUN).is_dir()
+        _write_pages(source, folder, can_run)
+        if not left_out:
+            shutil.rmtree(folder / RUN, ignore_errors=True)
+            shutil.copytree(runnable, folder / RUN, dirs_exist_ok=True)
+            shutil.copyfile(serve.__file__, folder / "serve.py")
+    if left_out:
+        kept = " The one from an earlier build is still there." if can_run else ""
+        print(f"Left out: the course that runs in a browser.{kept} {left_out}")
+    print(f"To read it, open {folder / 'index.html'} in a browser.")
+    if can_run:
+        print(f"To run its lessons too: python {folder / 'serve.py'}")
 
 
 def _run_lessons(folder: Path, own: dict[Path, Path]) -> None:
@@ -51,17 +58,50 @@ def _run_lessons(folder: Path, own: dict[Path, Path]) -> None:
     (folder / "start_here.ipynb").unlink()
     for path in lessons_in(folder):
         print(f"Running {path.name}")
-        notebook = execute(read_lesson(path), path, REPLAY, REHEARSE)
-        notebook.metadata.language_info.pygments_lexer = "python"
-        if Path(path.name) in own:
-            _give_a_title(notebook, path)
-        write_lesson(path, notebook)
+        write_lesson(path, execute(read_lesson(path), path, REPLAY, REHEARSE))
 
 
-def _give_a_title(notebook: Any, path: Path) -> None:
-    """Sphinx lists no page that has none."""
-    if contents_of(path).title == path.stem:
+def _try_to_build(folder: Path, executed: Path, own: dict[Path, Path]) -> str:
+    """Why it could not be built, or nothing if it was."""
+    print("Building the course that runs in a browser…")
+    try:
+        build(folder, executed, own)
+    except CommandError as error:
+        return f"It needs pip, npm and the network. {error}"
+    return ""
+
+
+def _write_pages(source: Path, folder: Path, can_run: bool) -> None:
+    no_example = shutil.ignore_patterns("example-lessons")
+    shutil.copytree(docs_folder(), source / "docs", ignore=no_example)
+    shutil.copytree(ASSETS, source / "_static")
+    (source / "_static" / "conf.txt").rename(source / "conf.py")
+    for path in lessons_in(source / "notebooks"):
+        write_lesson(path, _as_a_page(path, can_run))
+    front = _with_a_link(readme(), "Run the course in your browser", f"{RUN}/lab/index.html")
+    contents = _contents("Lessons", "notebooks/*") + _contents("Manual", "docs/*")
+    (source / "index.md").write_text((front if can_run else readme()) + contents, encoding="utf-8")
+    sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
+    if subprocess.call([*sphinx, "-d", str(source.parent / "cache"), str(source), str(folder)]):
+        raise CommandError("Sphinx stopped. Its reasons are above.")
+
+
+def _as_a_page(path: Path, can_run: bool) -> Any:
+    notebook = read_lesson(path)
+    notebook.metadata.language_info.pygments_lexer = "python"
+    if contents_of(path).title == path.stem:  # Sphinx lists no page that has no title
         notebook.cells.insert(0, new_markdown_cell(f"# {path.stem}"))
+    if can_run:
+        opening = next(cell for cell in notebook.cells if cell.cell_type == "markdown")
+        address = f"../{RUN}/lab/index.html?path={quote(path.name)}"
+        opening.source = _with_a_link(opening.source, "Run this lesson", address)
+    return notebook
+
+
+def _with_a_link(markdown: str, words: str, address: str) -> str:
+    """The link goes under the title."""
+    link = tag("p", tag("a", words, href=address), css="tl-run")
+    return TITLE.sub(lambda title: f"{title[0]}\n\n{link}\n", markdown, count=1)
 
 
 def _contents(caption: str, pattern: str) -> str:

@@ -66,8 +66,8 @@ class LessonFolder:
         damaged = _free_name(self._list, "damaged")
         replace_file(damaged, self._list.read_bytes())
         for name, original in self.originals().items():
-            copy, as_shipped = self.path / name, _fingerprint(original)
-            if copy.is_file() and _fingerprint(copy) == as_shipped:
+            copy, as_shipped = self.path / name, fingerprint(original)
+            if copy.is_file() and fingerprint(copy) == as_shipped:
                 self._copied[name.as_posix()] = as_shipped
         self._save_list()
         self.repair = (
@@ -101,13 +101,13 @@ class LessonFolder:
         return [
             name
             for name, original in self.originals().items()
-            if self._as_copied(name) != _fingerprint(original)
+            if self._as_copied(name) != fingerprint(original)
         ]
 
     def _as_copied(self, name: Path) -> str | None:
         """A file that was put here by hand is taken as it is."""
         copy = self.path / name
-        return self._copied.get(name.as_posix()) or (_fingerprint(copy) if copy.is_file() else None)
+        return self._copied.get(name.as_posix()) or (fingerprint(copy) if copy.is_file() else None)
 
     def renew(self, names: list[Path]) -> Iterator[str]:
         """Copy these again. What was there is kept beside the copy, unless it was untouched."""
@@ -126,10 +126,10 @@ class LessonFolder:
         if not target.exists():
             return None
         as_copied = self._copied.get(name.as_posix())
-        as_shipped = _fingerprint(original)
+        as_shipped = fingerprint(original)
         # Old recordings always stay: the learner's kept notebooks still ask for them.
         is_old_recording = name.parts[0] == RECORDINGS and as_copied != as_shipped
-        if not is_old_recording and _fingerprint(target) in (as_copied, as_shipped):
+        if not is_old_recording and fingerprint(target) in (as_copied, as_shipped):
             return None
         return _free_name(target, "earlier" if is_old_recording else "yours")
 
@@ -140,7 +140,7 @@ class LessonFolder:
             write_lesson(target, without_outputs(read_lesson(source)))
         else:
             replace_file(target, source.read_bytes())
-        self._copied[name.as_posix()] = _fingerprint(source)
+        self._copied[name.as_posix()] = fingerprint(source)
         self._save_list()
 
     def _save_list(self) -> None:
@@ -160,7 +160,7 @@ def without_outputs(notebook: Any) -> Any:
     return notebook
 
 
-def _fingerprint(path: Path) -> str:
+def fingerprint(path: Path) -> str:
     """Of a notebook, only what was typed counts: running it is no change."""
     content = path.read_bytes()
     if path.suffix == ".ipynb":

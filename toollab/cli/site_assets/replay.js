@@ -28,3 +28,11 @@ addEventListener("DOMContentLoaded", () => {
     show(lanes.parentElement.querySelector(".tl-rehearsed") ? 1 : rows.length);
   }
 });
+
+// A browser runs no Python from a folder, so there the link says what does work.
+addEventListener("DOMContentLoaded", () => {
+  if (location.protocol !== "file:") return;
+  for (const link of document.querySelectorAll(".tl-run")) {
+    link.textContent = "To run the lessons, this folder must be served: open serve.py in it with Python.";
+  }
+});

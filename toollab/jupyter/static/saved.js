@@ -57,7 +57,9 @@ async function retireUnknown(panel) {
   const kernel = panel.sessionContext.session?.kernel;
   const ids = new Set([...ourWidgets(panel)].map((one) => one.id));
   if (!ids.size) return;
-  const reply = await kernel?.requestCommInfo({ target_name: "jupyter.widget" });
+  // JupyterLite's kernels never answer this, and none of them outlives its page.
+  const canAsk = !window._JUPYTERLAB["toollab-browser"];
+  const reply = canAsk ? await kernel?.requestCommInfo({ target_name: "jupyter.widget" }) : null;
   if (!panel.isDisposed) retire(panel, (id) => ids.has(id) && !reply?.content.comms?.[id]);
 }
 

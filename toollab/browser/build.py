@@ -1,0 +1,81 @@
+"""Putting the browser edition together."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from toollab.browser import lessons
+from toollab.browser.downloads import Downloads, download, run
+from toollab.browser.python import write_python
+from toollab.course.folder import LessonFolder
+from toollab.jsontext import Json
+
+PACKAGE = Path(__file__).parents[1]
+KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel"
+# JupyterLite would install these at each start, unless it is told that they are there.
+PRELOADED = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"]
+LAB_SETTINGS = {
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": True, "autosaveInterval": 1},
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},
+}
+
+
+def build(folder: Path, executed: Path, own: dict[Path, Path]) -> None:
+    """Write it to a new folder. `executed` holds the lessons as they ran on this computer."""
+    with tempfile.TemporaryDirectory() as temporary:
+        scratch = Path(temporary)
+        downloads = download(scratch)
+        copies = LessonFolder(scratch / "lessons")
+        copies.adopt(own)
+        copies.fill()
+        lessons.write_contents(scratch / "contents", copies, executed)
+        version = write_python(scratch / "python", downloads, lessons.beside_lessons(copies, own))
+        extensions = [*downloads.widget_extensions, PACKAGE / "jupyter"]
+        extensions.append(PACKAGE / "browser/extension")
+        write_lab(folder, downloads, scratch / "contents", extensions, _page_settings(version))
+        shutil.move(scratch / "python", folder / "course")
+        lessons.write_originals(folder / "course", copies)
+
+
+def _page_settings(version: str) -> Json:
+    kernel = {
+        "pyodideUrl": f"./course/python.mjs?v={version}",
+        "disablePyPIFallback": True,
+        "loadPyodideOptions": {"packages": PRELOADED},
+    }
+    return {
+        "appName": "toollab",
+        "litePluginSettings": {KERNEL_PLUGIN: kernel},
+        "settingsOverrides": LAB_SETTINGS,
+        "showLoadingIndicator": True,
+        "exposeAppInBrowser": True,  # as window.jupyterapp, which the tests read
+        # A link opens its own lesson alone: each one that was reopened would start a Python.
+        "enableMemoryStorage": True,
+        "workspacesStorageDrivers": ["memoryStorageDriver"],
+        "contentsStorageDrivers": ["asyncStorage"],  # IndexedDB, and never a silent fallback
+    }
+
+
+def write_lab(
+    folder: Path, downloads: Downloads, contents: Path, extensions: list[Path], settings: Json
+) -> None:
+    """JupyterLite, with its Pyodide kernel and these extensions."""
+    project = Path(tempfile.mkdtemp(dir=downloads.folder))
+    page = {"jupyter-lite-schema-version": 0, "jupyter-config-data": settings}
+    options = {
+        "apps": ["lab"],
+        "contents": [str(contents)],
+        "output_dir": str(folder.resolve()),
+        "federated_extensions": [str(each) for each in [downloads.kernel_extension, *extensions]],
+        "ignore_sys_prefix": True,
+        "no_sourcemaps": True,
+        "no_unused_shared_packages": True,
+    }
+    (project / "jupyter-lite.json").write_text(json.dumps(page), encoding="utf-8")
+    config = json.dumps({"LiteBuildConfig": options})
+    (project / "jupyter_lite_config.json").write_text(config, encoding="utf-8")
+    env = os.environ | {"PYTHONPATH": str(downloads.builder)}
+    run("JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], project, env)

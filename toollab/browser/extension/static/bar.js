@@ -1,0 +1,107 @@
+// The bar above each lesson: whether Python is ready, where the work lives, and two buttons.
+import { downloadWork } from "./download.js";
+
+const LOADING = "Loading Python… The first visit downloads about 25 MB. You can read meanwhile.";
+const LIVES_HERE = "Your work lives in this browser only, and clearing its data erases it.";
+const NEWER = "This lesson has a newer version. Start afresh gets it, and keeps your copy.";
+const STYLE = `
+.tl-bar { display: flex; align-items: center; gap: 8px; padding: 0 10px; min-height: 44px;
+  color: var(--jp-ui-font-color1); background: var(--jp-layout-color2);
+  font: var(--jp-ui-font-size1)/1.15 var(--jp-ui-font-family); }
+.tl-bar [role=status] { flex: 1; max-height: 44px; overflow-y: auto; }
+.tl-bar progress { width: 70px; }
+.tl-bar button { padding: 4px 10px; font: inherit; color: inherit; cursor: pointer; white-space: nowrap;
+  background: var(--jp-layout-color1); border: 1px solid var(--jp-border-color0); border-radius: 4px; }
+`;
+
+const element = (name, properties) => Object.assign(document.createElement(name), properties);
+
+export class Bar {
+  #app;
+  #storage;
+  #baseUrl;
+  #loading = new Set(); // for each lesson that waits for its Python, how to end the wait
+
+  constructor(app, storage, baseUrl) {
+    [this.#app, this.#storage, this.#baseUrl] = [app, storage, baseUrl];
+    document.head.append(element("style", { textContent: STYLE }));
+  }
+
+  sayPythonFailed(reason) {
+    const cure = "Check your connection, and reload. If it fails again, try a newer browser.";
+    for (const stop of this.#loading) stop(`Python did not load (${reason.slice(-200)}). ${cure}`);
+  }
+
+  nodeFor(panel) {
+    const status = element("span", { role: "status", textContent: LIVES_HERE });
+    const say = (text) => (status.textContent = text);
+    const spinner = element("progress", { hidden: true, ariaLabel: "Loading Python" });
+    const button = (textContent, title, action) => {
+      const onclick = () => action().then(say, (error) => say(`That failed: ${error.message}`));
+      return element("button", { textContent, title, onclick });
+    };
+    const download = button("Download my work", "All lessons and progress", () => this.#download());
+    const afresh = button("Start afresh", "Your copy is kept", () => this.#startAfresh(panel));
+    afresh.hidden = true;
+    panel.context.ready.then(async () => {
+      const waiting = this.#showLoading(panel, spinner, say);
+      const current = await (await this.#fetchCurrent("course/lessons.json")).json();
+      const newest = current[panel.context.path];
+      afresh.hidden = !newest;
+      const isReady = await waiting;
+      const isOld = newest && newest !== panel.model.getMetadata("toollab")?.fingerprint;
+      if (isReady && isOld) say(`${LIVES_HERE} ${NEWER}`);
+    });
+    const bar = element("div", { className: "tl-bar" });
+    bar.append(spinner, status, download, afresh);
+    return bar;
+  }
+
+  // Promises whether Python came.
+  #showLoading(panel, spinner, say) {
+    spinner.hidden = false;
+    say(LOADING);
+    return new Promise((resolve) => {
+      const stop = (failure) => {
+        if (!this.#loading.delete(stop)) return;
+        spinner.hidden = true;
+        if (failure || spinner.nextSibling.textContent === LOADING) say(failure ?? LIVES_HERE);
+        resolve(!failure);
+      };
+      this.#loading.add(stop);
+      panel.sessionContext.ready
+        .then(() => panel.sessionContext.session?.kernel?.info)
+        .then(() => stop());
+    });
+  }
+
+  #fetchCurrent = async (path) => {
+    const response = await fetch(this.#baseUrl + path, { cache: "no-cache" });
+    if (!response.ok) throw new Error(`${path} could not be fetched (${response.status}).`);
+    return response;
+  };
+
+  async #download() {
+    for (const { context } of this.#app.shell.widgets("main")) {
+      if (context?.model.dirty) await context.save();
+    }
+    const name = await downloadWork(this.#storage, this.#baseUrl, this.#fetchCurrent);
+    return `Your work is in ${name}. Unzipped, it is a lesson folder for toollab on a computer.`;
+  }
+
+  async #startAfresh(panel) {
+    const { path, model } = panel.context;
+    const fresh = await (await this.#fetchCurrent(`files/${encodeURIComponent(path)}`)).json();
+    const taken = await this.#storage.list();
+    let number = 0;
+    let spare;
+    do spare = path.replace(/\.ipynb$/, `-yours-${++number}.ipynb`);
+    while (spare in taken);
+    const yours = { type: "notebook", format: "json", content: model.toJSON() };
+    await this.#app.serviceManager.contents.save(spare, yours);
+    model.fromJSON(fresh);
+    await panel.context.save();
+    panel.sessionContext.restartKernel();
+    return `This lesson is fresh. Your copy is now ${spare}, in the list of files.`;
+  }
+}

@@ -1,0 +1,55 @@
+// The learner's work as a lesson folder, in a zip file.
+
+const FOLDER = "toollab-lessons";
+const COPIED = ".toollab/copied.json";
+const KERNEL = { display_name: "Python 3 (ipykernel)", language: "python", name: "python3" };
+
+const parse = (bytes) => JSON.parse(new TextDecoder().decode(bytes));
+const encode = (value) => new TextEncoder().encode(JSON.stringify(value, null, 1));
+
+// The browser's copy leaves out the cells that speak of a terminal.
+function restoreComputerCells(notebook, original) {
+  let after = -1;
+  for (const cell of original.cells) {
+    const place = notebook.cells.findIndex((each) => each.id === cell.id);
+    if (place >= 0) after = place;
+    else if (cell.metadata.tags?.includes("computer-only")) notebook.cells.splice(++after, 0, cell);
+  }
+}
+
+function forAComputer(notebook, originals) {
+  const original = originals[notebook.metadata.toollab?.file];
+  if (original) restoreComputerCells(notebook, parse(original));
+  delete notebook.metadata.toollab;
+  notebook.metadata.kernelspec = KERNEL;
+  for (const cell of notebook.cells) delete cell.metadata.toollab;
+  return notebook;
+}
+
+export async function downloadWork(storage, baseUrl, fetchCurrent) {
+  const { unzipSync, zipSync } = await import(`${baseUrl}course/fflate.mjs`);
+  const archive = await (await fetchCurrent("course/lessons.zip")).arrayBuffer();
+  const originals = unzipSync(new Uint8Array(archive), { filter: ({ name }) => !name.endsWith("/") });
+  const files = { ...originals };
+  const copied = parse(originals[COPIED]);
+  for (const path of Object.keys(await storage.list())) {
+    files[path] = await storage.read(path);
+    if (!path.endsWith(".ipynb")) continue;
+    try {
+      const notebook = parse(files[path]);
+      // So that `toollab update` knows which version of the lesson this work began from.
+      const began = notebook.metadata.toollab;
+      if (began?.file === path) copied.files[path] = began.fingerprint;
+      files[path] = encode(forAComputer(notebook, originals));
+    } catch {
+      // A damaged notebook goes as it is.
+    }
+  }
+  files[COPIED] = encode(copied);
+  const inFolder = Object.entries(files).map(([path, bytes]) => [`${FOLDER}/${path}`, bytes]);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([zipSync(Object.fromEntries(inFolder))]));
+  link.download = `${FOLDER}.zip`;
+  link.click();
+  return link.download;
+}

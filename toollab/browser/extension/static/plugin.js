@@ -1,0 +1,61 @@
+// Joins the page to its kernels, and gives it the bar.
+import { Bar } from "./bar.js";
+import { Storage } from "./storage.js";
+
+const KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel";
+const START_PAGE = "start_here.ipynb";
+
+// Kernels are workers of another extension's making, so they reach us on a channel of this name.
+function nameTheChannel(PageConfig) {
+  const pageId = `toollab-${crypto.getRandomValues(new Uint32Array(4)).join("-")}`;
+  const settings = JSON.parse(PageConfig.getOption("litePluginSettings"));
+  settings[KERNEL_PLUGIN].loadPyodideOptions.pageId = pageId;
+  PageConfig.setOption("litePluginSettings", JSON.stringify(settings));
+  return pageId;
+}
+
+function folderOf(app, session) {
+  const isAsking = (widget) => widget.sessionContext?.session?.kernel?.clientId === session;
+  const path = [...app.shell.widgets("main")].find(isAsking)?.sessionContext.path ?? "";
+  return path.split("/").slice(0, -1).join("/");
+}
+
+function answerKernels(pageId, answers) {
+  const channel = new BroadcastChannel(pageId);
+  let turn = Promise.resolve(); // one at a time, so that two kernels' changes cannot interleave
+  channel.onmessage = ({ data }) => {
+    if (!("question" in data)) return;
+    const question = JSON.parse(data.question);
+    turn = turn
+      .then(() => answers[question.about](question))
+      .catch((error) => ({ error: String(error?.message ?? error) }))
+      .then((answer) => channel.postMessage({ id: data.id, answer: JSON.stringify(answer ?? {}) }));
+  };
+}
+
+export function makePlugin(PageConfig, Widget) {
+  const pageId = nameTheChannel(PageConfig);
+  const namesALesson = new URLSearchParams(location.search).has("path");
+  return {
+    id: "toollab:browser",
+    autoStart: true,
+    activate(app) {
+      const storage = new Storage(app.serviceManager.contents);
+      const bar = new Bar(app, storage, PageConfig.getBaseUrl());
+      answerKernels(pageId, {
+        files: ({ changes, stamps }) => storage.exchange(changes, stamps),
+        folder: ({ session }) => ({ folder: folderOf(app, session) }),
+        failure: ({ reason }) => bar.sayPythonFailed(reason),
+      });
+      app.docRegistry.addWidgetExtension("Notebook", {
+        createNew(panel) {
+          panel.contentHeader.addWidget(new Widget({ node: bar.nodeFor(panel) }));
+          return { isDisposed: false, dispose() {} };
+        },
+      });
+      if (!namesALesson) {
+        app.restored.then(() => app.commands.execute("docmanager:open", { path: START_PAGE }));
+      }
+    },
+  };
+}

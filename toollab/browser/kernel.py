@@ -1,0 +1,79 @@
+"""Runs in the browser: what the course adds to JupyterLite's kernel."""
+
+import asyncio
+import json
+import os
+import sys
+import time
+import warnings
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from toollab.browser.files import Files, PageError
+from toollab.browser.stand_in import KEY, show_stand_in
+from toollab.jsontext import Json
+from toollab.runtime import why_not_here
+
+LESSON_FOLDER = Path("/home/pyodide/toollab-lessons")
+
+
+def import_the_kernel() -> Any:
+    """JupyterLite's kernel, with what it would import next."""
+    import piplite  # noqa: F401
+    from pyodide_kernel import kernel_instance
+
+    # filelock warns that it has only soft locks here. Each kernel has files of its own anyway.
+    warnings.filterwarnings("ignore", "only soft file lock")
+    return kernel_instance
+
+
+def start(ask_in_json: Callable[[str], Awaitable[str]]) -> None:
+    """Called once, before the kernel is ready."""
+
+    async def ask(question: Json) -> Json:
+        answer: Json = json.loads(await ask_in_json(json.dumps(question)))
+        if "error" in answer:
+            raise PageError(answer["error"])
+        return answer
+
+    kernel = import_the_kernel()
+    kernel.interpreter.Completer.use_jedi = False  # it is left out, for its size
+    # Pyodide's own waits on the kernel's event loop, which an async tool does not run on.
+    time.sleep = time.sleep.__wrapped__  # type: ignore[attr-defined]
+    LESSON_FOLDER.mkdir(parents=True, exist_ok=True)
+    hooks = _Hooks(kernel, ask)
+    kernel.run, kernel.comm_manager.comm_msg = hooks.run_cell, hooks.pass_to_widget
+
+
+class _Hooks:
+    def __init__(self, kernel: Any, ask: Callable[[Json], Awaitable[Json]]) -> None:
+        self._kernel, self._ask, self._files = kernel, ask, Files(LESSON_FOLDER, ask)
+        self._run, self._comm_msg = kernel.run, kernel.comm_manager.comm_msg
+        self._is_in_its_folder = False
+        self._saving: asyncio.Future[None] | None = None
+
+    async def run_cell(self, code: str) -> Json:
+        request = self._kernel.get_parent()
+        if not self._is_in_its_folder:
+            await self._go_to_the_folder_of(request["header"]["session"])
+        if stand_in := request["metadata"].get(KEY):
+            show_stand_in(stand_in, code)
+            return {"status": "ok", "payload": []}
+        await self._files.exchange()
+        result: Json = await self._run(code)
+        await self._files.save_changes()
+        if result["status"] == "error" and (reason := why_not_here(sys.last_value)):
+            result["traceback"] = [f"{reason} Download your work to run it on a computer."]
+        return result
+
+    def pass_to_widget(self, *message: Any) -> None:
+        self._comm_msg(*message)
+        self._saving = asyncio.ensure_future(self._files.save_changes())
+
+    async def _go_to_the_folder_of(self, session: str) -> None:
+        answer = await self._ask({"about": "folder", "session": session})
+        folder = LESSON_FOLDER / answer["folder"]
+        folder.mkdir(parents=True, exist_ok=True)
+        os.chdir(folder)
+        self._is_in_its_folder = True

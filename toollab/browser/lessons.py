@@ -1,0 +1,68 @@
+"""The browser's copies of the lessons, made from the notebooks at each build."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+from toollab.browser.stand_in import KEY
+from toollab.course.contents import CHECK
+from toollab.course.execute import read_lesson, write_lesson
+from toollab.course.folder import LessonFolder, fingerprint
+from toollab.course.own import STATE
+from toollab.files import files_under
+from toollab.models.recordings import FOLDER as RECORDINGS
+from toollab.runtime import PROCESS, SOCKET, THREAD
+
+NEEDS = {"needs-thread": THREAD, "needs-socket": SOCKET, "needs-process": PROCESS}  # by cell tag
+COMPUTER_ONLY = "computer-only"
+KERNEL = {"display_name": "Python (Pyodide)", "language": "python", "name": "python"}
+
+
+def write_contents(contents: Path, copies: LessonFolder, executed: Path) -> None:
+    """What the file browser shows. `executed` holds the same lessons, run on this computer."""
+    for name, path in files_under(copies.path).items():
+        if name.parts[0] in (STATE, RECORDINGS):
+            continue
+        (contents / name).parent.mkdir(parents=True, exist_ok=True)
+        if name.suffix == ".ipynb":
+            write_lesson(contents / name, _for_a_browser(path, executed / name))
+        else:
+            shutil.copyfile(path, contents / name)
+
+
+def _for_a_browser(path: Path, executed: Path) -> Any:
+    notebook = read_lesson(path)
+    for place, cell in enumerate(notebook.cells):
+        if needs := [NEEDS[tag] for tag in _tags(cell) if tag in NEEDS]:
+            checked = CHECK.search(cell.source)
+            cell.metadata[KEY] = {
+                "needs": " and ".join(needs),
+                "exercise": checked[1] if checked else "",
+                "source": cell.source,
+                "outputs": read_lesson(executed).cells[place].get("outputs", []),
+            }
+    notebook.cells = [cell for cell in notebook.cells if COMPUTER_ONLY not in _tags(cell)]
+    notebook.metadata.kernelspec = KERNEL
+    notebook.metadata[KEY] = {"file": path.name, "fingerprint": fingerprint(path)}
+    return notebook
+
+
+def _tags(cell: Any) -> list[str]:
+    return list(cell.metadata.get("tags", ()))
+
+
+def beside_lessons(copies: LessonFolder, own: dict[Path, Path]) -> dict[Path, Path]:
+    """What each kernel needs of an instructor's own lessons, and the file browser does not show."""
+    return {
+        name: path
+        for name, path in files_under(copies.path).items()
+        if name.parts[0] == STATE or (name.parts[0] == RECORDINGS and name in own)
+    }
+
+
+def write_originals(folder: Path, copies: LessonFolder) -> None:
+    """For the page's buttons: a whole lesson folder, and each lesson's current fingerprint."""
+    shutil.make_archive(str(folder / "lessons"), "zip", copies.path)
+    current = {path.name: fingerprint(path) for path in sorted(copies.path.glob("*.ipynb"))}
+    (folder / "lessons.json").write_text(json.dumps(current), encoding="utf-8")

@@ -1,0 +1,88 @@
+"""The browser's Python: Pyodide, and one archive of all that the lessons import.
+
+One archive, unpacked by JavaScript and holding bytecode, starts several times sooner than fifty
+wheels that Python must unpack and compile on every visit.
+"""
+
+import gzip
+import hashlib
+import io
+import json
+import shutil
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from toollab.browser.downloads import PYTHON, Downloads, program, run
+from toollab.course.contents import course_files
+from toollab.course.execute import read_lesson, write_lesson
+from toollab.course.folder import without_outputs
+from toollab.files import files_under
+from toollab.models.recordings import shipped_lessons
+
+SCRIPTS = Path(__file__).with_name("runtime")
+SITE_PACKAGES = f"lib/python{PYTHON}/site-packages"
+LESSON_FOLDER = "home/pyodide/toollab-lessons"
+PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+LEFT_OUT = shutil.ignore_patterns("__pycache__", "lessons", "manual", "cli", "jupyter")
+
+
+def write_python(folder: Path, downloads: Downloads, beside_lessons: Mapping[Path, Path]) -> str:
+    """Fill the folder, and return a version that changes whenever its contents do."""
+    pyodide = downloads.node_modules / "pyodide"
+    folder.mkdir(parents=True)
+    for part in PYODIDE_FILES:
+        shutil.copyfile(pyodide / part, folder / part)
+    shutil.copyfile(downloads.node_modules / "fflate/esm/browser.js", folder / "fflate.mjs")
+    shutil.copyfile(SCRIPTS / "python.mjs", folder / "python.mjs")
+    # With its own list of packages, Pyodide would try to fetch each that a cell imports.
+    lock = json.loads((pyodide / "pyodide-lock.json").read_bytes()) | {"packages": {}}
+    (folder / "pyodide-lock.json").write_text(json.dumps(lock), encoding="utf-8")
+
+    _add_the_kernel_and_toollab(downloads)
+    bytecode = _compile(downloads)
+    shutil.copyfile(pyodide / "python_stdlib.zip", folder / "python_stdlib.zip")
+    with zipfile.ZipFile(folder / "python_stdlib.zip", "a", zipfile.ZIP_DEFLATED) as library:
+        for name, path in files_under(bytecode).items():
+            library.write(path, name.as_posix())
+    packages = {
+        SITE_PACKAGES / name: path
+        for name, path in files_under(downloads.packages).items()
+        if name.parts[0] not in ("bin", "etc", "share")
+    }
+    lesson_folder = {LESSON_FOLDER / name: path for name, path in beside_lessons.items()}
+    (folder / "packages.bin").write_bytes(_solid_archive(packages | lesson_folder))
+    everything = b"".join(path.read_bytes() for path in sorted(folder.iterdir()))
+    return hashlib.sha256(everything).hexdigest()[:12]
+
+
+def _add_the_kernel_and_toollab(downloads: Downloads) -> None:
+    for wheel in sorted((downloads.kernel_extension / "static/pypi").glob("*.whl")):
+        shutil.unpack_archive(wheel, downloads.packages, "zip")
+    package = downloads.packages / "toollab"
+    shutil.copytree(Path(__file__).parents[1], package, ignore=LEFT_OUT)
+    for name in course_files():
+        original, copy = shipped_lessons() / name, package / "lessons" / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if name.suffix == ".ipynb":
+            write_lesson(copy, without_outputs(read_lesson(original)))
+        else:
+            shutil.copyfile(original, copy)
+
+
+def _compile(downloads: Downloads) -> Path:
+    """Bytecode must come from the Python that will run it, so Pyodide runs here, under Node."""
+    bytecode = downloads.folder / "bytecode"
+    bytecode.mkdir()
+    script = shutil.copy(SCRIPTS / "compile.mjs", downloads.folder)
+    command = [program("node"), script, downloads.packages, f"/{SITE_PACKAGES}", bytecode]
+    run("Pyodide under Node", command)
+    return bytecode
+
+
+def _solid_archive(files: Mapping[Path, Path]) -> bytes:
+    """Thousands of small files shrink far more as one stream than one by one."""
+    with zipfile.ZipFile(stored := io.BytesIO(), "w") as archive:
+        for name, path in files.items():
+            archive.writestr(zipfile.ZipInfo(name.as_posix()), path.read_bytes())
+    return gzip.compress(stored.getvalue(), mtime=0)

@@ -1,0 +1,80 @@
+"""Serve the folder that this file is in. It needs only Python 3.8 or later.
+
+python serve.py           # for this computer
+python serve.py --room    # for everyone on its network
+"""
+
+import argparse
+import socket
+import sys
+import webbrowser
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+PORT = 8642  # always the same one, because a browser keeps work by address and port
+
+
+class Handler(SimpleHTTPRequestHandler):
+    """Static files, with the types that a browser insists on."""
+
+    protocol_version = "HTTP/1.1"
+    # Windows reads types from its registry, where other programs often leave wrong ones.
+    extensions_map = {
+        ".css": "text/css",
+        ".js": "text/javascript",
+        ".mjs": "text/javascript",
+        ".svg": "image/svg+xml",
+        ".wasm": "application/wasm",
+    }
+
+    def end_headers(self) -> None:
+        """Have browsers ask whether their copy is current, so that a newer build shows."""
+        self.send_header("Cache-Control", "no-cache")
+        super().end_headers()
+
+    def log_message(self, format: str, *args: object) -> None:
+        """One visit is hundreds of requests."""
+
+
+class Server(ThreadingHTTPServer):
+    """For a whole room at once."""
+
+    request_queue_size = 256
+    allow_reuse_address = sys.platform != "win32"  # there it would let two servers share a port
+
+    def handle_error(self, request: object, client_address: object) -> None:
+        """A closed tab is no fault."""
+        if not isinstance(sys.exc_info()[1], ConnectionError):
+            print(f"A request failed: {sys.exc_info()[1]}", file=sys.stderr)
+
+
+def main() -> None:
+    """Serve until Ctrl-C."""
+    parser = argparse.ArgumentParser(description="Serve the course from this folder.")
+    parser.add_argument("--room", action="store_true", help="let other computers open it too")
+    parser.add_argument("--port", type=int, default=PORT)
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    options = parser.parse_args()
+    handler = partial(Handler, directory=str(Path(__file__).resolve().parent))
+    try:
+        server = Server(("" if options.room else "127.0.0.1", options.port), handler)
+    except (OSError, OverflowError) as error:
+        sys.exit(
+            f"Port {options.port} cannot be used ({error}). If the course is not being served "
+            "already, choose another with --port. Browsers keep each port's work apart."
+        )
+    address = f"http://127.0.0.1:{server.server_port}/"
+    print(f"The course is at {address}  Press Ctrl-C to stop.", flush=True)
+    if options.room:
+        others = f"http://{socket.gethostname()}:{server.server_port}/"
+        print(f"Others open {others} or the same with this computer's IP address.", flush=True)
+    if not options.no_browser:
+        webbrowser.open(address)
+    with server, suppress(KeyboardInterrupt):
+        server.serve_forever()
+
+
+if __name__ == "__main__":
+    main()
