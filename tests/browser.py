@@ -17,13 +17,13 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 
 @contextmanager
-def chromium():
+def chromium(*options):
     found = os.environ.get("TOOLLAB_TEST_CHROMIUM") or shutil.which("chromium")
     if not found:
         stop = pytest.fail if os.environ.get("TOOLLAB_TEST_REQUIRE_BROWSER") else pytest.skip
         stop("there is no chromium on PATH, and TOOLLAB_TEST_CHROMIUM names none")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=QUIET)
+        yield playwright.chromium.launch(executable_path=found, args=[*QUIET, *options])
 
 
 @contextmanager

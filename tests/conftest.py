@@ -1,10 +1,14 @@
 import json
+import os
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import fake_ollama
 import pytest
 from browser import chromium, jupyterlab
+from edition import ROOM, loopback_only, static_files
 from processes import free_port
 from strict_server import StrictServer
 
@@ -77,3 +81,26 @@ def home(tmp_path_factory):
 def url(browser, home):
     with jupyterlab(home, {"JUPYTER_PREFER_ENV_PATH": "0"}) as address:
         yield address
+
+
+@pytest.fixture(scope="session")
+def built():
+    """A site that was built with the example lessons."""
+    return Path(os.environ["TOOLLAB_TEST_SITE"]).resolve()
+
+
+@pytest.fixture(scope="module")
+def site(built):
+    """Its address, under a prefix."""
+    with static_files(built.parents[1]) as server:
+        yield f"http://127.0.0.1:{server.server_port}/{built.parent.name}/{built.name}"
+
+
+@pytest.fixture
+def tab():
+    """A page in a new browser, which must ask nothing of any other computer."""
+    with loopback_only() as launched:
+        opened, asked = launched.new_page(viewport={"width": 1280, "height": 1100}), set()
+        opened.context.on("request", lambda request: asked.add(urlsplit(request.url).hostname))
+        yield opened
+        assert asked <= {"127.0.0.1", ROOM, None}

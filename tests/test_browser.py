@@ -138,7 +138,7 @@ def test_the_inspector(page, url, home):
 @pytest.mark.exhaustive
 def test_the_website_steps_and_searches_from_a_folder(page, tmp_path):
     own = Path(__file__).parents[1] / "docs/example-lessons"
-    assert main(["site", str(tmp_path / "site"), "--lessons", str(own)]) == 0
+    assert main(["site", str(tmp_path / "site"), "--lessons", str(own), "--readable-only"]) == 0
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     page.goto((tmp_path / "site/index.html").as_uri())

@@ -1,0 +1,125 @@
+"""The browser edition in real Chromium, for its tests and its benchmark."""
+
+import json
+import threading
+from contextlib import contextmanager
+from functools import partial
+from urllib.parse import quote
+
+import nbformat
+from browser import button, chromium
+from playwright.sync_api import expect
+from processes import free_port
+
+from toollab.browser.serve import Handler, Server
+
+ROOM = "laptop.test"  # like a classroom's laptop, it is no secure origin, so has no service worker
+NOTEBOOK = "jupyterapp.shell.currentWidget"
+
+
+class Counting(Handler):
+    def copyfile(self, source, target):
+        content = source.read()
+        self.server.bytes_sent += len(content)
+        target.write(content)
+
+
+@contextmanager
+def static_files(folder):
+    with Server(("127.0.0.1", 0), partial(Counting, directory=str(folder))) as server:
+        server.bytes_sent = 0
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def loopback_only():
+    """A Chromium that sends all but loopback to a proxy that is not there."""
+    return chromium(
+        f"--proxy-server=127.0.0.1:{free_port()}",
+        f"--proxy-bypass-list={ROOM}",
+        f"--host-resolver-rules=MAP {ROOM} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    )
+
+
+def link(site, name):
+    return f"{site}/run/lab/index.html?path={quote(name)}"
+
+
+def wait_for_python(page):
+    expect(bar(page)).to_contain_text("Your work lives in this browser", timeout=180_000)
+
+
+def open_lesson(page, site, name):
+    page.goto(link(site, name))
+    wait_for_python(page)
+
+
+def bar(page):
+    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .tl-bar")
+
+
+def command(page, name, **arguments):
+    page.evaluate(
+        "async ([x, y]) => { await jupyterapp.commands.execute(x, y) }", [name, arguments]
+    )
+
+
+def notebook_in(page):
+    return nbformat.from_dict(page.evaluate(f"{NOTEBOOK}.model.toJSON()"))
+
+
+def run_all(page):
+    command(page, "notebook:run-all-cells")
+    return notebook_in(page)
+
+
+def set_source(page, place, source):
+    change = f"([n, text]) => {NOTEBOOK}.model.cells.get(n).sharedModel.setSource(text)"
+    page.evaluate(change, [place, source])
+
+
+def run_new_cell(page, source):
+    """Run code at the end of the open notebook, and give what it shows, as text."""
+    add = f"""(source) => {{
+      const {{ content, model }} = {NOTEBOOK};
+      model.sharedModel.addCell({{ cell_type: "code", source }});
+      content.deselectAll();
+      content.activeCellIndex = model.cells.length - 1;
+    }}"""
+    page.evaluate(add, source)
+    command(page, "notebook:run-cell")
+    return text_of(notebook_in(page).cells[-1])
+
+
+def text_of(cell):
+    def one(output):
+        if output.output_type == "error":
+            return "\n".join(output.traceback) + "\n"
+        if output.output_type == "stream":
+            return "".join(output.text)
+        return "".join(output.data["text/plain"]) + "\n"
+
+    return "".join(map(one, cell.get("outputs", []))).strip()
+
+
+def wait_until_saved(page):
+    page.wait_for_function(f"!{NOTEBOOK}.model.dirty")
+
+
+def choose_a_live_model(page, kind, url, model, key=""):
+    form = page.locator(".tl-widget")
+    button(form, "Get a live model").click()
+    form.get_by_label(kind).check()
+    form.get_by_label("URL", exact=True).fill(url)
+    form.get_by_label("Model", exact=True).fill(model)
+    if key:
+        form.get_by_label("Key", exact=True).fill(key)
+    button(form, "Use it").click()
+    return form
+
+
+def everything_stored(page):
+    """Cookies, local and session storage, and IndexedDB, as text."""
+    kept = page.context.storage_state(indexed_db=True)
+    return json.dumps(kept) + page.evaluate("JSON.stringify(sessionStorage)")

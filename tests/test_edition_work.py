@@ -1,0 +1,230 @@
+"""A learner's work in the browser edition. `.ci/browser` runs these."""
+
+import json
+import shutil
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from browser import button
+from edition import (
+    ROOM,
+    bar,
+    choose_a_live_model,
+    command,
+    everything_stored,
+    link,
+    notebook_in,
+    open_lesson,
+    run_all,
+    run_new_cell,
+    set_source,
+    static_files,
+    text_of,
+    wait_for_python,
+    wait_until_saved,
+)
+from playwright.sync_api import expect
+from samples import completion, entry
+
+from toollab.cli import main
+from toollab.course.execute import read_lesson, write_lesson
+from toollab.course.folder import LessonFolder, fingerprint
+from toollab.course.solutions import filled_in
+from toollab.models.recordings import shipped_lessons
+
+pytestmark = pytest.mark.edition
+FIRST, PLAYGROUND = "00_first_tool_call.ipynb", "playground.ipynb"
+KEY = "sk-never-stored-0123456789"
+
+
+def solve_the_first_exercise(tab):
+    cells = filled_in(notebook_in(tab)).cells
+    place = next(n for n, cell in enumerate(cells) if "exercise" in cell.metadata.get("tags", ()))
+    set_source(tab, place, cells[place].source + "  # mine")
+    assert "✓ Right." in text_of(run_all(tab).cells[place])
+    wait_until_saved(tab)
+    return place
+
+
+def download(tab, folder):
+    with tab.expect_download() as arriving:
+        button(bar(tab), "Download my work").click()
+    shutil.unpack_archive(arriving.value.path(), folder, "zip")
+    return folder / "toollab-lessons"
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", ROOM])
+def test_step_solve_reload_and_take_the_work_away(tab, site, host, unset, capsys):
+    site = site.replace("127.0.0.1", host)
+    tab.goto(f"{site}/notebooks/00_first_tool_call.html")
+    tab.get_by_role("link", name="Run this lesson").click()
+    expect(bar(tab)).to_contain_text("Loading Python")
+    wait_for_python(tab)
+    place = solve_the_first_exercise(tab)
+    stepper = tab.locator(".tl-widget").first
+    for cards in (2, 3, 4):
+        button(stepper, "Step").click()
+        expect(stepper.locator(".tl-card")).to_have_count(cards)
+    expect(stepper.locator(".tl-card").last).to_contain_text("07:30")
+
+    tab.reload()
+    wait_for_python(tab)
+    assert "✓ Right." in text_of(notebook_in(tab).cells[place])
+    expect(tab.get_by_role("button", name="Run the lesson to here").first).to_be_visible()
+    assert "model not found" not in tab.content()
+    tab.goto(f"{site}/run/lab/index.html")
+    wait_for_python(tab)
+    assert "Your first tool call (20 min): 1 of 3" in text_of(run_all(tab).cells[1])
+
+    folder = download(tab, unset)
+    assert main(["start", "--no-launch", str(folder)]) == 0
+    assert main(["progress", str(folder), "--csv"]) == 0
+    printed = capsys.readouterr().out
+    assert "(0 files added" in printed
+    assert "has changed" not in printed
+    assert json.loads((folder / "progress.json").read_text())["exercises"]["who-does-what"][
+        "solved"
+    ]
+    mine = read_lesson(folder / FIRST)
+    assert [x.id for x in mine.cells] == [
+        x.id for x in read_lesson(shipped_lessons() / FIRST).cells
+    ]
+    assert mine.metadata.kernelspec.name == "python3"
+    assert "# mine" in (folder / FIRST).read_text(encoding="utf-8")
+    for name in ("start_here.ipynb", "14_mcp.ipynb", "images/loop.svg"):
+        assert fingerprint(folder / name) == fingerprint(shipped_lessons() / name)
+
+
+def test_work_outlives_a_newer_build_and_a_fresh_start(tab, built, unset):
+    shutil.copytree(built / "run", unset / "run")
+    with static_files(unset) as server:
+        site = f"http://127.0.0.1:{server.server_port}"
+        open_lesson(tab, site, FIRST)
+        place = solve_the_first_exercise(tab)
+        newer = read_lesson(unset / "run/files" / FIRST)
+        newer.cells[0].source += "\n\nA newer build."
+        newer.metadata.toollab.fingerprint = "newer"
+        write_lesson(unset / "run/files" / FIRST, newer)
+        (unset / "run/course/lessons.json").write_text(json.dumps({FIRST: "newer"}))
+        tab.reload()
+        expect(bar(tab)).to_contain_text("This lesson has a newer version")
+        assert "# mine" in notebook_in(tab).cells[place].source
+        button(bar(tab), "Start afresh").click()
+        expect(bar(tab)).to_contain_text("00_first_tool_call-yours-1.ipynb")
+        assert "A newer build." in notebook_in(tab).cells[0].source
+        assert "Not attempted" in text_of(run_all(tab).cells[place])
+        folder = download(tab, unset)
+    assert "# mine" in (folder / "00_first_tool_call-yours-1.ipynb").read_text(encoding="utf-8")
+    assert "who-does-what" in (folder / "progress.json").read_text()
+    assert [name.name for name in LessonFolder(folder).outdated()] == [FIRST]
+
+
+def test_three_kernels_share_their_files_byte_for_byte(tab, site):
+    files = {"a/b/notes.txt": "雨\r\n".encode(), "x.bin": bytes(range(256)), "c.json": b'{"n":1.0}'}
+    files |= {"log.jsonl": b"{}\n", "empty.txt": b"", "latin.csv": b"caf\xe9", "二 #1.py": b"x = 1"}
+    start = f"from pathlib import Path\nfiles = {files!r}\n"
+    same = f"{start}[name for name in files if Path(name).read_bytes() != files[name]]"
+    open_lesson(tab, site, PLAYGROUND)
+    write = "Path('a/b').mkdir(parents=True)\nfor x in files: Path(x).write_bytes(files[x])"
+    assert run_new_cell(tab, start + write) == ""
+    for name in ("01_define_by_hand.ipynb", "30_library.ipynb"):
+        command(tab, "docmanager:open", path=name)
+        wait_for_python(tab)
+        assert run_new_cell(tab, same) == "[]"
+    run_new_cell(tab, "import shutil; shutil.rmtree('a')")
+    command(tab, "docmanager:open", path=PLAYGROUND)
+    assert run_new_cell(tab, "Path('a').exists(), Path('x.bin').exists()") == "(False, True)"
+
+
+def test_an_instructors_lesson_runs_and_is_on_the_start_page(tab, site):
+    open_lesson(tab, site, "30_library.ipynb")
+    shown = "\n".join(map(text_of, run_all(tab).cells))
+    assert "recorded" in shown
+    assert "Not attempted" in shown
+    assert "Error" not in shown
+    assert "A tool for the library" in run_new_cell(
+        tab, "from toollab.course.overview import overview; overview()"
+    )
+
+
+OWN_CELLS = {
+    "import threading; threading.Thread(target=print).start()": "This needs a thread",
+    "import subprocess; subprocess.run(['ls'])": "This needs a process",
+    "import matplotlib": "This needs the package matplotlib",
+    "from toollab.course import serve\nwith serve(None): pass": "This needs a socket",
+    "from toollab.labs import connect_mcp; connect_mcp(['x'], allow=[])": "This needs a process",
+    "from toollab.course import check\n"
+    "def batches(names, reads): threading.Thread(target=print).start()\n"
+    "check('plan-the-batches', batches)": "Not checked. This needs a thread",
+    "import asyncio; from toollab import tool\n"
+    "@tool(timeout=1, description='Wait.')\n"
+    "async def wait(seconds: float): await asyncio.sleep(seconds); return 'woke'\n"
+    "print(*(wait.run({'seconds': x}).content for x in (0.01, 600)))": "woke Error: The tool timed",
+}
+
+
+def test_a_learners_own_cell_says_what_it_needs(tab, site):
+    open_lesson(tab, site, PLAYGROUND)
+    for source, start in OWN_CELLS.items():
+        assert run_new_cell(tab, source).startswith(start)
+
+
+def test_it_says_when_python_does_not_load(tab, built, unset):
+    shutil.copytree(built / "run", unset / "run", ignore=shutil.ignore_patterns("packages.bin"))
+    with static_files(unset) as server:
+        tab.goto(link(f"http://127.0.0.1:{server.server_port}", FIRST))
+        expect(bar(tab)).to_contain_text("Python did not load (packages.bin: 404)")
+
+
+class Provider(BaseHTTPRequestHandler):
+    """Allows web pages only under /open, and only with the two headers that a request needs."""
+
+    def do_OPTIONS(self, body=b""):
+        self.send_response(200)
+        if self.path.startswith("/open"):
+            self.send_header("Access-Control-Allow-Origin", "*")
+            self.send_header("Access-Control-Allow-Headers", "authorization, content-type")
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(body)
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.keys.append(self.headers["Authorization"])
+        asked = entry("a", "get_current_time", '{"timezone": "Africa/Nairobi"}')
+        self.do_OPTIONS(json.dumps(completion(asked)).encode())
+
+
+@contextmanager
+def provider():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Provider) as server:
+        server.keys = []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}", server.keys
+        server.shutdown()
+
+
+def test_a_live_model_goes_behind_the_recordings_and_its_key_is_not_stored(tab, site, unset):
+    ask = "from toollab import *; Chat(connect()).start('My own.').step().steps[-1].source"
+    with provider() as (url, keys):
+        open_lesson(tab, site, "start_here.ipynb")
+        run_all(tab)
+        form = choose_a_live_model(tab, "A server, by its URL", f"{url}/shut/v1", "big", KEY)
+        expect(form).to_contain_text(f"allows requests from pages at {site.rsplit('/', 2)[0]}")
+        form.get_by_label("URL", exact=True).fill(f"{url}/open/v1")
+        button(form, "Use it").click()
+        expect(form).to_contain_text("The live model is ready")
+        command(tab, "docmanager:open", path=PLAYGROUND)
+        wait_for_python(tab)
+        assert run_new_cell(tab, ask) == "'live'"
+        assert keys == [f"Bearer {KEY}"] * 2
+        wait_until_saved(tab)
+        stored = everything_stored(tab)
+        assert "My own." in stored
+        assert KEY not in stored
+        assert not (download(tab, unset) / ".env").exists()
+        tab.reload()
+        wait_for_python(tab)
+        assert "NoReplyError" in run_new_cell(tab, ask)
