@@ -1,0 +1,100 @@
+"""From opening a link to the first reply, beside a bare JupyterLite kernel's first result.
+
+python benchmarks/browser_start.py SITE
+"""
+
+import hashlib
+import json
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import nbformat
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from edition import NOTEBOOK, link, loopback_only, static_files
+
+from toollab.browser.build import KERNEL_PLUGIN, write_lab
+from toollab.browser.downloads import PINS, download, run
+from toollab.browser.lessons import KERNEL
+
+PAIRS = 5
+# What JupyterLite's kernel loads from Pyodide's CDN, which is served from here instead.
+IPYTHON_NEEDS = [
+    *("asttokens", "executing", "ipython-pygments-lexers", "matplotlib-inline", "prompt-toolkit"),
+    *("pure-eval", "pygments", "stack-data", "traitlets", "typing-extensions", "wcwidth"),
+]
+DEPENDS = {"micropip": [], "comm": [], "jedi": ["parso"], "ipython": IPYTHON_NEEDS}
+
+
+def build_bare(site, scratch):
+    downloads = download(scratch)
+    (scratch / "contents").mkdir()
+    cells = [nbformat.v4.new_code_cell("1 + 1")]
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})
+    nbformat.write(notebook, scratch / "contents/bare.ipynb")
+    kernel = {"pyodideUrl": "./pyodide/pyodide.mjs", "disablePyPIFallback": True}
+    settings = {"litePluginSettings": {KERNEL_PLUGIN: kernel}, "exposeAppInBrowser": True}
+    write_lab(site / "run", downloads, scratch / "contents", [], settings)
+    pyodide = shutil.copytree(downloads.node_modules / "pyodide", site / "run/pyodide")
+    pip = [sys.executable, "-m", "pip", "download", "--no-deps", "-c", PINS / "kernel.txt"]
+    run("pip", [*pip, "-d", pyodide, *DEPENDS, *IPYTHON_NEEDS, "parso"])
+    lock = json.loads((pyodide / "pyodide-lock.json").read_bytes())
+    lock["packages"] = {entry["name"]: entry for entry in map(locked, pyodide.glob("*.whl"))}
+    (pyodide / "pyodide-lock.json").write_text(json.dumps(lock))
+
+
+def locked(wheel):
+    module, version = wheel.name.lower().split("-")[:2]
+    name = module.replace("_", "-")
+    return {
+        "name": name,
+        "version": version,
+        "file_name": wheel.name,
+        "sha256": hashlib.sha256(wheel.read_bytes()).hexdigest(),
+        "depends": DEPENDS.get(name, []),
+        "imports": [module],
+        "install_dir": "site",
+        "package_type": "package",
+    }
+
+
+def first_visit(site, name, result):
+    """Seconds and megabytes, in a new browser that presses Run All as soon as it can."""
+    with static_files(site) as server, loopback_only() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 1100})
+        page.set_default_timeout(300_000)
+        started = time.perf_counter()
+        page.goto(link(f"http://127.0.0.1:{server.server_port}", name))
+        page.wait_for_function(f"window.jupyterapp && {NOTEBOOK}?.sessionContext?.isReady")
+        page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+        page.locator(result).first.wait_for(state="attached")
+        return time.perf_counter() - started, server.bytes_sent / 1e6
+
+
+def main(site):
+    with tempfile.TemporaryDirectory() as scratch:
+        bare = Path(scratch, "site")
+        build_bare(bare, Path(scratch))
+        pairs = [
+            (
+                first_visit(bare, "bare.ipynb", ".jp-OutputArea-executeResult"),
+                first_visit(site, "00_first_tool_call.ipynb", ".tl-card"),
+            )
+            for _ in range(PAIRS)
+        ]
+    for label, visits in zip(
+        ("Bare JupyterLite", "toollab"), zip(*pairs, strict=True), strict=True
+    ):
+        seconds, megabytes = zip(*visits, strict=True)
+        spread = f"{min(seconds):.1f} to {max(seconds):.1f}"
+        print(f"{label}: {median(seconds):.1f} s ({spread}), {max(megabytes):.1f} MB")
+    ratio = median(ours[0] / theirs[0] for theirs, ours in pairs)
+    print(f"Ratio: {ratio:.2f} (target: 1.5, and 30 MB)")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
