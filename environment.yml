@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.15
   - ollama=*=cpu*  # plain "ollama" picks a CUDA build of 600 MB
   - pip
   - pip:  # conda-forge's openai is a major version behind, so the project comes through pip
