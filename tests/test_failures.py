@@ -11,7 +11,7 @@ from samples import TOOLS, completion, entry
 from strict_server import chunk
 
 from toollab import Chat, Model, ModelError, connect, scripted
-from toollab.models import limits
+from toollab.models import limits, reply_size
 
 KEY = "sk-0123456789abcdefghij"
 DONE = completion(content="done")
@@ -107,7 +107,7 @@ def test_the_limit_on_size_holds_for_a_compressed_reply(server, monkeypatch, str
         handler.send(200, "", kind, {"content-encoding": "gzip"})
         handler.wfile.write(gzip.compress(text.encode()))
 
-    monkeypatch.setattr(limits, "MAX_REPLY_BYTES", 100_000)
+    monkeypatch.setattr(reply_size, "MAX_REPLY_BYTES", 100_000)
     server.replies = [packed]
     with pytest.raises(ModelError, match="limit of 100,000 bytes"):
         Chat(connect(base_url=server.url), stream=stream).ask("go")

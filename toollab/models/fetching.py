@@ -1,14 +1,11 @@
 """Asking a live model from a browser, which makes each request on Python's behalf."""
 
 import time
-from collections.abc import Iterator
 from typing import Any
 
 import httpx2
 
-from toollab.errors import ModelError
-
-MAX_REPLY_BYTES = 64_000_000
+from toollab.models.reply_size import limit_the_body
 
 
 def browser_client(seconds: float, provider: str) -> httpx2.Client:
@@ -26,19 +23,11 @@ def browser_client(seconds: float, provider: str) -> httpx2.Client:
 
 
 def _limit_the_body(response: httpx2.Response) -> None:
-    unpacked = response.iter_bytes
+    def check_the_time() -> None:
+        if time.monotonic() > response.request.extensions["deadline"]:
+            raise httpx2.ReadTimeout("the exchange did not end in time")
 
-    def within_limits(*arguments: Any, **options: Any) -> Iterator[bytes]:
-        size = 0
-        for piece in unpacked(*arguments, **options):
-            size += len(piece)
-            if size > MAX_REPLY_BYTES:
-                raise ModelError(f"The reply is past the limit of {MAX_REPLY_BYTES:,} bytes.")
-            if time.monotonic() > response.request.extensions["deadline"]:
-                raise httpx2.ReadTimeout("the exchange did not end in time")
-            yield piece
-
-    response.iter_bytes = within_limits  # type: ignore[method-assign]
+    limit_the_body(response, before_each_read=check_the_time)
 
 
 def cure_for_no_connection(provider: str) -> str:

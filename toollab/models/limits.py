@@ -5,16 +5,15 @@ The SDK's timeout starts again at every byte, so a server that trickles would ne
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
 import httpcore2
 import httpx2
 
-from toollab.errors import ModelError
+from toollab.models.reply_size import limit_the_body
 
-MAX_REPLY_BYTES = 64_000_000
 BYTES_IN_A_WRITE = 16_384
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
@@ -36,20 +35,9 @@ def limited_client(seconds: float, use_proxies: bool) -> httpx2.Client:
 
 
 def _limit_the_body(response: httpx2.Response) -> None:
-    deadline, unpacked = _deadline.get(), response.iter_bytes
-
-    def within_limits(*arguments: Any, **options: Any) -> Iterator[bytes]:
-        size = 0
-        _deadline.set(deadline)
-        for piece in unpacked(*arguments, **options):
-            size += len(piece)
-            if size > MAX_REPLY_BYTES:
-                response.close()
-                raise ModelError(f"The reply is past the limit of {MAX_REPLY_BYTES:,} bytes.")
-            yield piece
-            _deadline.set(deadline)  # whoever reads a stream may make another request meanwhile
-
-    response.iter_bytes = within_limits  # type: ignore[method-assign]
+    deadline = _deadline.get()
+    # Whoever reads a stream may make another request meanwhile, which sets its own deadline.
+    limit_the_body(response, before_each_read=lambda: _deadline.set(deadline))
 
 
 def _time_left(timeout: float | None, too_late: Callable[[str], Exception]) -> float:
