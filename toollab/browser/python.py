@@ -23,7 +23,6 @@ from toollab.models.recordings import shipped_lessons
 SCRIPTS = Path(__file__).with_name("runtime")
 SITE_PACKAGES = f"lib/python{PYTHON}/site-packages"
 LESSON_FOLDER = "home/pyodide/toollab-lessons"
-PYODIDE_FILES = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
 LEFT_OUT = shutil.ignore_patterns("__pycache__", "lessons", "manual", "cli", "jupyter")
 
 
@@ -31,8 +30,9 @@ def write_python(folder: Path, downloads: Downloads, beside_lessons: Mapping[Pat
     """Fill the folder, and return a version that changes whenever its contents do."""
     pyodide = downloads.node_modules / "pyodide"
     folder.mkdir(parents=True)
-    for part in PYODIDE_FILES:
+    for part in ("pyodide.mjs", "pyodide.asm.mjs"):
         shutil.copyfile(pyodide / part, folder / part)
+    _write_compressed(folder / "interpreter.bin", (pyodide / "pyodide.asm.wasm").read_bytes())
     shutil.copyfile(downloads.node_modules / "fflate/esm/browser.js", folder / "fflate.mjs")
     shutil.copyfile(SCRIPTS / "python.mjs", folder / "python.mjs")
     # With its own list of packages, Pyodide would try to fetch each that a cell imports.
@@ -40,18 +40,17 @@ def write_python(folder: Path, downloads: Downloads, beside_lessons: Mapping[Pat
     (folder / "pyodide-lock.json").write_text(json.dumps(lock), encoding="utf-8")
 
     _add_the_kernel_and_toollab(downloads)
-    bytecode = _compile(downloads)
-    shutil.copyfile(pyodide / "python_stdlib.zip", folder / "python_stdlib.zip")
-    with zipfile.ZipFile(folder / "python_stdlib.zip", "a", zipfile.ZIP_DEFLATED) as library:
-        for name, path in files_under(bytecode).items():
-            library.write(path, name.as_posix())
+    library = downloads.folder / "standard-library"
+    _compile(downloads, library)
+    shutil.unpack_archive(pyodide / "python_stdlib.zip", library)
+    _write_compressed(folder / "library.bin", _archive(files_under(library)))
     packages = {
         SITE_PACKAGES / name: path
         for name, path in files_under(downloads.packages).items()
         if name.parts[0] not in ("bin", "etc", "share")
     }
     lesson_folder = {LESSON_FOLDER / name: path for name, path in beside_lessons.items()}
-    (folder / "packages.bin").write_bytes(_solid_archive(packages | lesson_folder))
+    _write_compressed(folder / "packages.bin", _archive(packages | lesson_folder))
     everything = b"".join(path.read_bytes() for path in sorted(folder.iterdir()))
     return hashlib.sha256(everything).hexdigest()[:12]
 
@@ -70,19 +69,22 @@ def _add_the_kernel_and_toollab(downloads: Downloads) -> None:
             shutil.copyfile(original, copy)
 
 
-def _compile(downloads: Downloads) -> Path:
+def _compile(downloads: Downloads, library: Path) -> None:
     """Bytecode must come from the Python that will run it, so Pyodide runs here, under Node."""
-    bytecode = downloads.folder / "bytecode"
-    bytecode.mkdir()
+    library.mkdir()
     script = shutil.copy(SCRIPTS / "compile.mjs", downloads.folder)
-    command = [program("node"), script, downloads.packages, f"/{SITE_PACKAGES}", bytecode]
+    command = [program("node"), script, downloads.packages, f"/{SITE_PACKAGES}", library]
     run("Pyodide under Node", command)
-    return bytecode
 
 
-def _solid_archive(files: Mapping[Path, Path]) -> bytes:
-    """Thousands of small files shrink far more as one stream than one by one."""
+def _archive(files: Mapping[Path, Path]) -> bytes:
+    """Not compressed: thousands of small files shrink far more as one stream than one by one."""
     with zipfile.ZipFile(stored := io.BytesIO(), "w") as archive:
         for name, path in files.items():
             archive.writestr(zipfile.ZipInfo(name.as_posix()), path.read_bytes())
-    return gzip.compress(stored.getvalue(), mtime=0)
+    return stored.getvalue()
+
+
+def _write_compressed(path: Path, content: bytes) -> None:
+    """A plain file server compresses nothing. Some unpack what is named .gz, and none a .bin."""
+    path.write_bytes(gzip.compress(content, mtime=0))

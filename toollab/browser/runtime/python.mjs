@@ -1,14 +1,26 @@
 // JupyterLite's kernel loads this in place of Pyodide, and gets a Pyodide with the course in it.
-import { gunzipSync, unzipSync } from "./fflate.mjs";
+import { unzipSync } from "./fflate.mjs";
 import { loadPyodide as loadBarePyodide } from "./pyodide.mjs";
 
 // The query is the build's version, which keeps a cache from mixing two builds.
 const beside = (name) => new URL(name + new URL(import.meta.url).search, import.meta.url).href;
 
-async function fetchPackages() {
-  const response = await fetch(beside("packages.bin"));
-  if (!response.ok) throw new Error(`packages.bin: ${response.status}`);
-  return unzipSync(gunzipSync(new Uint8Array(await response.arrayBuffer())));
+async function fetchCompressed(name) {
+  const response = await fetch(beside(name));
+  if (!response.ok) throw new Error(`${name}: ${response.status}`);
+  return new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
+}
+
+// Pyodide has no option for taking these two from memory, so its own fetches are answered here.
+async function loadInterpreter(options) {
+  const [wasm, library] = await Promise.all(["interpreter.bin", "library.bin"].map(fetchCompressed));
+  const ready = {
+    "pyodide.asm.wasm": new Response(wasm, { headers: { "Content-Type": "application/wasm" } }),
+    "python_stdlib.zip": new Response(library),
+  };
+  const realFetch = self.fetch;
+  self.fetch = async (url, ...rest) => ready[`${url}`.split("/").at(-1)] ?? realFetch(url, ...rest);
+  return loadBarePyodide(options).finally(() => (self.fetch = realFetch));
 }
 
 // Gives a function that sends the page a question in JSON, and promises its answer.
@@ -26,10 +38,8 @@ function lineTo(pageId) {
 export async function loadPyodide({ packages, pageId, ...options }) {
   const ask = lineTo(pageId);
   try {
-    const [pyodide, files] = await Promise.all([
-      loadBarePyodide({ ...options, stdLibURL: beside("python_stdlib.zip") }),
-      fetchPackages(),
-    ]);
+    const unzipping = fetchCompressed("packages.bin").then((zip) => unzipSync(new Uint8Array(zip)));
+    const [pyodide, files] = await Promise.all([loadInterpreter(options), unzipping]);
     for (const [name, content] of Object.entries(files)) {
       pyodide.FS.mkdirTree(`/${name.slice(0, name.lastIndexOf("/"))}`);
       pyodide.FS.writeFile(`/${name}`, content, { canOwn: true });

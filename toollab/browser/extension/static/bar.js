@@ -1,7 +1,7 @@
 // The bar above each lesson: whether Python is ready, where the work lives, and two buttons.
 import { downloadWork } from "./download.js";
 
-const LOADING = "Loading Python… The first visit downloads about 25 MB. You can read meanwhile.";
+const LOADING = "Loading Python… The first visit downloads nearly 30 MB. You can read meanwhile.";
 const LIVES_HERE = "Your work lives in this browser only, and clearing its data erases it.";
 const NEWER = "This lesson has a newer version. Start afresh gets it, and keeps your copy.";
 const STYLE = `
