@@ -164,3 +164,25 @@ def test_a_hubs_model_is_only_a_default(mine, server, monkeypatch):
     )
     assert main(["model", "recorded"]) == 0
     assert connect().live is None
+
+
+def test_progress_reads_zipped_work_and_start_asks_for_it_unzipped(mine, unset, capsys):
+    shutil.make_archive("collected/bo", "zip", unset, mine.name)
+    shutil.copy(PROGRESS, mine / "progress.json")
+    shutil.make_archive("collected/ana", "zip", unset, mine.name)
+    shutil.make_archive("collected/cy", "zip", mine)
+    capsys.readouterr()
+    assert main(["progress", "collected"]) == 0
+    assert learners(capsys) == {"ana": 1, "bo": 0, "cy": 1}
+    assert main(["start", "--no-launch", "collected/ana.zip"]) == 1
+    assert "Unzip it" in capsys.readouterr().err
+
+    (mine / "progress.json").write_text("{")
+    shutil.make_archive("collected/damaged", "zip", mine)
+    shutil.make_archive("collected/pictures", "zip", mine / "images")
+    Path("collected/cut.zip").write_bytes(Path("collected/ana.zip").read_bytes()[:1000])
+    assert main(["progress", "collected"]) == 1
+    cut, damaged, pictures = capsys.readouterr().err.splitlines()
+    assert cut.endswith("cannot be read: File is not a zip file")
+    assert "damaged.zip cannot be read: its progress.json" in damaged
+    assert pictures.endswith("it should hold one lesson folder, and holds 0.")

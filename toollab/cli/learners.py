@@ -1,13 +1,17 @@
 """Finding each learner's progress among the files and folders that an instructor names."""
 
+import tempfile
+import zipfile
+import zlib
 from collections import Counter
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from toollab.cli.places import holds_the_course
+from toollab.cli.places import FIRST_LESSON, holds_the_course
 from toollab.course.folder import DEFAULT_FOLDER
-from toollab.course.progress import FILE
+from toollab.course.progress import FILE, MAX_BYTES, Record, read
 
 DEEPEST = 3  # such as homes/NAME/course/toollab-lessons
+ONE_FILE_EACH = (".json", ".zip")  # a progress file, or the work that a browser downloaded
 
 
 def learners_at(path: Path) -> list[Path]:
@@ -16,7 +20,7 @@ def learners_at(path: Path) -> list[Path]:
         return [path]
     if (path / DEFAULT_FOLDER).is_dir():  # a home, whose other files are no business of ours
         return [path / DEFAULT_FOLDER]
-    files = [found for found in _visible(path) if found.suffix.lower() == ".json"]
+    files = [found for found in _visible(path) if found.suffix.lower() in ONE_FILE_EACH]
     places = [found for found in _visible(path) if found.is_dir()]
     inside = {place: _lesson_folders(place, DEEPEST) for place in places}
     if not files and not any(inside.values()):
@@ -28,7 +32,8 @@ def is_one_learners(folder: Path) -> bool:
     """Whether it is a lesson folder, or holds one learner's progress and nobody else's."""
     if folder.name == DEFAULT_FOLDER or holds_the_course(folder):
         return True
-    return [path.name for path in _visible(folder) if path.suffix.lower() == ".json"] == [FILE]
+    files = [path.name for path in _visible(folder) if path.suffix.lower() in ONE_FILE_EACH]
+    return files == [FILE]
 
 
 def _lesson_folders(place: Path, depth: int) -> list[Path]:
@@ -58,4 +63,30 @@ def by_name(paths: list[Path]) -> dict[str, Path]:
 
 def _own_parts(path: Path) -> list[str]:
     parts = [part for part in path.parts if part not in (FILE, DEFAULT_FOLDER, "..")]
-    return [part.removesuffix(".json") for part in parts]
+    return [part.removesuffix(".json").removesuffix(".zip") for part in parts]
+
+
+def read_zipped(path: Path) -> dict[str, Record]:
+    """The progress in a zipped lesson folder."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _progress_in(archive)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
+        raise ValueError(f"{path} cannot be read: {error}") from None
+
+
+def _progress_in(archive: zipfile.ZipFile) -> dict[str, Record]:
+    names = [PurePosixPath(name) for name in archive.namelist()]
+    folders = {name.parent for name in names if name.name == FIRST_LESSON}
+    if len(folders) != 1:
+        raise ValueError(f"it should hold one lesson folder, and holds {len(folders)}.")
+    inside = folders.pop() / FILE
+    if inside not in names:
+        return {}
+    with tempfile.TemporaryDirectory() as scratch, archive.open(str(inside)) as packed:
+        unpacked = Path(scratch, FILE)
+        unpacked.write_bytes(packed.read(MAX_BYTES + 1))
+        try:
+            return read(unpacked)
+        except ValueError as error:
+            raise ValueError(str(error).replace(str(unpacked), f"its {FILE}")) from None

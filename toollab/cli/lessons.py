@@ -1,6 +1,7 @@
 """Commands that write lessons into a folder."""
 
 from pathlib import Path
+from zipfile import is_zipfile
 
 from toollab.cli.launch import launch, use_this_environment, write_lab_settings
 from toollab.cli.model import revive_local_server
@@ -36,6 +37,9 @@ def start(
 ) -> int:
     """Copy the lessons to a folder of your own, and open them in JupyterLab."""
     folder = folder or find_lessons(Path(), holds_the_course) or Path(DEFAULT_FOLDER)
+    if folder.is_file():
+        cure = "Unzip it, and name the folder inside." if is_zipfile(folder) else "Name a folder."
+        raise CommandError(f"{folder} is a file. {cure}")
     copies = _opened(folder, lessons)
     copied = copies.fill()
     print(f"Your lessons are in {folder.resolve()} ({copied} files added, none overwritten).")

@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from toollab.cli.learners import by_name, is_one_learners, learners_at
+from toollab.cli.learners import by_name, is_one_learners, learners_at, read_zipped
 from toollab.cli.places import find_lessons
 from toollab.course.contents import course_lessons
 from toollab.course.own import check_fit_to_hand_out, own_lessons
@@ -54,7 +54,7 @@ def _read(path: Path) -> dict[str, Record]:
     if not path.exists():
         raise ValueError(f"{path} does not exist.")
     if not path.is_dir():
-        return read(path)
+        return read_zipped(path) if path.suffix.lower() == ".zip" else read(path)
     if not is_one_learners(path):
         raise ValueError(f"{path} holds no lesson folder, and no progress files.")
     return read(path / FILE)
