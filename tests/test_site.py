@@ -1,0 +1,64 @@
+"""Building the site with no npm or no network, and serving it."""
+
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+
+import httpx2
+import pytest
+from processes import free_port
+
+from toollab.browser import serve
+from toollab.browser.downloads import download
+from toollab.cli import main
+from toollab.errors import CommandError
+
+
+def test_a_download_that_fails_quotes_its_client(tmp_path, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda name: name)
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    with pytest.raises(CommandError, match=r"(?s)pip failed:.*No (matching distribution|module named pip)"):
+        download(tmp_path)
+
+
+@pytest.mark.exhaustive
+def test_without_npm_the_pages_are_built_and_an_earlier_edition_stays(unset, monkeypatch, capsys):
+    site = import_module("toollab.cli.site")
+    lessons_in = site.lessons_in
+    monkeypatch.setattr(site, "lessons_in", lambda folder: lessons_in(folder, ["00"]))
+    monkeypatch.setattr(shutil, "which", lambda name: None)
+    lesson = unset / "site/notebooks/00_first_tool_call.html"
+
+    assert main(["site"]) == 0
+    said = capsys.readouterr().out
+    assert "Left out: the course that runs in a browser. It needs pip, npm" in said
+    assert "There is no npm here" in said
+    assert "Your first tool call" in lesson.read_text(encoding="utf-8")
+    assert "Run this lesson" not in lesson.read_text(encoding="utf-8")
+
+    (unset / "site/run").mkdir()
+    (unset / "site/run/index.html").write_text("earlier")
+    assert main(["site"]) == 0
+    assert "from an earlier build is still there" in capsys.readouterr().out
+    assert (unset / "site/run/index.html").read_text() == "earlier"
+    assert "Run this lesson" in lesson.read_text(encoding="utf-8")
+
+
+def test_the_server_needs_only_python_and_serves_only_its_folder(tmp_path):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/python.mjs").write_text("mine")
+    (tmp_path / "private.txt").write_text("not for the room")
+    script, port = shutil.copy(serve.__file__, tmp_path / "site"), free_port()
+    command = [sys.executable, "-S", script, "--no-browser", f"--port={port}"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert f"http://127.0.0.1:{port}/" in server.stdout.readline()
+            with httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
+                found = client.get("/python.mjs")
+                assert (found.text, found.headers["content-type"]) == ("mine", "text/javascript")
+                assert client.get("/%2e%2e/private.txt").status_code == 404
+            second = subprocess.run(command, capture_output=True, text=True)
+            assert second.stderr.startswith(f"Port {port} cannot be used")
+        finally:
+            server.terminate()
