@@ -60,9 +60,11 @@ def bar(page):
 
 
 def command(page, name, **arguments):
-    page.evaluate(
-        "async ([x, y]) => { await jupyterapp.commands.execute(x, y) }", [name, arguments]
-    )
+    run = """([name, options]) => new Promise((resolve, reject) => {
+      jupyterapp.commands.execute(name, options).then(() => resolve(), reject);
+      setTimeout(() => reject(new Error(`${name} did not end`)), 240000);
+    })"""
+    page.evaluate(run, [name, arguments])
 
 
 def notebook_in(page):

@@ -33,9 +33,9 @@ export class Bar {
   }
 
   nodeFor(panel) {
-    const status = element("span", { role: "status", textContent: LIVES_HERE });
+    const status = element("span", { role: "status", textContent: LOADING });
     const say = (text) => (status.textContent = text);
-    const spinner = element("progress", { hidden: true, ariaLabel: "Loading Python" });
+    const spinner = element("progress", { ariaLabel: "Loading Python" });
     const button = (textContent, title, action) => {
       const onclick = () => action().then(say, (error) => say(`That failed: ${error.message}`));
       return element("button", { textContent, title, onclick });
@@ -59,8 +59,6 @@ export class Bar {
 
   // Promises whether Python came.
   #showLoading(panel, spinner, say) {
-    spinner.hidden = false;
-    say(LOADING);
     return new Promise((resolve) => {
       const stop = (failure) => {
         if (!this.#loading.delete(stop)) return;
