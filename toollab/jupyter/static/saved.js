@@ -57,10 +57,11 @@ async function retireUnknown(panel) {
   const kernel = panel.sessionContext.session?.kernel;
   const ids = new Set([...ourWidgets(panel)].map((one) => one.id));
   if (!ids.size) return;
-  // JupyterLite's kernels never answer this, and none of them outlives its page.
+  // JupyterLite's kernels never answer this. None outlives its page, which so knows every widget.
   const canAsk = !window._JUPYTERLAB["toollab-browser"];
   const reply = canAsk ? await kernel?.requestCommInfo({ target_name: "jupyter.widget" }) : null;
-  if (!panel.isDisposed) retire(panel, (id) => ids.has(id) && !reply?.content.comms?.[id]);
+  const isAlive = (id) => (canAsk ? reply?.content.comms?.[id] : kernel?.hasComm(id));
+  if (!panel.isDisposed) retire(panel, (id) => ids.has(id) && !isAlive(id));
 }
 
 async function runToHere(app, panel, button) {
