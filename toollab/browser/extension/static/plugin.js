@@ -33,6 +33,15 @@ function answerKernels(pageId, answers) {
   };
 }
 
+// JupyterLite takes the lesson out of the address, so a reload would not come back to it.
+function putInTheAddress(app) {
+  const path = app.shell.currentWidget?.context?.path;
+  if (!path) return;
+  const address = new URL(location.href);
+  address.searchParams.set("path", path);
+  history.replaceState(history.state, "", address);
+}
+
 export function makePlugin(PageConfig, Widget) {
   const pageId = nameTheChannel(PageConfig);
   const namesALesson = new URLSearchParams(location.search).has("path");
@@ -50,9 +59,11 @@ export function makePlugin(PageConfig, Widget) {
       app.docRegistry.addWidgetExtension("Notebook", {
         createNew(panel) {
           panel.contentHeader.addWidget(new Widget({ node: bar.nodeFor(panel) }));
+          panel.context.ready.then(() => putInTheAddress(app));
           return { isDisposed: false, dispose() {} };
         },
       });
+      app.shell.currentPathChanged.connect(() => putInTheAddress(app));
       if (!namesALesson) {
         app.restored.then(() => app.commands.execute("docmanager:open", { path: START_PAGE }));
       }
