@@ -42,8 +42,30 @@ def start(ask_in_json: Callable[[str], Awaitable[str]]) -> None:
     # Pyodide's own waits on the kernel's event loop, which an async tool does not run on.
     time.sleep = time.sleep.__wrapped__  # type: ignore[attr-defined]
     LESSON_FOLDER.mkdir(parents=True, exist_ok=True)
+    _let_widgets_send_none()
     hooks = _Hooks(kernel, ask)
     kernel.run, kernel.comm_manager.comm_msg = hooks.run_cell, hooks.pass_to_widget
+
+
+def _let_widgets_send_none() -> None:
+    """Pyodide makes None `undefined`, which JSON drops. A hidden widget would stay hidden."""
+    from pyodide.ffi import jsnull
+    from pyodide_kernel.comm import Comm
+
+    publish = Comm.publish_msg
+
+    def publish_with_nulls(comm: Any, msg_type: str, data: Any = None, **rest: Any) -> None:
+        publish(comm, msg_type, _swapped(data or {}, None, jsnull), **rest)
+
+    Comm.publish_msg = publish_with_nulls
+
+
+def _swapped(value: Any, old: object, new: object) -> Any:
+    if isinstance(value, dict):
+        return {key: _swapped(inner, old, new) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_swapped(inner, old, new) for inner in value]
+    return new if value is old else value
 
 
 class _Hooks:
@@ -68,7 +90,9 @@ class _Hooks:
         return result
 
     def pass_to_widget(self, *message: Any) -> None:
-        self._comm_msg(*message)
+        from pyodide.ffi import jsnull
+
+        self._comm_msg(*_swapped(message, jsnull, None))
         self._saving = asyncio.ensure_future(self._files.save_changes())
 
     async def _go_to_the_folder_of(self, session: str) -> None:
