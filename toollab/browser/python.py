@@ -30,8 +30,8 @@ def write_python(folder: Path, downloads: Downloads, beside_lessons: Mapping[Pat
     """Fill the folder, and return a version that changes whenever its contents do."""
     pyodide = downloads.node_modules / "pyodide"
     folder.mkdir(parents=True)
-    for part in ("pyodide.mjs", "pyodide.asm.mjs"):
-        shutil.copyfile(pyodide / part, folder / part)
+    shutil.copyfile(pyodide / "pyodide.mjs", folder / "pyodide.mjs")
+    _write_compressed(folder / "glue.bin", (pyodide / "pyodide.asm.mjs").read_bytes())
     _write_compressed(folder / "interpreter.bin", (pyodide / "pyodide.asm.wasm").read_bytes())
     shutil.copyfile(downloads.node_modules / "fflate/esm/browser.js", folder / "fflate.mjs")
     shutil.copyfile(SCRIPTS / "python.mjs", folder / "python.mjs")
@@ -47,7 +47,7 @@ def write_python(folder: Path, downloads: Downloads, beside_lessons: Mapping[Pat
     packages = {
         SITE_PACKAGES / name: path
         for name, path in files_under(downloads.packages).items()
-        if name.parts[0] not in ("bin", "etc", "share")
+        if name.parts[0] not in ("bin", "etc", "share") and name.name != "RECORD"
     }
     lesson_folder = {LESSON_FOLDER / name: path for name, path in beside_lessons.items()}
     _write_compressed(folder / "packages.bin", _archive(packages | lesson_folder))

@@ -11,16 +11,20 @@ async function fetchCompressed(name) {
   return new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 }
 
-// Pyodide has no option for taking these two from memory, so its own fetches are answered here.
 async function loadInterpreter(options) {
-  const [wasm, library] = await Promise.all(["interpreter.bin", "library.bin"].map(fetchCompressed));
+  const parts = ["glue.bin", "interpreter.bin", "library.bin"];
+  const [glue, wasm, library] = await Promise.all(parts.map(fetchCompressed));
+  const script = URL.createObjectURL(new Blob([glue], { type: "text/javascript" }));
+  const createPyodideModule = (await import(script)).default;
+  // Pyodide has no option for taking these two from memory, so its own fetches are answered here.
   const ready = {
     "pyodide.asm.wasm": new Response(wasm, { headers: { "Content-Type": "application/wasm" } }),
     "python_stdlib.zip": new Response(library),
   };
   const realFetch = self.fetch;
   self.fetch = async (url, ...rest) => ready[`${url}`.split("/").at(-1)] ?? realFetch(url, ...rest);
-  return loadBarePyodide(options).finally(() => (self.fetch = realFetch));
+  const loading = loadBarePyodide({ ...options, createPyodideModule });
+  return loading.finally(() => (self.fetch = realFetch));
 }
 
 // Gives a function that sends the page a question in JSON, and promises its answer.
