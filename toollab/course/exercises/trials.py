@@ -10,11 +10,19 @@ from toollab import Chat, Conversation, Model, Tool, ToolError, scripted, tool
 from toollab.course.checking import Wrong
 from toollab.course.exercises.crashes import in_a_line, is_on_purpose, reason_for
 from toollab.course.exercises.guard import Endless
+from toollab.errors import NeedsComputerError
 from toollab.jsontext import Json, clip, dumps
 from toollab.labs.review import says_when
 from toollab.models.scripted import Script
+from toollab.runtime import why_not_here
 
 NOT_JUDGED = "The check has not judged your words. Only a model can show whether they work."
+
+
+def _blame_the_browser(error: BaseException | None) -> None:
+    """What a browser cannot run is not thereby wrong."""
+    if reason := why_not_here(error):
+        raise NeedsComputerError(reason)
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,7 @@ class Trial:
     error: BaseException | None = None
 
     def __post_init__(self) -> None:
+        _blame_the_browser(self.error)
         # These say nothing about the input, so they have reasons of their own.
         if isinstance(self.error, NameError | SystemExit | Endless):
             raise self.wrong(reason_for(self.error))
@@ -152,7 +161,10 @@ def raised_on_purpose(trial: Trial) -> bool:
 
 def played(*replies: Any, tools: list[Any], **options: Any) -> Conversation:
     """A finished conversation with a scripted model that ends by saying "Done."."""
-    return Chat(scripted(*replies, "Done."), **options).ask("Go on.", tools=tools)
+    conversation = Chat(scripted(*replies, "Done."), **options).ask("Go on.", tools=tools)
+    for step in conversation.steps:
+        _blame_the_browser(step.result.exception if step.result else None)
+    return conversation
 
 
 def completion(calls: list[Json] | None, content: str | None, finish_reason: str) -> Json:
