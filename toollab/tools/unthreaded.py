@@ -3,11 +3,14 @@
 import asyncio
 import inspect
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import closing, contextmanager
 from typing import Any
 
 from toollab.errors import NeedsComputerError
 from toollab.runtime import THREAD, lacking
+
+YEAR = 365 * 24 * 3600.0  # stands for no limit, as nothing can sleep for infinity
 
 
 def call_without_threads(work: Callable[[], Any], deadline: float, too_late: Exception) -> Any:
@@ -23,23 +26,31 @@ def call_without_threads(work: Callable[[], Any], deadline: float, too_late: Exc
 def _await(awaitable: Awaitable[Any], deadline: float, too_late: Exception) -> Any:
     async def in_time() -> Any:
         try:
-            async with asyncio.timeout(max(0, min(deadline - time.monotonic(), _YEAR))) as limit:
+            async with asyncio.timeout(max(0, min(deadline - time.monotonic(), YEAR))) as limit:
                 return await awaitable
         except TimeoutError:
             if limit.expired():
                 raise too_late from None
             raise
 
-    kernels_loop, loop = asyncio._get_running_loop(), _TimerLoop()
+    with _outside_the_kernels_loop(), closing(_TimerLoop()) as loop:
+        return loop.run_until_complete(in_time())
+
+
+@contextmanager
+def _outside_the_kernels_loop() -> Iterator[None]:
+    """A cell is itself a task, and asyncio allows one running loop and one task in a thread."""
+    loop = asyncio._get_running_loop()
+    cell = asyncio.current_task() if loop else None
+    if loop and cell:
+        asyncio._leave_task(loop, cell)
     asyncio._set_running_loop(None)
     try:
-        return loop.run_until_complete(in_time())
+        yield
     finally:
-        loop.close()
-        asyncio._set_running_loop(kernels_loop)
-
-
-_YEAR = 365 * 24 * 3600.0
+        asyncio._set_running_loop(loop)
+        if loop and cell:
+            asyncio._enter_task(loop, cell)
 
 
 class _TimerLoop(asyncio.BaseEventLoop):
