@@ -109,8 +109,7 @@ def wait_until_saved(page):
     page.wait_for_function(f"!{NOTEBOOK}.model.dirty")
 
 
-def choose_a_live_model(page, kind, url, model, key=""):
-    form = page.locator(".tl-widget")
+def choose_a_live_model(form, kind, url, model, key=""):
     button(form, "Get a live model").click()
     form.get_by_label(kind).check()
     form.get_by_label("URL", exact=True).fill(url)
@@ -118,7 +117,6 @@ def choose_a_live_model(page, kind, url, model, key=""):
     if key:
         form.get_by_label("Key", exact=True).fill(key)
     button(form, "Use it").click()
-    return form
 
 
 def everything_stored(page):

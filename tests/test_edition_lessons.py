@@ -33,6 +33,8 @@ def test_it_gives_the_committed_outputs_and_takes_the_solutions(tab, site, path)
         expected, shown = ON_A_COMPUTER.sub("", text_of(cell)), text_of(ran[key])
         if path.stem == "start_here" and "overview" in cell.source:
             assert shown.startswith(expected)  # then come the instructor's own
+        elif "nbval-ignore-output" in cell.metadata.get("tags", ()) and not needs_a_computer(cell):
+            assert len(shown.splitlines()) == len(expected.splitlines())  # systems differ there
         elif not needs_a_computer(cell):
             assert shown == expected
         elif "exercise" in cell.metadata.tags:
@@ -40,7 +42,7 @@ def test_it_gives_the_committed_outputs_and_takes_the_solutions(tab, site, path)
         else:
             label, _, rest = shown.partition("\n")
             assert re.fullmatch("Not run here. This needs a .* it gave on a computer.", label)
-            assert rest == expected
+            assert rest.strip() == expected
     everything = "\n".join(cell.source + text_of(cell) for cell in notebook_in(tab).cells)
     assert TERMINAL.findall(everything) == []
 

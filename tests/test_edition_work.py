@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from browser import button
+from browser import IMPORTS, button
 from edition import (
     ROOM,
     bar,
@@ -67,7 +67,7 @@ def test_step_solve_reload_and_take_the_work_away(tab, site, host, unset, capsys
     for cards in (2, 3, 4):
         button(stepper, "Step").click()
         expect(stepper.locator(".tl-card")).to_have_count(cards)
-    expect(stepper.locator(".tl-card").last).to_contain_text("07:30")
+    expect(stepper.locator(".tl-card").last).to_contain_text("7:30 AM on July 15, 2026 in London")
 
     tab.reload()
     wait_for_python(tab)
@@ -140,10 +140,9 @@ def test_three_kernels_share_their_files_byte_for_byte(tab, site):
 
 def test_an_instructors_lesson_runs_and_is_on_the_start_page(tab, site):
     open_lesson(tab, site, "30_library.ipynb")
-    shown = "\n".join(map(text_of, run_all(tab).cells))
-    assert "recorded" in shown
-    assert "Not attempted" in shown
-    assert "Error" not in shown
+    set_source(tab, 3, 'late_fee = lambda days: 2 * max(0, days)\ncheck("late-fee", late_fee)')
+    assert "✓ Right." in text_of(run_all(tab).cells[3])
+    expect(tab.locator(".tl-widget .tl-card")).to_contain_text("My book is 3 days late.")
     assert "A tool for the library" in run_new_cell(
         tab, "from toollab.course.overview import overview; overview()"
     )
@@ -169,6 +168,33 @@ def test_a_learners_own_cell_says_what_it_needs(tab, site):
     open_lesson(tab, site, PLAYGROUND)
     for source, start in OWN_CELLS.items():
         assert run_new_cell(tab, source).startswith(start)
+
+
+def test_the_inspector_an_edit_and_the_models_seat(tab, site):
+    open_lesson(tab, site, PLAYGROUND)
+    run_new_cell(tab, f"{IMPORTS}Inspector(get_weather)")
+    inspector = tab.locator(".tl-widget").last
+    inspector.get_by_label("Strict mode").check()
+    expect(inspector).to_contain_text('"strict": true')
+    inspector.get_by_label("city").fill("Chengdu")
+    expect(inspector.get_by_label("As JSON")).to_have_value('{"city": "Chengdu"}')
+    button(inspector, "Run the tool").click()
+    expect(inspector).to_contain_text("celsius")
+
+    model = "scripted(call('get_weather', {'city': 'Beijing'}))"
+    run_new_cell(tab, f"Stepper(Chat({model}).start('Go on.', tools=[get_weather]))")
+    stepper = tab.locator(".tl-widget", has_text="Go on.")
+    button(stepper, "Step").click()
+    expect(stepper.locator(".tl-card")).to_have_count(2)
+    button(stepper, "Edit…").click()
+    expect(stepper.get_by_label("To", exact=True)).to_have_value('{"city": "Beijing"}')
+    stepper.get_by_label("To", exact=True).fill('{"city": "深圳"}')
+    button(stepper, "Continue on a fork").click()
+    button(stepper, "Run to end").click()
+    stepper.get_by_label("Your words").fill("Mine.")
+    button(stepper, "Send as the model").click()
+    expect(stepper.locator(".tl-card").last).to_contain_text("Mine.written by you")
+    expect(stepper).to_contain_text("get_weather(city='深圳')")
 
 
 def test_it_says_when_python_does_not_load(tab, built, unset):
@@ -211,7 +237,8 @@ def test_a_live_model_goes_behind_the_recordings_and_its_key_is_not_stored(tab, 
     with provider() as (url, keys):
         open_lesson(tab, site, "start_here.ipynb")
         run_all(tab)
-        form = choose_a_live_model(tab, "A server, by its URL", f"{url}/shut/v1", "big", KEY)
+        form = tab.locator(".tl-widget")
+        choose_a_live_model(form, "A server, by its URL", f"{url}/shut/v1", "big", KEY)
         expect(form).to_contain_text(f"allows requests from pages at {site.rsplit('/', 2)[0]}")
         form.get_by_label("URL", exact=True).fill(f"{url}/open/v1")
         button(form, "Use it").click()

@@ -18,7 +18,9 @@ from toollab.errors import CommandError
 def test_a_download_that_fails_quotes_its_client(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "which", lambda name: name)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
-    with pytest.raises(CommandError, match=r"(?s)pip failed:.*No (matching distribution|module named pip)"):
+    with pytest.raises(
+        CommandError, match=r"(?s)pip failed:.*No (matching distribution|module named pip)"
+    ):
         download(tmp_path)
 
 
