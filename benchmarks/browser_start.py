@@ -18,7 +18,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from edition import NOTEBOOK, link, loopback_only, static_files
 
 from toollab.browser.build import KERNEL_PLUGIN, write_lab
-from toollab.browser.downloads import PINS, download, run
+from toollab.browser.downloads import FOR_PYODIDE, PINS, download, run
 from toollab.browser.lessons import KERNEL
 
 PAIRS = 5
@@ -41,6 +41,7 @@ def build_bare(site, scratch):
     write_lab(site / "run", downloads, scratch / "contents", [], settings)
     pyodide = shutil.copytree(downloads.node_modules / "pyodide", site / "run/pyodide")
     pip = [sys.executable, "-m", "pip", "download", "--no-deps", "-c", PINS / "kernel.txt"]
+    pip += ["--only-binary=:all:", *FOR_PYODIDE]
     run("pip", [*pip, "-d", pyodide, *DEPENDS, *IPYTHON_NEEDS, "parso"])
     lock = json.loads((pyodide / "pyodide-lock.json").read_bytes())
     lock["packages"] = {entry["name"]: entry for entry in map(locked, pyodide.glob("*.whl"))}
