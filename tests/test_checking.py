@@ -182,3 +182,16 @@ def test_the_example_file_in_the_docs(monkeypatch, tmp_path):
     runpy.run_path(str(example))
     assert judge("halve-it", lambda n: n / 2).state == "right"
     assert repr(judge("halve-it", lambda n: n // 2)) in page
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="earlier, the def itself raises")
+@pytest.mark.parametrize(
+    ("annotation", "said"),
+    [("Literal['late']", "from typing import Literal"), ("Annotated['Why']", "'reason' of refund")],
+)
+def test_a_faulty_annotation_gets_a_verdict(annotation, said):
+    cell = {}
+    exec(f"from typing import Annotated\ndef refund(reason: {annotation}): 'Refund.'", cell)
+    verdict = checking.judge("type-the-refund", cell["refund"])
+    assert verdict.state == "wrong"
+    assert said in verdict.detail

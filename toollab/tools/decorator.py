@@ -15,7 +15,7 @@ from toollab.errors import DefinitionError, ToolError
 from toollab.jsontext import Json
 from toollab.tools.arguments import Checker
 from toollab.tools.definition import ToolDefinition
-from toollab.tools.signature import Signature
+from toollab.tools.signature import Signature, signature_of
 from toollab.tools.tool import Tool
 
 
@@ -162,7 +162,7 @@ def _self_or_cls(function: Any) -> str | None:
     if isinstance(function, classmethod):
         return "cls"
     try:
-        first = next(iter(inspect.signature(function).parameters), None)
+        first = next(iter(signature_of(function).parameters), None)
     except (TypeError, ValueError):
         raise DefinitionError(
             f"{function!r} is not a function with a signature. Wrap it in a def with annotated "

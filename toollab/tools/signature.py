@@ -19,6 +19,15 @@ from toollab.tools.docstring import read_docstring
 from toollab.tools.portable import for_providers, simplified, without_null_defaults
 
 
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Python 3.14 works out annotations only when asked. A faulty one must not raise here."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)
+
+
 class Signature:
     """The parameters of a function that a model may fill in."""
 
@@ -30,7 +39,7 @@ class Signature:
         self.name: str = getattr(inner, "__name__", type(inner).__name__)
         module = sys.modules.get(getattr(inner, "__module__", ""))
         self._globals: Any = getattr(inspect.unwrap(inner), "__globals__", module and vars(module))
-        by_name = inspect.signature(function).parameters
+        by_name = signature_of(function).parameters
         self.description, self._notes = read_docstring(inspect.getdoc(inner) or "", by_name)
         parameters = list(by_name.values())[1:] if skip_first else by_name.values()
         self.parameters = [parameter for parameter in parameters if parameter.name not in hidden]

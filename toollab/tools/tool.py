@@ -15,6 +15,7 @@ from toollab.tools.definition import ToolDefinition
 from toollab.tools.printing import copying_prints
 from toollab.tools.result import ToolResult, to_text
 from toollab.tools.running import call_to_the_end
+from toollab.tools.signature import signature_of
 
 SQLITE_IN_A_THREAD = (
     "This tool ran in another thread, as read_only, async and timed tools may do, and a "
@@ -143,7 +144,7 @@ class Tool:
         properties = self.definition.input_schema.get("properties")
         try:
             if isinstance(properties, dict):
-                inspect.signature(self.function).bind(**properties)
+                signature_of(self.function).bind(**properties)
         except ValueError:
             pass  # some built-in functions have no signature to check
         except TypeError as error:
@@ -169,7 +170,7 @@ def _as_text(arguments: str | Json) -> str:
 
 def _takes_any_keyword(function: Callable[..., Any]) -> bool:
     try:
-        parameters = inspect.signature(function).parameters.values()
+        parameters = signature_of(function).parameters.values()
     except ValueError:
         return False
     return [parameter.kind for parameter in parameters] == [inspect.Parameter.VAR_KEYWORD]

@@ -8,6 +8,7 @@ from textwrap import dedent
 from toollab import Tool
 from toollab.display.html import Html, join, pair, tag
 from toollab.jsontext import dumps
+from toollab.tools.signature import signature_of
 
 
 def rows(tool: Tool) -> list[tuple[str, str]]:
@@ -42,7 +43,7 @@ def _as_written(tool: Tool) -> tuple[str, dict[str, str]]:
     function = getattr(tool.function, "func", tool.function)
     written: dict[str, str] = {}
     with suppress(OSError, TypeError, ValueError, SyntaxError):
-        parameters = inspect.signature(tool.function).parameters
+        parameters = signature_of(tool.function).parameters
         # Defaults are left out: a partial's bound value may be a key.
         written = {k: str(p.replace(default=p.empty)) for k, p in parameters.items()}
         source = dedent(inspect.getsource(function))

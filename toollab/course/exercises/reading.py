@@ -13,6 +13,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from toollab import Tool
+from toollab.tools.signature import signature_of
 
 # The same text compiles a little differently in a cell, in a file and inside a function.
 SKIPPED = {"NOP", "PUSH_NULL", "COPY_FREE_VARS"}
@@ -48,7 +49,7 @@ def _outline(thing: Any) -> object:
         return [thing.definition, options, more, _outline(thing.function)]
     if isinstance(thing, FunctionType):
         docstring = inspect.cleandoc(thing.__doc__ or "")  # getdoc may find an inherited one
-        heading = [thing.__name__, str(inspect.signature(thing)), docstring]
+        heading = [thing.__name__, str(signature_of(thing)), docstring]
         return [heading, _outline(thing.__code__)]
     if isinstance(thing, CodeType):
         steps = [step for step in dis.get_instructions(thing) if step.opname not in SKIPPED]
@@ -118,7 +119,8 @@ def undefined_names(answer: object) -> list[str]:
     functions = functions_in(answer)
     for function in functions:  # the list grows as helpers are found
         notebook = function.__globals__
-        for name in global_names(function.__code__):
+        annotate = getattr(function, "__annotate__", None) or function  # from Python 3.14
+        for name in global_names(function.__code__) | global_names(annotate.__code__):
             if name not in notebook and not hasattr(builtins, name):
                 undefined.add(name)
             elif isinstance(helper := notebook.get(name), FunctionType):
