@@ -1,14 +1,11 @@
 import sys
 import threading
-from pathlib import Path
 
 import pytest
 from browser import IMPORTS, assert_it_fits, button, run_all, show, wait_until
 from playwright.sync_api import expect
 from samples import completion, entry
 from strict_server import chunk
-
-from toollab.cli import main
 
 
 def test_start_opens_lesson_00_and_its_stepper_works_by_keyboard(page, url):
@@ -135,16 +132,15 @@ def test_the_inspector(page, url, home):
         expect(inspector).to_contain_text(said)
 
 
-@pytest.mark.exhaustive
-def test_the_website_steps_and_searches_from_a_folder(page, tmp_path):
-    own = Path(__file__).parents[1] / "docs/example-lessons"
-    assert main(["site", str(tmp_path / "site"), "--lessons", str(own), "--readable-only"]) == 0
+@pytest.mark.edition
+def test_the_website_steps_and_searches_from_a_folder(page, built):
     requested = []
     page.on("request", lambda request: requested.append(request.url))
-    page.goto((tmp_path / "site/index.html").as_uri())
+    page.goto((built / "index.html").as_uri())
     page.locator(".sidebar-tree").get_by_text("A tool for the library").click()
     expect(page.locator("article")).to_contain_text("Not attempted")
     page.locator(".sidebar-tree").get_by_text("Your first tool call").click()
+    expect(page.locator(".tl-run")).to_contain_text("this folder must be served")
     stepper = page.locator(".tl:has(.tl-rehearsed)").first
     expect(stepper.locator(".tl-card:visible")).to_have_count(1)
     button(stepper, "Step").click()

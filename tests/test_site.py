@@ -41,7 +41,7 @@ def test_without_npm_the_pages_are_built_and_an_earlier_edition_stays(unset, mon
 
     (unset / "site/run").mkdir()
     (unset / "site/run/index.html").write_text("earlier")
-    assert main(["site"]) == 0
+    assert main(["site", "--readable-only"]) == 0
     assert "from an earlier build is still there" in capsys.readouterr().out
     assert (unset / "site/run/index.html").read_text() == "earlier"
     assert "Run this lesson" in lesson.read_text(encoding="utf-8")
