@@ -1,4 +1,4 @@
-"""Build `toollab-smollm3`, the second recorded model, in a running Ollama.
+"""Build `toollab-smollm3`, the second recorded model, and its variants in a running Ollama.
 
     pip install gguf numpy
     python scripts/build_smollm3.py
@@ -22,6 +22,7 @@ from huggingface_hub import snapshot_download
 from toollab.local.program import pinned_ollama
 
 NAME, REPOSITORY = "toollab-smollm3", "HuggingFaceTB/SmolLM3-3B"
+VARIANTS = ("think", "1k")  # they share its weights
 
 
 def main() -> None:
@@ -31,6 +32,9 @@ def main() -> None:
         recipe = shutil.copy(Path(__file__).with_name("smollm3.Modelfile"), folder)
         create = ["create", NAME, "--quantize", "q4_K_M", "--file", recipe]
         subprocess.run([pinned_ollama(), *create], check=True)
+    for variant in VARIANTS:
+        create = ["create", f"{NAME}-{variant}", "--file", f"smollm3-{variant}.Modelfile"]
+        subprocess.run([pinned_ollama(), *create], check=True, cwd=Path(__file__).parent)
 
 
 def convert(weights: Path, target: Path) -> None:
