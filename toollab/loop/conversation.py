@@ -45,30 +45,53 @@ class Conversation:
         self._runner = Runner(history.entries[-1].early_reads if history.entries else {})
         self._one_thread_at_a_time = threading.RLock()
 
-    def run(self) -> Self:
-        """Step until there is an answer. Raises RoundLimitError if the model never gives one."""
+    def run(self, pause: bool = False, watch: Watcher | None = None) -> Self:
+        """Step until there is an answer. Raises RoundLimitError if the model never gives one.
+
+        Args:
+            pause: Return before a call that needs approval. It is then `pending[0]`.
+            watch: Is given the model's message so far, each time that a streamed reply grows.
+        """
         with self._one_thread_at_a_time:
-            while not self.done:
-                self.step()
+            while not self.done and not (pause and self._waits_for_approval()):
+                self.step(watch=watch)
         return self
 
-    def step(self, approved: bool | None = None, *, watch: Watcher | None = None) -> Self:
+    def step(
+        self,
+        approved: bool | None = None,
+        *,
+        watch: Watcher | None = None,
+        options: Json | None = None,
+    ) -> Self:
         """Append one message: the result of the next call, or else the model's reply.
 
         Args:
             approved: True or False decides the next call. None leaves it to the chat's `approve`.
             watch: Is given the model's message so far, each time that a streamed reply grows.
+            options: Request options for this one request, such as a forced `tool_choice`.
         """
         with self._one_thread_at_a_time:
+            self._check_it_may_step(options)
             if self.pending:
                 call = self.pending[0]
                 result = self._run_tool(call, approved)
                 self._append_result(call, result)
             else:
                 self._check_the_model_may_reply()
-                reply = self._ask_model(watch)
+                reply = self._ask_model(watch, options)
                 self._append(reply)
         return self
+
+    def _waits_for_approval(self) -> bool:
+        return any(call.needs_approval and not call.refusal for call in self.pending[:1])
+
+    def _check_it_may_step(self, options: Json | None) -> None:
+        if options and self.pending:
+            raise ValueError(
+                "The next step runs a call and sends no request, so it takes no options. "
+                "Step until nothing is pending, and give them then."
+            )
 
     def _run_tool(self, call: ToolCall, approved: bool | None) -> ToolResult:
         try:
@@ -91,15 +114,20 @@ class Conversation:
         if not any(entry.role == "user" for entry in self._history.entries):
             raise ValueError("There is no question yet. Add one with say().")
         if (rounds := self._history.rounds) >= self.chat.max_rounds:
-            raise RoundLimitError(
-                f"The model was still calling tools after {rounds} rounds. Read the results "
-                "in this error's .conversation to see why, or raise max_rounds.",
-                self,
-            )
+            raise RoundLimitError(self._why_no_answer(rounds), self)
 
-    def _ask_model(self, watch: Watcher | None) -> Entry:
+    def _why_no_answer(self, rounds: int) -> str:
+        cure = "Read the results in this error's .conversation to see why, or raise max_rounds."
+        if self._template.options.get("tool_choice", "auto") not in ("auto", "none"):
+            cure = (
+                "The chat's tool_choice forces a call in every round. "
+                'To force only one, use step(options={"tool_choice": ...}).'
+            )
+        return f"The model was still calling tools after {rounds} rounds. {cure}"
+
+    def _ask_model(self, watch: Watcher | None, options: Json | None) -> Entry:
         try:
-            model, template, body = self._next_exchange()
+            model, template, body = self._next_exchange(options)
             reply = model.ask(body, self._history.call_ids, watch)
         except ModelError as error:
             error.conversation = self
@@ -107,16 +135,21 @@ class Conversation:
         reply.notes += cut_prompt_notes(reply, self._history)
         return Entry(reply.message, _step_of(reply, reply.source), template)
 
-    def _next_exchange(self) -> tuple[Model, Template, Json]:
+    def _next_exchange(self, options: Json | None = None) -> tuple[Model, Template, Json]:
         """Who is asked, and with what. A live model behind recordings has its own request."""
-        body = self._history.body(self._template)
+        template = self._template_for(self.chat.model, options or {})
+        body = self._history.body(template)
         model = self.chat.model.answering(body)
         if model is self.chat.model:
-            return model, self._template, body
-        template = model.template(
-            self._template.tools, self.chat.request_options or {}, self._template.stream
-        )
+            return model, template, body
+        template = self._template_for(model, options or {})
         return model, template, self._history.body(template)
+
+    def _template_for(self, model: Model, options: Json) -> Template:
+        if model is self.chat.model and not options:
+            return self._template
+        merged = (self.chat.request_options or {}) | options
+        return model.template(self._template.tools, merged, self._template.stream)
 
     def _append_result(self, call: ToolCall, result: ToolResult, source: str = "program") -> None:
         content = cut_to_limit(result.content, self.chat.max_result_chars)
