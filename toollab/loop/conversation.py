@@ -248,6 +248,14 @@ class Conversation:
         """Whether there is an answer."""
         return self.answer is not None
 
+    @property
+    def usage(self) -> dict[str, int]:
+        """The sums of `prompt_tokens`, `completion_tokens` and `total_tokens` over every reply.
+
+        It has `cached_tokens` and `reasoning_tokens` too, if the server gave them.
+        """
+        return self._history.usage()
+
     def next_request(self) -> Json:
         """The body that would be sent next, less the results of any pending calls."""
         if not self.pending and not self.done:  # only then is it known whether it is recorded

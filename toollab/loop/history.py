@@ -1,5 +1,6 @@
 """The messages so far, each with what lies behind it."""
 
+from collections import Counter
 from collections.abc import Mapping
 from concurrent.futures import Future
 from copy import deepcopy
@@ -9,6 +10,7 @@ from functools import partial
 from toollab.jsontext import Json
 from toollab.loop.step import Step, with_request
 from toollab.models import Template, ToolCall
+from toollab.models.usage import usage_details
 from toollab.tools import ToolResult
 
 Turn = tuple[Json, Json | None]  # a message, and the raw reply that must be sent back with it
@@ -69,6 +71,15 @@ class History:
     def body(self, template: Template) -> Json:
         """The request that sends all of these messages."""
         return template.body(self._turns)
+
+    def usage(self) -> dict[str, int]:
+        """The tokens of every reply that gave its own."""
+        totals = Counter(prompt_tokens=0, completion_tokens=0, total_tokens=0)
+        for step in (entry.step for entry in self.entries):
+            if step.usage:
+                totals.update(step.usage | usage_details(step.reply or {}))
+                totals["total_tokens"] += sum(step.usage.values())
+        return dict(totals)
 
     def since(self, role: str) -> list[Entry]:
         """What follows the last message with this role."""
