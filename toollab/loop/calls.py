@@ -1,6 +1,6 @@
 """Deciding whether a call runs, and running it once. The model only asks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from contextvars import ContextVar
 from functools import partial
@@ -10,7 +10,9 @@ from toollab.jsontext import clip
 from toollab.models import Model, ToolCall
 from toollab.runtime import IN_BROWSER
 from toollab.tools import Tool, ToolResult
-from toollab.tools.running import cancelled_together, in_thread, wait_for
+from toollab.tools.running import call_to_the_end, cancelled_together, in_thread, wait_for
+
+Approver = Callable[[ToolCall], bool | Awaitable[bool]]
 
 DECLINED = ToolResult.error("The user declined this call, so it was not run. Do not try it again.")
 INTERRUPTED = ToolResult.error("The call was interrupted. It may or may not have taken effect.")
@@ -27,7 +29,7 @@ def refusal_of(
     call: ToolCall,
     tools: Mapping[str, Tool],
     approved: bool | None,
-    approve: Callable[[ToolCall], bool] | None,
+    approve: Approver | None,
 ) -> ToolResult | None:
     """What the model is told if this call must not run, or None if it may."""
     if call.refusal:
@@ -38,9 +40,14 @@ def refusal_of(
         return ToolResult.error(message)
     if approved is False:
         return DECLINED
-    if call.needs_approval and not approved and not (approve and approve(call)):
+    if call.needs_approval and not approved and not _allows(approve, call):
         return DECLINED
     return None
+
+
+def _allows(approve: Approver | None, call: ToolCall) -> bool:
+    # It is awaited if need be: a coroutine would count as a yes, whatever it went on to say.
+    return approve is not None and bool(call_to_the_end(partial(approve, call), timeout=None))
 
 
 def to_run_together(pending: list[ToolCall], tools: Mapping[str, Tool]) -> list[ToolCall]:

@@ -1,14 +1,14 @@
 """A Chat is a model and the choices that hold for every conversation with it."""
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 from toollab.errors import DefinitionError
 from toollab.jsontext import Json
+from toollab.loop.calls import Approver
 from toollab.loop.conversation import Conversation
 from toollab.loop.history import History
-from toollab.models import Model, ToolCall
+from toollab.models import Model
 from toollab.tools import Offered, by_name
 
 
@@ -29,7 +29,8 @@ class Chat:
         max_result_chars: A longer result is cut, and the model is told so.
         stream: Ask for each reply in pieces. `step(watch=...)` sees them arrive.
         approve: Is given each ToolCall that needs approval, and returns whether it may run.
-            With none, such a call is declined, unless you decide it with `step(approved)`.
+            It may be async. With none, such a call is declined, unless you stop before it
+            with `run(pause=True)` and decide it with `step(approved)`.
         request_options: More fields for each request, such as `{"max_tokens": 200}`.
             A value of None removes a provider's default.
     """
@@ -41,7 +42,7 @@ class Chat:
     max_rounds: int = 10
     max_result_chars: int = 20_000
     stream: bool = False
-    approve: Callable[[ToolCall], bool] | None = None
+    approve: Approver | None = None
     request_options: Json | None = None
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ import threading
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -11,6 +12,7 @@ from toollab.display.card import Card
 from toollab.display.transcript import transcript_page, transcript_text
 from toollab.errors import ModelError, RoundLimitError
 from toollab.jsontext import Json
+from toollab.loop.awaiting import on_callers_loop, without_blocking
 from toollab.loop.calls import Runner, cut_to_limit, refusal_of, to_run_together
 from toollab.loop.cards import card_of
 from toollab.loop.context import cut_prompt_notes
@@ -19,6 +21,7 @@ from toollab.loop.order import check_order, checked_copy
 from toollab.loop.step import Step
 from toollab.models import Model, Reply, Template, ToolCall, Watcher, repaired
 from toollab.tools import Tool, ToolResult
+from toollab.tools.running import interruptibly, stop_if_cancelled
 from toollab.tools.tool import SQLITE_IN_A_THREAD
 
 if TYPE_CHECKING:
@@ -83,10 +86,26 @@ class Conversation:
                 self._append(reply)
         return self
 
+    async def run_async(self, pause: bool = False, watch: Watcher | None = None) -> Self:
+        """`run`, without blocking your event loop. Async tools and `watch` run on that loop."""
+        return await without_blocking(partial(self.run, pause, on_callers_loop(watch)))
+
+    async def step_async(
+        self,
+        approved: bool | None = None,
+        *,
+        watch: Watcher | None = None,
+        options: Json | None = None,
+    ) -> Self:
+        """`step`, without blocking your event loop. Async tools and `watch` run on that loop."""
+        step = partial(self.step, approved, watch=on_callers_loop(watch), options=options)
+        return await without_blocking(step)
+
     def _waits_for_approval(self) -> bool:
         return any(call.needs_approval and not call.refusal for call in self.pending[:1])
 
     def _check_it_may_step(self, options: Json | None) -> None:
+        stop_if_cancelled()
         if options and self.pending:
             raise ValueError(
                 "The next step runs a call and sends no request, so it takes no options. "
@@ -128,7 +147,7 @@ class Conversation:
     def _ask_model(self, watch: Watcher | None, options: Json | None) -> Entry:
         try:
             model, template, body = self._next_exchange(options)
-            reply = model.ask(body, self._history.call_ids, watch)
+            reply = interruptibly(partial(model.ask, body, self._history.call_ids, watch))
         except ModelError as error:
             error.conversation = self
             raise

@@ -48,7 +48,10 @@ class Model:
 
         given = type(self.client).__name__
         if isinstance(self.client, openai.AsyncOpenAI):
-            raise ModelError(f"{given} is async, and the loop is not. Use openai.OpenAI(...).")
+            raise ModelError(
+                f"{given} is async, and a Model's client is not. Use openai.OpenAI(...), "
+                "and `await conversation.run_async()`, which does not block."
+            )
         if not hasattr(self.client, "chat") or isinstance(self.client, type):
             raise ModelError(f"Model takes a client, such as openai.OpenAI(...), not a {given}.")
         if self.api not in APIS:

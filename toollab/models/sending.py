@@ -14,7 +14,7 @@ from toollab.models.reply import Reply, repaired
 if TYPE_CHECKING:
     from openai import OpenAI
 
-Watcher = Callable[[Json], None]  # sees the assistant's message so far, while it streams
+Watcher = Callable[[Json], Any]  # sees the assistant's message so far, while it streams
 TYPED_FIELDS = {"model", "messages", "input", "tools", "stream"}
 PLACEHOLDERS = {NO_KEY, "anything", "whatever", "nothing", "placeholder", "not-needed", "lm-studio"}
 NOT_A_STREAM = ("application/json", "text/html")

@@ -1,7 +1,8 @@
 """The event loop on which async tools run.
 
 They share one that never closes, because an async client's connections belong to one loop. It
-has a thread of its own, because a kernel's thread already runs a loop.
+has a thread of its own, because a kernel's thread already runs a loop. Under `run_async` they use
+the caller's loop, to which the app's own connections belong.
 """
 
 import asyncio
@@ -16,6 +17,8 @@ T = TypeVar("T")
 
 SECONDS_TO_RECOVER = 1.0
 
+callers_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
+
 # An async tool that holds a conversation blocks its loop meanwhile, so its tools get another.
 _depth: ContextVar[int] = ContextVar("depth", default=0)
 _loops: dict[tuple[int, int], "_Loop"] = {}  # by process and depth
@@ -23,11 +26,12 @@ _choosing = threading.Lock()
 
 
 class _Loop:
-    def __init__(self) -> None:
-        self.loop = asyncio.new_event_loop()
+    def __init__(self, running: asyncio.AbstractEventLoop | None = None) -> None:
+        self.loop = running or asyncio.new_event_loop()
         self.is_free = threading.Event()
         self.is_free.set()
-        threading.Thread(target=self.loop.run_forever, name="async tools", daemon=True).start()
+        if running is None:
+            threading.Thread(target=self.loop.run_forever, name="async tools", daemon=True).start()
 
 
 class Awaiting(Generic[T]):
@@ -36,7 +40,8 @@ class Awaiting(Generic[T]):
     def __init__(self, awaitable: Awaitable[T]) -> None:
         self.outcome: Future[T] = Future()
         self._awaitable, self._depth = awaitable, _depth.get()
-        self._shared = _free_loop(self._depth)
+        callers = callers_loop.get()
+        self._shared = _Loop(callers) if callers else _free_loop(self._depth)
         self._task: asyncio.Task[None] | None = None
 
     def start(self) -> None:
@@ -59,6 +64,7 @@ class Awaiting(Generic[T]):
 
     async def _await_it(self) -> None:
         _depth.set(self._depth + 1)
+        callers_loop.set(None)
         try:
             self.outcome.set_result(await self._awaitable)
         except BaseException as error:  # a SystemExit would otherwise stop the shared loop

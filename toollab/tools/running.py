@@ -12,14 +12,14 @@ from typing import Any, TypeVar
 
 from toollab.errors import ToolError
 from toollab.runtime import IN_BROWSER
-from toollab.tools.event_loop import Awaiting
+from toollab.tools.event_loop import Awaiting, callers_loop
 from toollab.tools.unthreaded import call_without_threads
 
 T = TypeVar("T")
 
 SECONDS_BETWEEN_LOOKS = 0.05  # on Windows, an interrupt is noticed only between waits
 
-_cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
+_cancelled: ContextVar[tuple[threading.Event, ...]] = ContextVar("cancelled", default=())
 
 
 def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
@@ -29,7 +29,7 @@ def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
     if IN_BROWSER:
         return call_without_threads(work, deadline, too_late)
     if timeout is None:
-        value = work()
+        value = interruptibly(work)
     else:
         working = in_thread(work)
         if not wait_for(working, deadline):
@@ -45,6 +45,15 @@ def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
     finally:
         awaiting.cancel()
     return awaiting.outcome.result()
+
+
+def interruptibly(work: Callable[[], T]) -> T:
+    """Do work that blocks. A cancelled task cannot interrupt it, and so must leave it behind."""
+    if callers_loop.get() is None:
+        return work()
+    working = in_thread(work)
+    wait_for(working)
+    return working.result()
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:
@@ -63,10 +72,8 @@ def in_thread(work: Callable[[], T]) -> Future[T]:
 
 def wait_for(future: Future[Any], deadline: float = math.inf) -> bool:
     """Whether it ends before the deadline, which is on the clock of `time.monotonic`."""
-    cancelled = _cancelled.get()
     while not future.done():
-        if cancelled and cancelled.is_set():
-            raise KeyboardInterrupt
+        stop_if_cancelled()
         seconds_left = deadline - time.monotonic()
         if seconds_left <= 0:
             return False
@@ -74,13 +81,20 @@ def wait_for(future: Future[Any], deadline: float = math.inf) -> bool:
     return True
 
 
+def stop_if_cancelled() -> None:
+    """Raise a KeyboardInterrupt if whoever started this thread has given up."""
+    for cancelled in _cancelled.get():
+        if cancelled.is_set():
+            raise KeyboardInterrupt
+
+
 @contextmanager
-def cancelled_together() -> Iterator[None]:
+def cancelled_together() -> Iterator[threading.Event]:
     """Pass an interrupt on to the threads that the block started. Only this thread gets it."""
     cancelled = threading.Event()
-    token = _cancelled.set(cancelled)
+    token = _cancelled.set((*_cancelled.get(), cancelled))
     try:
-        yield
+        yield cancelled
     except KeyboardInterrupt:
         cancelled.set()
         raise

@@ -18,9 +18,9 @@ from toollab.tools.running import call_to_the_end
 from toollab.tools.signature import signature_of
 
 SQLITE_IN_A_THREAD = (
-    "This tool ran in another thread, as read_only, async and timed tools may do, and a "
-    "SQLite connection works only in the thread that opened it. Open one inside the tool, or "
-    "open it with sqlite3.connect(..., check_same_thread=False)."
+    "This tool ran in another thread, as read_only, async and timed tools may do, and any under "
+    "run_async. A SQLite connection works only in the thread that opened it. Open one inside the "
+    "tool, or open it with sqlite3.connect(..., check_same_thread=False)."
 )
 
 
