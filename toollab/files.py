@@ -18,12 +18,17 @@ def read_versioned(path: Path, kind: str, newest: int) -> Json:
         saved = json.loads(path.read_bytes())
     except (ValueError, RecursionError):
         raise ValueError(f"{path} is not a {kind}: it is not JSON, or was cut short.") from None
+    return check_versioned(saved, str(path), kind, newest)
+
+
+def check_versioned(saved: object, name: str, kind: str, newest: int) -> Json:
+    """The same for data that has been read. `name` is what an error calls it."""
     match saved:
         case {"kind": found, "format": int(number)} if found == kind:
             if number > newest:
-                raise NewerFormatError(f"{path} has the newer format {number}. Upgrade toollab.")
+                raise NewerFormatError(f"{name} has the newer format {number}. Upgrade toollab.")
             return dict(saved)
-    raise ValueError(f"{path} is not a {kind} from toollab.")
+    raise ValueError(f"{name} is not a {kind} from toollab.")
 
 
 def replace_file(path: Path, content: str | bytes) -> None:

@@ -79,6 +79,12 @@ class Chat:
 
         return self._conversation(tools, saving.load(Path(path)))
 
+    def from_dict(self, data: Json, tools: Offered | None = None) -> Conversation:
+        """Reopen what `conversation.to_dict` gave. Each copy can run its pending calls again."""
+        from toollab.loop import saving
+
+        return self._conversation(tools, saving.from_dict(data))
+
     def _conversation(self, tools: Offered | None, history: History) -> Conversation:
         offered = by_name([*_listed(self.default_tools), *_listed(tools)])
         entries = [tool.entry for tool in offered.values()]

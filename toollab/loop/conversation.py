@@ -223,6 +223,12 @@ class Conversation:
 
         saving.save(Path(path), self._history)
 
+    def to_dict(self) -> Json:
+        """What `save` would write, as plain data for a database. `chat.from_dict` opens it."""
+        from toollab.loop import saving
+
+        return saving.to_dict(self._history)
+
     # Reading
 
     @property

@@ -1,14 +1,15 @@
-"""A conversation as a JSON file, and back. The classes here are the file's schema."""
+"""A conversation as plain data or a JSON file, and back. The classes here are the file's schema."""
 
 import json
+from copy import deepcopy
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
 from toollab.errors import ModelError, SavedError
-from toollab.files import read_versioned, replace_file
-from toollab.jsontext import Json, clip, sendable
+from toollab.files import check_versioned, read_versioned, replace_file
+from toollab.jsontext import Json, clip, dumps, sendable
 from toollab.loop.calls import finished, result_so_far
 from toollab.loop.history import Entry, History
 from toollab.loop.order import check_order, checked_copy
@@ -111,6 +112,11 @@ class SavedConversation(_Saved):
 
 def save(path: Path, history: History) -> None:
     """Replace the file, all at once."""
+    replace_file(path, dumps(to_dict(history), indent=1))
+
+
+def to_dict(history: History) -> Json:
+    """Plain data, which shares nothing with the history."""
     templates: list[Template] = []
     for entry in history.entries:
         if entry.template and entry.template not in templates:
@@ -122,7 +128,8 @@ def save(path: Path, history: History) -> None:
         steps=[_saved_step(entry, templates) for entry in history.entries],
         templates=[SavedTemplate(**vars(template)) for template in templates],
     )
-    replace_file(path, sendable(json.dumps(saved.model_dump(), ensure_ascii=False, indent=1)))
+    plain: Json = json.loads(sendable(dumps(saved.model_dump())))
+    return plain
 
 
 def _saved_step(entry: Entry, templates: list[Template]) -> SavedStep:
@@ -146,7 +153,20 @@ def _saved_step(entry: Entry, templates: list[Template]) -> SavedStep:
 
 def load(path: Path) -> History:
     """Open a file, or raise a ValueError that says where it is damaged."""
-    content = read_versioned(path, KIND, FORMAT)
+    return _opened(read_versioned(path, KIND, FORMAT), str(path))
+
+
+def from_dict(data: Json) -> History:
+    """Open what `to_dict` gave, or raise a ValueError that says where it is damaged."""
+    if not isinstance(data, dict):
+        raise ValueError(
+            f"from_dict takes the dict that to_dict() gave, not a {type(data).__name__}. "
+            "Read JSON text with json.loads, and a list of messages with from_messages."
+        )
+    return _opened(deepcopy(check_versioned(data, "The dict", KIND, FORMAT)), "The dict")
+
+
+def _opened(content: Json, name: str) -> History:
     try:
         return _history_of(SavedConversation.model_validate(content))
     except ValidationError as error:
@@ -154,7 +174,7 @@ def load(path: Path) -> History:
         fault = f"{clip('.'.join(map(str, first['loc'])))}: {first['msg']}."
     except (ValueError, ModelError) as error:
         fault = str(error)
-    raise ValueError(f"{path} is a damaged conversation, at {fault} Use another copy.")
+    raise ValueError(f"{name} is a damaged conversation, at {fault} Use another copy.")
 
 
 def _history_of(saved: SavedConversation) -> History:
