@@ -34,7 +34,7 @@ def transcript_text(cards: Iterable[Card]) -> str:
         if card.role == "assistant" or (card.run and card.source == "you"):
             parts.append(f"[{_writer(card)}]")
         text = indent("\n".join(parts), " " * 12).lstrip()
-        lines.append(f"{card.number:>2} {LANES[card.role]:<8} {text}")
+        lines.append(f"{card.number:>2} {_lane(card):<8} {text}")
     return printable("\n".join(lines))
 
 
@@ -56,10 +56,10 @@ def card_html(card: Card, timed: bool = False) -> Html:
     parts += [tag("p", remark, css="tl-aside") for remark in _remarks(card)]
     if card.role in ("assistant", "tool") and (facts := _facts(card, timed)):
         parts.append(tag("small", facts))
-    css = f"tl-card tl-{LANES[card.role]}"
+    css = f"tl-card tl-{_lane(card)}"
     if card.run and card.run.is_error:
         css += " tl-bad"
-    return tag("div", tag("div", *parts, css=css), css=f"tl-row tl-in-{LANES[card.role]}")
+    return tag("div", tag("div", *parts, css=css), css=f"tl-row tl-in-{_lane(card)}")
 
 
 def arriving_card(message: Json) -> Html:
@@ -89,6 +89,10 @@ def run_html(run: Run, told: str, timed: bool) -> Html:
     return join(*parts, _labelled("The model is told", told or "(nothing)"))
 
 
+def _lane(card: Card) -> str:
+    return "program" if card.source == "program" else LANES[card.role]
+
+
 def _writer(card: Card) -> str:
     if card.source in ("recorded", "live"):
         return f"{card.source}: {card.model}"
@@ -107,6 +111,8 @@ def _code(text: str) -> Html:
 def _title(card: Card) -> str:
     if card.run:
         return _result_title(card, card.run)
+    if card.source == "program":
+        return "✗ Program refuses the answer, in a user message"
     if len(card.calls) == 1:
         return "Model asks for a tool"
     if card.calls:

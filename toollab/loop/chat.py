@@ -10,6 +10,7 @@ from toollab.loop.conversation import Conversation
 from toollab.loop.history import History
 from toollab.models import Model
 from toollab.tools import Offered, by_name
+from toollab.tools.answer_type import AnswerType
 
 
 @dataclass(eq=False)
@@ -52,44 +53,59 @@ class Chat:
             raise ValueError("max_rounds and max_result_chars must be at least 1.")
         self.default_tools = list(by_name(_listed(self.default_tools)).values())
 
-    def start(self, question: str, tools: Offered | None = None) -> Conversation:
+    def start(
+        self, question: str, tools: Offered | None = None, *, answer_type: type | None = None
+    ) -> Conversation:
         """A conversation that holds the question. Nothing is sent until its `step` or `run`.
 
         Args:
             question: The user's message.
             tools: A list of Tools, plain functions, or objects with @tool methods.
+            answer_type: A pydantic model or a dataclass. An answer that does not fit it is
+                explained to the model, which tries again. The object is in `.parsed`.
         """
-        conversation = self._conversation(tools, History())
+        conversation = self._conversation(tools, History(), answer_type)
         if self.system:
             conversation.add({"role": "system", "content": self.system})
         return conversation.say(question)
 
-    def ask(self, question: str, tools: Offered | None = None) -> Conversation:
+    def ask(
+        self, question: str, tools: Offered | None = None, *, answer_type: type | None = None
+    ) -> Conversation:
         """A conversation that has been run to its end. The text is in its `.answer`.
 
         Args:
             question: The user's message.
             tools: A list of Tools, plain functions, or objects with @tool methods.
+            answer_type: A pydantic model or a dataclass. An answer that does not fit it is
+                explained to the model, which tries again. The object is in `.parsed`.
         """
-        return self.start(question, tools).run()
+        return self.start(question, tools, answer_type=answer_type).run()
 
-    def load(self, path: str | Path, tools: Offered | None = None) -> Conversation:
+    def load(
+        self, path: str | Path, tools: Offered | None = None, *, answer_type: type | None = None
+    ) -> Conversation:
         """Reopen what `conversation.save` wrote. A file holds no code, so offer its tools again."""
         from toollab.loop import saving  # building its schema would slow every start
 
-        return self._conversation(tools, saving.load(Path(path)))
+        return self._conversation(tools, saving.load(Path(path)), answer_type)
 
-    def from_dict(self, data: Json, tools: Offered | None = None) -> Conversation:
+    def from_dict(
+        self, data: Json, tools: Offered | None = None, *, answer_type: type | None = None
+    ) -> Conversation:
         """Reopen what `conversation.to_dict` gave. Each copy can run its pending calls again."""
         from toollab.loop import saving
 
-        return self._conversation(tools, saving.from_dict(data))
+        return self._conversation(tools, saving.from_dict(data), answer_type)
 
-    def _conversation(self, tools: Offered | None, history: History) -> Conversation:
+    def _conversation(
+        self, tools: Offered | None, history: History, answer_type: type | None = None
+    ) -> Conversation:
         offered = by_name([*_listed(self.default_tools), *_listed(tools)])
         entries = [tool.entry for tool in offered.values()]
         template = self.model.template(entries, self.request_options or {}, self.stream)
-        return Conversation(self, offered, template, history)
+        typed = None if answer_type is None else AnswerType(answer_type)
+        return Conversation(self, offered, template, history, typed)
 
 
 def _listed(tools: Offered | None) -> list[object]:

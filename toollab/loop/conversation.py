@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from toollab.display.card import Card
 from toollab.display.transcript import transcript_page, transcript_text
@@ -20,7 +20,9 @@ from toollab.loop.history import Entry, History
 from toollab.loop.order import check_order, checked_copy
 from toollab.loop.step import Step
 from toollab.models import Model, Reply, Template, ToolCall, Watcher, repaired
+from toollab.models.providers import provider_named
 from toollab.tools import Tool, ToolResult
+from toollab.tools.answer_type import NOTHING_READ, AnswerType, Reading
 from toollab.tools.running import interruptibly, stop_if_cancelled
 from toollab.tools.tool import SQLITE_IN_A_THREAD
 
@@ -32,8 +34,8 @@ class Conversation:
     """A list of messages that grows by the call loop. Get one from `chat.start` or `chat.ask`.
 
     Move it with `step` (one message), `run` (to the answer), `say` and `add`, or copy it with
-    `fork`. Read it with `messages`, `steps`, `pending`, `done` and `answer`. As a cell's last
-    line, it shows itself as a transcript.
+    `fork`. Read it with `messages`, `steps`, `pending`, `done`, `answer`, `parsed` and `usage`.
+    As a cell's last line, it shows itself as a transcript.
 
     Attributes:
         chat: The Chat that it came from, with the model and the limits.
@@ -41,10 +43,15 @@ class Conversation:
     """
 
     def __init__(
-        self, chat: "Chat", tools: dict[str, Tool], template: Template, history: History
+        self,
+        chat: "Chat",
+        tools: dict[str, Tool],
+        template: Template,
+        history: History,
+        answer_type: AnswerType | None = None,
     ) -> None:
         self.chat, self.tools = chat, dict(tools)
-        self._template, self._history = template, history
+        self._template, self._history, self._answer_type = template, history, answer_type
         self._runner = Runner(history.entries[-1].early_reads if history.entries else {})
         self._one_thread_at_a_time = threading.RLock()
 
@@ -80,8 +87,9 @@ class Conversation:
                 call = self.pending[0]
                 result = self._run_tool(call, approved)
                 self._append_result(call, result)
+            elif self.correction:  # an answer that does not fit its type: see lesson 16
+                self._append_correction()
             else:
-                self._check_the_model_may_reply()
                 reply = self._ask_model(watch, options)
                 self._append(reply)
         return self
@@ -106,10 +114,12 @@ class Conversation:
 
     def _check_it_may_step(self, options: Json | None) -> None:
         stop_if_cancelled()
-        if options and self.pending:
+        if not self.pending:
+            self._check_the_model_may_reply()
+        if options and (self.pending or self.correction):
             raise ValueError(
-                "The next step runs a call and sends no request, so it takes no options. "
-                "Step until nothing is pending, and give them then."
+                "The next step is the program's and sends no request, so it takes no options. "
+                "Step until it is the model's turn, and give them then."
             )
 
     def _run_tool(self, call: ToolCall, approved: bool | None) -> ToolResult:
@@ -136,6 +146,11 @@ class Conversation:
             raise RoundLimitError(self._why_no_answer(rounds), self)
 
     def _why_no_answer(self, rounds: int) -> str:
+        if self._answer_type and self.correction:
+            return (
+                f"After {rounds} rounds, the answer still does not fit {self._answer_type.name}. "
+                f"{self._reading().misfit} Read this error's .conversation, or raise max_rounds."
+            )
         cure = "Read the results in this error's .conversation to see why, or raise max_rounds."
         if self._template.options.get("tool_choice", "auto") not in ("auto", "none"):
             cure = (
@@ -165,10 +180,17 @@ class Conversation:
         return model, template, self._history.body(template)
 
     def _template_for(self, model: Model, options: Json) -> Template:
-        if model is self.chat.model and not options:
+        if model is self.chat.model and not options and not self._answer_type:
             return self._template
-        merged = (self.chat.request_options or {}) | options
+        merged = self._format_for(model) | (self.chat.request_options or {}) | options
         return model.template(self._template.tools, merged, self._template.stream)
+
+    def _format_for(self, model: Model) -> Json:
+        is_retry = any(entry.is_correction for entry in self._history.entries[-1:])
+        provider = provider_named(model.provider)
+        if self._answer_type and provider.takes_answer_schema(bool(self.tools), is_retry):
+            return {"response_format": self._answer_type.response_format}
+        return {}
 
     def _append_result(self, call: ToolCall, result: ToolResult, source: str = "program") -> None:
         content = cut_to_limit(result.content, self.chat.max_result_chars)
@@ -181,6 +203,9 @@ class Conversation:
         is_direct = tool is not None and tool.return_direct and not result.is_error
         early_reads = self._runner.others(call)
         self._append(Entry(message, step, is_direct=is_direct, early_reads=early_reads))
+
+    def _append_correction(self) -> None:
+        self._append(Entry({"role": "user", "content": self.correction}, Step("program")))
 
     def _append(self, entry: Entry) -> None:
         self._history.append(entry)
@@ -215,7 +240,8 @@ class Conversation:
         length = len(self._history.entries)
         if n is not None and not 0 <= n <= length:
             raise ValueError(f"fork(n) takes n from 0 to {length}, not {n}.")
-        return Conversation(self.chat, self.tools, self._template, self._history.first(n))
+        history = self._history.first(n)
+        return Conversation(self.chat, self.tools, self._template, history, self._answer_type)
 
     def save(self, path: str | Path) -> None:
         """Write it to a JSON file, which `chat.load` opens. The file holds no code and no key."""
@@ -258,15 +284,25 @@ class Conversation:
     @property
     def answer(self) -> str | None:
         """The model's last words, or a `return_direct` result. None until there is one."""
-        if not self._history.entries or self._history.unanswered():
-            return None
-        last = self._history.entries[-1]
-        if last.role == "assistant":
-            return str(last.message["content"])
-        results = self._history.since("assistant")
-        if all(entry.is_direct for entry in results):
-            return "\n".join(entry.step.result.content for entry in results if entry.step.result)
-        return None
+        return None if self._reading().misfit else self._history.answer()
+
+    @property
+    def parsed(self) -> Any:
+        """The answer as an object of the `answer_type`. None until there is one that fits."""
+        return self._reading().value
+
+    @property
+    def correction(self) -> str:
+        """What the next step will tell the model, if its answer does not fit the `answer_type`."""
+        misfit = self._reading().misfit
+        if self._answer_type and misfit and self._history.entries[-1].role == "assistant":
+            return self._answer_type.correction(misfit)
+        return ""
+
+    def _reading(self) -> Reading:
+        if self._answer_type and (text := self._history.answer()) is not None:
+            return self._answer_type.read(text)
+        return NOTHING_READ
 
     @property
     def done(self) -> bool:
@@ -283,11 +319,15 @@ class Conversation:
 
     def next_request(self) -> Json:
         """The body that would be sent next, less the results of any pending calls."""
+        if self.correction:
+            corrected = self.fork()
+            corrected._append_correction()
+            return corrected.next_request()
         if not self.pending and not self.done:  # only then is it known whether it is recorded
             with suppress(ModelError):  # a broken setting is reported by the step
                 _, _, body = self._next_exchange()
                 return deepcopy(body)
-        return deepcopy(self._history.body(self._template))
+        return deepcopy(self._history.body(self._template_for(self.chat.model, {})))
 
     def next_model(self) -> Model:
         """The model that would be asked next: the chat's, or the live one behind its recordings."""
@@ -296,7 +336,9 @@ class Conversation:
 
     def recorded_questions(self) -> list[str]:
         """What `say` could add here, and get a recorded answer to."""
-        return self.chat.model.questions_after(self._history.body(self._template))
+        return self.chat.model.questions_after(
+            self._history.body(self._template_for(self.chat.model, {}))
+        )
 
     def __repr__(self) -> str:
         return transcript_text(self.cards)

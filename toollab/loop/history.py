@@ -31,6 +31,11 @@ class Entry:
         """One of system, user, assistant and tool."""
         return str(self.message["role"])
 
+    @property
+    def is_correction(self) -> bool:
+        """Whether it is the program, in the user's role, saying why an answer does not fit."""
+        return self.role == "user" and self.step.source == "program"
+
 
 class History:
     """It only grows, so a step can find its request in the part that came before it."""
@@ -54,7 +59,7 @@ class History:
         self._count(entry)
 
     def _count(self, entry: Entry) -> None:
-        if entry.role == "user":
+        if entry.role == "user" and not entry.is_correction:
             self.rounds = 0
         elif entry.role == "assistant":
             self.rounds += 1
@@ -71,6 +76,17 @@ class History:
     def body(self, template: Template) -> Json:
         """The request that sends all of these messages."""
         return template.body(self._turns)
+
+    def answer(self) -> str | None:
+        """The model's last words, or `return_direct` results, if that is how it ends."""
+        if not self.entries or self.unanswered():
+            return None
+        if self.entries[-1].role == "assistant":
+            return str(self.entries[-1].message["content"])
+        results = self.since("assistant")
+        if all(entry.is_direct for entry in results):
+            return "\n".join(entry.step.result.content for entry in results if entry.step.result)
+        return None
 
     def usage(self) -> dict[str, int]:
         """The tokens of every reply that gave its own."""

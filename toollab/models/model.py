@@ -99,6 +99,11 @@ class Model:
             )
         if reserved := sorted(options.keys() & NOT_OPTIONS):
             raise ValueError(f"{reserved[0]} is no request option. Set it on Chat or connect.")
+        if isinstance(kind := options.get("response_format"), type):
+            raise TypeError(
+                "response_format takes a dict. For a class, write "
+                f"chat.ask(question, answer_type={kind.__name__})."
+            )
         defaults = provider_named(self.provider).default_options(self.api)
         options = defaults | options | options.get("extra_body", {})
         unsent = {"extra_body"} if tools else {"extra_body", *OPTIONS_FOR_TOOLS}

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from dataclasses import dataclass, field
+from typing import Literal
 
 from toollab.jsontext import Json
 
@@ -21,6 +22,9 @@ class Provider:
     takes_temperature: bool = True
     takes_stream_options: bool = True
     needs_short_ids: bool = False
+    # When an answer's schema may be sent. Most servers hold the whole reply to it, so that the
+    # model can call no tool. With tools on offer, it then waits until the model has answered once.
+    answer_schema: Literal["always", "after tools", "without tools", "never"] = "after tools"
     # Some providers want their own reasoning back with each reply. These stand in for it in a
     # reply that they did not write: a recorded one, or yours.
     reply_fields: Json = field(default_factory=dict)
@@ -29,6 +33,13 @@ class Provider:
     def default_options(self, api: str) -> Json:
         """What goes into each request on this API."""
         return self.options | self.responses_options if api == "responses" else self.options
+
+    def takes_answer_schema(self, has_tools: bool, is_retry: bool) -> bool:
+        """Whether this request may have a `response_format`."""
+        if self.answer_schema == "never":
+            return False
+        is_time = is_retry and self.answer_schema == "after tools"
+        return not has_tools or is_time or self.answer_schema == "always"
 
     @property
     def is_particular(self) -> bool:
@@ -72,6 +83,7 @@ PROVIDERS = {
         "gpt-6-luna",
         "OPENAI_API_KEY",
         "responses",
+        answer_schema="always",
         responses_options=KEEP_NOTHING,
         takes_temperature=False,
     ),
@@ -81,6 +93,7 @@ PROVIDERS = {
         "AZURE_OPENAI_API_KEY",
         "responses",
         example_url="https://YOUR-RESOURCE.openai.azure.com/openai/v1",
+        answer_schema="always",
         responses_options=KEEP_NOTHING,
         takes_temperature=False,
     ),
@@ -88,6 +101,7 @@ PROVIDERS = {
         "https://api.deepseek.com",
         "deepseek-flash",
         "DEEPSEEK_API_KEY",
+        answer_schema="never",
         reply_fields={"reasoning_content": ""},
     ),
     "qwen": Provider(
@@ -97,6 +111,7 @@ PROVIDERS = {
         "https://generativelanguage.googleapis.com/v1beta/openai/",
         "gemini-flash-latest",
         "GEMINI_API_KEY",
+        answer_schema="without tools",
         first_call_fields={
             "extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}
         },
@@ -108,11 +123,17 @@ PROVIDERS = {
         takes_temperature=False,
     ),
     "openrouter": Provider("https://openrouter.ai/api/v1", "openrouter/auto", "OPENROUTER_API_KEY"),
-    "groq": Provider("https://api.groq.com/openai/v1", "openai/gpt-oss-120b", "GROQ_API_KEY"),
+    "groq": Provider(
+        "https://api.groq.com/openai/v1",
+        "openai/gpt-oss-120b",
+        "GROQ_API_KEY",
+        answer_schema="without tools",
+    ),
     "mistral": Provider(
         "https://api.mistral.ai/v1",
         "mistral-small-latest",
         "MISTRAL_API_KEY",
+        answer_schema="without tools",
         takes_stream_options=False,
         needs_short_ids=True,
     ),

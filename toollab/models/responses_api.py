@@ -33,6 +33,11 @@ def body(
                 request[key] = {"type": "function", "name": name}
             case (("max_tokens" | "max_completion_tokens"), _):
                 request["max_output_tokens"] = value
+            case "response_format", dict():
+                form = {"type": value.get("type")} | value.get("json_schema", {})
+                request["text"] = options.get("text", {}) | {"format": form}
+            case "text", _ if "response_format" in options:
+                pass  # it goes with the format
             case "reasoning_effort", _:
                 request["reasoning"] = {"effort": value}
             case _:

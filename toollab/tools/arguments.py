@@ -26,11 +26,19 @@ MOST_PROBLEMS = 10
 class Checker:
     """Reads arguments for one tool."""
 
-    def __init__(self, name: str, schema: Json, *, strict: bool, is_hand_written: bool) -> None:
+    def __init__(
+        self,
+        name: str,
+        schema: Json,
+        *,
+        strict: bool,
+        is_hand_written: bool,
+        noun: str = "argument",
+    ) -> None:
         self._name, self._strict, self._is_hand_written = name, strict, is_hand_written
         self._schema = in_current_draft(schema)
         self._outline = Outline(self._schema)
-        self.wording = Wording(self._outline)
+        self.wording = Wording(self._outline, noun)
         self._is_known_valid = not is_hand_written
 
     def check_schema(self) -> None:

@@ -46,10 +46,10 @@ def quoted(place: Place) -> str:
 
 
 class Wording:
-    """The sentences for one tool's schema."""
+    """The sentences for one schema. `noun` is what they call its keys."""
 
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    def __init__(self, outline: Outline, noun: str = "argument") -> None:
+        self._outline, self._noun = outline, noun
 
     def allowed(self, schema: Any) -> str:
         """What fits this part of the schema. It completes "It must be …"."""
@@ -73,19 +73,20 @@ class Wording:
         """The sentences for one of jsonschema's errors."""
         place, sent = list(error.absolute_path), error.instance
         known = self._outline.resolved(error.schema).get("properties", {})
+        noun, capital = self._noun, self._noun.title()
         deeper = [inner for inner in error.context if inner.relative_path]
         if error.validator in ("required", "dependentRequired"):
             for key in _needed(error) - set(sent):
                 allowed = self.allowed(known.get(key))
-                yield f"Argument {quoted([*place, key])} is missing. It must be {allowed}."
+                yield f"{capital} {quoted([*place, key])} is missing. It must be {allowed}."
         elif error.validator == "additionalProperties":
             unknown = sorted(set(sent) - set(known))
             extra = clip(", ".join(quoted([*place, key]) for key in unknown))
-            yield f"There is no argument {extra}. Allowed: {', '.join(known) or 'no arguments'}."
+            yield f"There is no {noun} {extra}. Allowed: {', '.join(known) or f'no {noun}s'}."
         elif deeper:
             yield from self.of_mismatch(deeper[0])
         else:
-            what = f"Argument {quoted(place)} was" if place else "The arguments were"
+            what = f"{capital} {quoted(place)} was" if place else f"The {noun}s were"
             yield f"{what} {clip(dumps(sent))}, but must be {self.allowed(error.schema)}."
 
     def of_conversion(self, error: ValidationError) -> str:
@@ -99,7 +100,8 @@ class Wording:
                 schema, place = child, [*place, key]
         reason = _validators_reason(problem) or f"It must be {self.allowed(schema)}."
         sent = clip(dumps(problem["input"], default=str))
-        return f"Argument {quoted(place)} was {sent}, which was not accepted. {reason}"
+        what = f"{self._noun.title()} {quoted(place)}" if place else "The whole object"
+        return f"{what} was {sent}, which was not accepted. {reason}"
 
 
 def _needed(error: Any) -> set[str]:

@@ -52,7 +52,8 @@ class Editor(widgets.VBox):  # type: ignore[misc]
         options: list[tuple[str, tuple[int, int | None, str]]] = []
         shown = self.walk.shown
         for at, (message, step) in enumerate(zip(shown.messages, shown.steps, strict=True)):
-            if what := {"user": "the question", "tool": "the result"}.get(message["role"]):
+            users = "the correction" if step.source == "program" else "the question"
+            if what := {"user": users, "tool": "the result"}.get(message["role"]):
                 options.append((f"{what} in message {at + 1}", (at, None, message["content"])))
             for index, asked in enumerate(step.calls):
                 which = f"call {index + 1} of " if len(step.calls) > 1 else ""

@@ -6,6 +6,7 @@ from toollab.loop.calls import DECLINED
 from toollab.models import Watcher
 
 ALREADY_HAPPENED = "This already happened: Step shows it again and runs nothing."
+EXPLAINS = "The answer does not fit its type, so the program tells the model why."
 
 
 class Walk:
@@ -50,7 +51,7 @@ class Walk:
     def models_turn(self) -> bool:
         """Whether the model writes the next message."""
         shown = self.shown
-        return not shown.pending and not shown.done
+        return not (shown.pending or shown.done or shown.correction)
 
     @property
     def gated_call(self) -> ToolCall | None:
@@ -155,6 +156,8 @@ class Walk:
 
     def _past_event(self, step: Step) -> tuple[str, str]:
         role = self.conversation.cards[self.cursor].role
+        if role == "user" and step.source == "program":
+            return "program", EXPLAINS
         if role == "user":
             return "user", "The user follows up."
         if role == "assistant" and step.source == "you":
@@ -179,6 +182,8 @@ class Walk:
         if shown.pending:
             name = clip(shown.pending[0].name, 80)
             return "program", f"The program checks the call, and runs {name} if it is sound."
+        if shown.correction:
+            return "program", EXPLAINS
         count = f"all {self.cursor} messages" if self.cursor > 1 else "the question"
         plural = "" if len(shown.tools) == 1 else "s"
         tools = f"{len(shown.tools)} tool definition{plural}"

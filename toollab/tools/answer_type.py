@@ -1,0 +1,92 @@
+"""A class as the type of an answer: its schema, and the check of a model's text against it."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, is_dataclass
+from typing import Any
+
+from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
+
+from toollab.errors import DefinitionError, ToolError
+from toollab.jsontext import Json, dumps, parse
+from toollab.tools.arguments import Checker
+from toollab.tools.portable import for_providers, simplified, without_null_defaults
+from toollab.tools.strict import make_strict
+
+FENCE = re.compile(r"\A```(?:json)?|```\Z", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An answer as an object, or else why it does not fit, in words for the model."""
+
+    value: Any = None
+    misfit: str = ""
+
+
+NOTHING_READ = Reading()
+
+
+class AnswerType:
+    """Holds an answer to the same rules as a tool's arguments."""
+
+    def __init__(self, kind: Any) -> None:
+        self._adapter, whole = _described(kind)
+        self.name: str = kind.__name__
+        self._schema = without_null_defaults(whole)
+        self._checker = Checker(self.name, whole, strict=True, is_hand_written=False, noun="field")
+        self._readings: dict[str, Reading] = {}  # so that a validator runs once for each answer
+        form = {"name": re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:64], "schema": self._schema}
+        with suppress(DefinitionError):  # an open dict has no strict form, and is checked here
+            form |= {"schema": make_strict(self._schema, self.name), "strict": True}
+        self.response_format: Json = {"type": "json_schema", "json_schema": form}
+
+    def read(self, text: str) -> Reading:
+        """Check an answer. A Markdown fence around it is no fault."""
+        if text not in self._readings:
+            self._readings[text] = self._read(FENCE.sub("", text.strip()))
+        return self._readings[text]
+
+    def _read(self, text: str) -> Reading:
+        if not _is_an_object(text):
+            return Reading(misfit="It is not one JSON object.")
+        try:
+            fields, _ = self._checker.read(text)
+            return Reading(self._adapter.validate_json(dumps(fields)))
+        except ToolError as error:
+            return Reading(misfit=str(error))
+        except ValidationError as error:
+            return Reading(misfit=self._checker.wording.of_conversion(error))
+
+    def correction(self, misfit: str) -> str:
+        """What the model is told. It holds the schema, which some servers never show it."""
+        return (
+            f"That answer does not fit. {misfit}\n"
+            f"Answer again, with only a JSON object that fits this schema: {dumps(self._schema)}"
+        )
+
+
+def _described(kind: Any) -> tuple[TypeAdapter[Any], Json]:
+    cure = "Give a pydantic model or a dataclass. For a list or one value, give it one field."
+    if not isinstance(kind, type) or not (issubclass(kind, BaseModel) or is_dataclass(kind)):
+        raise DefinitionError(f"{kind!r} cannot be an answer_type. {cure}")
+    try:
+        adapter: TypeAdapter[Any] = TypeAdapter(kind)
+        schema = for_providers(simplified(adapter.json_schema()))
+    except PydanticUserError as error:
+        raise DefinitionError(
+            f"{kind.__name__} has a field whose type is unknown, or cannot be written as JSON. "
+            "Use str, int, float, bool, a date, a list, a dict, an Enum or a model."
+        ) from error
+    if schema.get("type") != "object":
+        raise DefinitionError(f"{kind.__name__} is not an object with fields. {cure}")
+    if schema.get("description", "").startswith(f"{kind.__name__}("):  # a dataclass makes it up
+        del schema["description"]
+    return adapter, schema
+
+
+def _is_an_object(text: str) -> bool:
+    try:
+        return isinstance(parse(text), dict)
+    except ValueError:
+        return False
