@@ -32,9 +32,9 @@ def sendable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def plain_copy(data: Json) -> Json:
+def plain_copy(data: Json, default: Callable[[Any], Any] | None = None) -> Json:
     """A copy that is sure to go into a request: no NaN, no stray surrogate, no endless nesting."""
-    copy: Json = from_json(sendable(dumps(data)), allow_inf_nan=False)
+    copy: Json = from_json(sendable(dumps(data, default=default)), allow_inf_nan=False)
     return copy
 
 

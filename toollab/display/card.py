@@ -30,3 +30,4 @@ class Card:
     seconds: float
     run: Run | None
     is_direct: bool  # a result that is the answer too
+    fault: str = ""  # why a server would refuse this imported message

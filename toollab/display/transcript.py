@@ -15,6 +15,8 @@ from toollab.text import printable
 
 LANES = {"user": "user", "assistant": "model", "tool": "program", "system": "program"}
 HEADS = {"user": "User", "model": "Model", "program": "Program"}
+TITLES = {"user": "User asks", "assistant": "Model answers", "system": "System prompt"}
+WRITERS = {"you": "written by you", "scripted": "scripted, not a model's", "imported": "imported"}
 SHOWN_CHARS = 1200
 BETWEEN_ARGUMENTS = re.compile(r'(?<=\w\()(?=\w)|(?<=":)(?=\S)|(?<=,)(?=")')
 
@@ -57,7 +59,7 @@ def card_html(card: Card, timed: bool = False) -> Html:
     if card.role in ("assistant", "tool") and (facts := _facts(card, timed)):
         parts.append(tag("small", facts))
     css = f"tl-card tl-{_lane(card)}"
-    if card.run and card.run.is_error:
+    if card.fault or (card.run and card.run.is_error):
         css += " tl-bad"
     return tag("div", tag("div", *parts, css=css), css=f"tl-row tl-in-{_lane(card)}")
 
@@ -90,13 +92,13 @@ def run_html(run: Run, told: str, timed: bool) -> Html:
 
 
 def _lane(card: Card) -> str:
-    return "program" if card.source == "program" else LANES[card.role]
+    return "program" if card.source == "program" else LANES.get(card.role, "program")
 
 
 def _writer(card: Card) -> str:
     if card.source in ("recorded", "live"):
         return f"{card.source}: {card.model}"
-    return {"you": "written by you", "scripted": "scripted, not a model's"}.get(card.source, "")
+    return WRITERS.get(card.source, "")
 
 
 def _labelled(label: str, text: str) -> Html:
@@ -117,12 +119,14 @@ def _title(card: Card) -> str:
         return "Model asks for a tool"
     if card.calls:
         return f"Model asks for {len(card.calls)} tool calls"
-    return {"user": "User asks", "assistant": "Model answers"}.get(card.role, "System prompt")
+    return TITLES.get(card.role, "Unknown role")
 
 
 def _result_title(card: Card, run: Run) -> str:
     if card.source == "you":
         return "Program reports your result"
+    if card.source == "imported":
+        return "Program reported a result"
     if run.is_error:
         return "✗ Tool failed" if run.python_call else "✗ Program ran nothing"
     if card.is_direct:

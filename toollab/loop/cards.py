@@ -22,6 +22,7 @@ def card_of(number: int, entry: Entry) -> Card:
         seconds=step.seconds,
         run=run_of(step.result) if step.result else None,
         is_direct=entry.is_direct,
+        fault=entry.fault,
     )
 
 

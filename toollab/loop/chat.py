@@ -2,12 +2,14 @@
 
 from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
+from typing import Any
 
 from toollab.errors import DefinitionError
 from toollab.jsontext import Json
 from toollab.loop.calls import Approver
 from toollab.loop.conversation import Conversation
 from toollab.loop.history import History
+from toollab.loop.importing import history_of
 from toollab.models import Model
 from toollab.tools import Offered, by_name
 from toollab.tools.answer_type import AnswerType
@@ -97,6 +99,14 @@ class Chat:
         from toollab.loop import saving
 
         return self._conversation(tools, saving.from_dict(data), answer_type)
+
+    def from_messages(self, messages: list[Any], tools: Offered | None = None) -> Conversation:
+        """Open another program's Chat Completions log. The chat's system prompt is not added.
+
+        A log that breaks the rules opens too, with a note on the message at fault. It cannot be
+        sent, but a fork from before that message can.
+        """
+        return self._conversation(tools, history_of(messages))
 
     def _conversation(
         self, tools: Offered | None, history: History, answer_type: type | None = None

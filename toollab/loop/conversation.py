@@ -114,6 +114,8 @@ class Conversation:
 
     def _check_it_may_step(self, options: Json | None) -> None:
         stop_if_cancelled()
+        if self.fault:
+            raise ValueError(self.fault)
         if not self.pending:
             self._check_the_model_may_reply()
         if options and (self.pending or self.correction):
@@ -223,6 +225,8 @@ class Conversation:
         One that is malformed or out of turn raises ValueError, so every request stays valid.
         """
         message = checked_copy(message)
+        if self.fault:
+            raise ValueError(self.fault)
         with self._one_thread_at_a_time:
             check_order(message, self._history)
             if message["role"] == "assistant":
@@ -310,6 +314,11 @@ class Conversation:
         return self.answer is not None
 
     @property
+    def fault(self) -> str:
+        """Why an imported log cannot be sent. It is empty for any that can."""
+        return self._history.fault
+
+    @property
     def usage(self) -> dict[str, int]:
         """The sums of `prompt_tokens`, `completion_tokens` and `total_tokens` over every reply.
 
@@ -323,7 +332,7 @@ class Conversation:
             corrected = self.fork()
             corrected._append_correction()
             return corrected.next_request()
-        if not self.pending and not self.done:  # only then is it known whether it is recorded
+        if not (self.pending or self.done or self.fault):  # only then can it be a recorded one
             with suppress(ModelError):  # a broken setting is reported by the step
                 _, _, body = self._next_exchange()
                 return deepcopy(body)
@@ -331,14 +340,12 @@ class Conversation:
 
     def next_model(self) -> Model:
         """The model that would be asked next: the chat's, or the live one behind its recordings."""
-        model, _, _ = self._next_exchange()
-        return model
+        return self.chat.model if self.fault else self._next_exchange()[0]
 
     def recorded_questions(self) -> list[str]:
         """What `say` could add here, and get a recorded answer to."""
-        return self.chat.model.questions_after(
-            self._history.body(self._template_for(self.chat.model, {}))
-        )
+        body = self._history.body(self._template_for(self.chat.model, {}))
+        return [] if self.fault else self.chat.model.questions_after(body)
 
     def __repr__(self) -> str:
         return transcript_text(self.cards)

@@ -25,6 +25,7 @@ class Entry:
     template: Template | None = None  # the rest of the request, if a model wrote the message
     is_direct: bool = False  # a result that is the answer too
     early_reads: Mapping[str, Future[ToolResult]] = field(default_factory=dict)  # by call id
+    fault: str = ""  # why a server would refuse this imported message
 
     @property
     def role(self) -> str:
@@ -44,6 +45,7 @@ class History:
         self.entries: list[Entry] = []
         self.rounds = 0  # the model's replies since the last question
         self.call_ids: set[str] = set()  # those in use, so that a new call gets another
+        self.fault = ""  # why it cannot be sent, and the way on
         self._turns: list[Turn] = []
 
     def append(self, entry: Entry) -> None:
@@ -56,21 +58,26 @@ class History:
             entry = replace(entry, step=with_request(entry.step, build))
         self._turns.append((entry.message, raw))
         self.entries.append(entry)
-        self._count(entry)
+        self._count(entry, len(self.entries))
 
-    def _count(self, entry: Entry) -> None:
+    def _count(self, entry: Entry, number: int) -> None:
+        if entry.fault and not self.fault:
+            self.fault = (
+                f"This log cannot be sent, because of message {number}. {entry.fault} "
+                f"Go on from before it, with fork({number - 1})."
+            )
         if entry.role == "user" and not entry.is_correction:
             self.rounds = 0
         elif entry.role == "assistant":
-            self.rounds += 1
+            self.rounds += entry.step.source != "imported"  # its own program had its own limit
             self.call_ids.update(call.id for call in entry.step.calls)
 
     def first(self, count: int | None) -> "History":
         """A history of its own, with the first `count` messages, or all of them."""
         other = History()
         other.entries, other._turns = self.entries[:count], self._turns[:count]
-        for entry in other.entries:
-            other._count(entry)
+        for number, entry in enumerate(other.entries, 1):
+            other._count(entry, number)
         return other
 
     def body(self, template: Template) -> Json:

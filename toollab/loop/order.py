@@ -1,6 +1,6 @@
 """Which message may come next. Keeping to this is what keeps every request valid."""
 
-from toollab.jsontext import Json, plain_copy
+from toollab.jsontext import Json, clip, plain_copy
 from toollab.loop.history import History
 
 
@@ -40,3 +40,16 @@ def check_order(message: Json, history: History) -> None:
         raise ValueError("A system message can only come first.")
     elif role == "assistant" and last_role not in ("user", "tool"):
         raise ValueError("An assistant message must follow a question or a tool result.")
+
+
+def fault_in_order(message: Json, history: History) -> str:
+    """Why a server would refuse an imported message here. It allows more than `check_order`."""
+    role, waiting = message["role"], [clip(call.id) for call in history.unanswered()]
+    if role not in ("system", "user", "assistant", "tool"):
+        return f"Its role is {clip(role, 40)!r}, and must be system, user, assistant or tool."
+    if role != "tool":
+        return f"It comes before the result of {', '.join(waiting)}." if waiting else ""
+    if (call_id := clip(message["tool_call_id"])) not in waiting:
+        listed = ", ".join(waiting) or "none"
+        return f"It is a result for the id {call_id!r}, which is not waiting. Waiting: {listed}."
+    return ""

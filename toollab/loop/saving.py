@@ -5,20 +5,20 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
 
 from toollab.errors import ModelError, SavedError
 from toollab.files import check_versioned, read_versioned, replace_file
 from toollab.jsontext import Json, clip, dumps, sendable
 from toollab.loop.calls import finished, result_so_far
 from toollab.loop.history import Entry, History
-from toollab.loop.order import check_order, checked_copy
+from toollab.loop.order import check_order, checked_copy, fault_in_order
 from toollab.loop.step import Step
 from toollab.models import Template, ToolCall, repaired
 from toollab.models.rules import tool_faults
 from toollab.tools import ToolResult
 
-KIND, FORMAT = "saved conversation", 1
+KIND, FORMAT = "saved conversation", 2  # 2 adds imported messages
 
 
 class _Saved(BaseModel):
@@ -75,7 +75,7 @@ class SavedUsage(_Saved):
 class SavedStep(_Saved):
     """All of an Entry but its message."""
 
-    source: Literal["live", "recorded", "scripted", "program", "you"]
+    source: Literal["live", "recorded", "scripted", "program", "you", "imported"]
     model: str
     reply: Json | None
     calls: list[SavedCall]
@@ -87,6 +87,7 @@ class SavedStep(_Saved):
     direct: bool
     ahead: dict[str, SavedResult]  # the reads that ran early, by call id
     template: NonNegativeInt | None  # a place in the file's list of templates
+    fault: str = Field("", exclude_if=lambda fault: not fault)
 
 
 class SavedTemplate(_Saved):
@@ -121,9 +122,10 @@ def to_dict(history: History) -> Json:
     for entry in history.entries:
         if entry.template and entry.template not in templates:
             templates.append(entry.template)
+    has_imports = any(entry.step.source == "imported" for entry in history.entries)
     saved = SavedConversation(
         kind=KIND,
-        format=FORMAT,
+        format=FORMAT if has_imports else 1,  # so that an earlier release opens what it can
         messages=[entry.message for entry in history.entries],
         steps=[_saved_step(entry, templates) for entry in history.entries],
         templates=[SavedTemplate(**vars(template)) for template in templates],
@@ -148,6 +150,7 @@ def _saved_step(entry: Entry, templates: list[Template]) -> SavedStep:
         direct=entry.is_direct,
         ahead={call_id: SavedResult.of(result) for call_id, result in early.items()},
         template=templates.index(entry.template) if entry.template else None,
+        fault=entry.fault,
     )
 
 
@@ -187,13 +190,27 @@ def _history_of(saved: SavedConversation) -> History:
     history = History()
     for number, (message, step) in enumerate(zip(saved.messages, saved.steps, strict=True), 1):
         try:
-            check_order(checked_copy(message), history)
+            if step.source == "imported":
+                _check_imported(message, step.fault, history)
+            else:
+                check_order(checked_copy(message), history)
             entry = _entry_of(message, step, templates)
             _check_parts_agree(entry, history)
         except ValueError as error:
             raise ValueError(f"message {number}: {error}") from None
         history.append(entry)
     return history
+
+
+def _check_imported(message: Json, fault: str, earlier: History) -> None:
+    """It may break the rules, so long as it is marked, and so can never be sent."""
+    needed = ["role", "tool_call_id"] if message.get("role") == "tool" else ["role"]
+    if not message.get("tool_calls"):
+        needed.append("content")
+    if not all(isinstance(message.get(key), str) for key in needed):
+        raise ValueError(f"It needs text for each of {', '.join(needed)}.")
+    if not fault and (unmarked := fault_in_order(message, earlier)):
+        raise ValueError(unmarked)
 
 
 def _entry_of(message: Json, saved: SavedStep, templates: list[Template]) -> Entry:
@@ -216,6 +233,7 @@ def _entry_of(message: Json, saved: SavedStep, templates: list[Template]) -> Ent
         template=None if saved.template is None else templates[saved.template],
         is_direct=saved.direct,
         early_reads={call_id: finished(read.opened()) for call_id, read in saved.ahead.items()},
+        fault=saved.fault,
     )
 
 

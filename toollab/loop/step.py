@@ -14,7 +14,7 @@ class Step:
     """What lies behind one message: `conversation.steps[i]` goes with `.messages[i]`.
 
     Attributes:
-        source: Who wrote it: "live", "recorded", "scripted", "program" or "you".
+        source: Who wrote it: "live", "recorded", "scripted", "program", "you" or "imported".
         model: The name of the model that wrote it, if one did.
         request: The exact body that was sent to get it, or None if no model was asked.
         reply: The server's reply, as it was sent.

@@ -23,7 +23,7 @@ def faults(request: Json) -> Iterator[str]:
             yield f"{where} needs a role: system, user, assistant or tool."
             return
         calls = message.get("tool_calls") if role == "assistant" else None
-        if not _is_content(message.get("content")) and not (calls and not message.get("content")):
+        if not is_content(message.get("content")) and not (calls and not message.get("content")):
             yield f"{where}.content must be text."
         if role == "tool":
             if message.get("tool_call_id") not in waiting:
@@ -36,7 +36,7 @@ def faults(request: Json) -> Iterator[str]:
         elif waiting:
             break
         elif calls is not None:
-            yield from _call_faults(calls, where)
+            yield from call_faults(calls, where)
             waiting = [call["id"] for call in calls]
     if waiting:
         yield (
@@ -45,13 +45,15 @@ def faults(request: Json) -> Iterator[str]:
         )
 
 
-def _is_content(content: Any) -> bool:
+def is_content(content: Any) -> bool:
+    """Whether it is text, or a list of parts."""
     if isinstance(content, list):
         return bool(content) and all(isinstance(part, dict) and "type" in part for part in content)
     return isinstance(content, str)
 
 
-def _call_faults(calls: Any, where: str) -> Iterator[str]:
+def call_faults(calls: Any, where: str) -> Iterator[str]:
+    """Each reason for which a server would refuse a message's `tool_calls`."""
     if not isinstance(calls, list) or not calls:
         yield f"{where}.tool_calls must hold at least one call, or be left out."
     seen = set()

@@ -18,6 +18,8 @@ def exchange(shown: Conversation) -> Html:
             _titled("Reply, as the server sent it", _plain(step.reply)),
         )
     added = _titled(f"Message {number}, as it joins the history", _plain(shown.messages[-1]))
+    if shown.fault:
+        return pair(added, tag("p", f"No request goes next. {shown.fault}"))
     if shown.pending or shown.done:
         why = "Every call needs its result first." if shown.pending else "This is the answer."
         return pair(added, tag("p", f"No request goes next. {why}"))
@@ -40,7 +42,8 @@ def _request_before(sent: Conversation) -> tuple[Json | None, str]:
     number = replies[-1].number
     if request := sent.steps[number - 1].request:
         return request, "Lines marked + are new. The rest is sent again."
-    legend = f"Lines marked + are new. They start with message {number}, which you wrote."
+    whose = "is from the log" if replies[-1].source == "imported" else "you wrote"
+    legend = f"Lines marked + are new. They start with message {number}, which {whose}."
     return sent.fork(number - 1).next_request(), legend
 
 

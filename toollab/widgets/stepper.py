@@ -67,6 +67,7 @@ class Stepper(View):
         self._allow = button("Allow", partial(self._step, True), "Run this call", main=True)
         self._deny = button("Deny", partial(self._step, False), "Decline this call")
         self._otherwise = button("", self._decide_otherwise, "Try the other decision")
+        self._leave = button("Go on from here", walk.leave_the_log, "Leave the log, on a fork")
         self._next.add_class(TAKES_FOCUS)
         cancel = partial(button, "Cancel", partial(self._open, None), "Close this panel")
         send = partial(button, action=self._submit, tip="Add this message", main=True)
@@ -84,7 +85,7 @@ class Stepper(View):
         self._moves = widgets.HBox(
             [self._next, self._back, self._run, self._reset, self._edit, self._sit, self._show_json]
         )
-        self._gate = widgets.HBox([self._allow, self._deny, self._otherwise])
+        self._gate = widgets.HBox([self._allow, self._deny, self._otherwise, self._leave])
         # The buttons come first, so that they stay under the pointer as the transcript grows.
         self.children = [
             *(self.styles, self._moves, self._forks, self._status, self._gate, self.problem),
@@ -220,6 +221,7 @@ class Stepper(View):
             (self._allow, walk.gated_call),
             (self._deny, walk.gated_call),
             (self._otherwise, was_allowed is not None),
+            (self._leave, walk.can_leave_the_log),
             (self._editor, writing is self._editor),
             (self._seat, seated),
             (self._transcript, not seated),

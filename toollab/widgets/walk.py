@@ -1,6 +1,7 @@
 """Where the stepper stands: a cursor on one of several forks of a conversation."""
 
 from toollab import Conversation, Step, ToolCall
+from toollab.display.transcript import LANES
 from toollab.jsontext import Json, clip
 from toollab.loop.calls import DECLINED
 from toollab.models import Watcher
@@ -45,18 +46,23 @@ class Walk:
     @property
     def at_end(self) -> bool:
         """Whether the answer is showing."""
-        return not self.looking_back and self.conversation.done
+        return not self.looking_back and self.conversation.done and not self.conversation.fault
+
+    @property
+    def is_stuck(self) -> bool:
+        """Whether all of a log that cannot be sent is showing."""
+        return not self.looking_back and bool(self.conversation.fault)
 
     @property
     def models_turn(self) -> bool:
         """Whether the model writes the next message."""
         shown = self.shown
-        return not (shown.pending or shown.done or shown.correction)
+        return not (shown.pending or shown.done or shown.correction or shown.fault)
 
     @property
     def gated_call(self) -> ToolCall | None:
         """The call that is waiting for Allow or Deny."""
-        return None if self.looking_back else _needing_approval(self.conversation)
+        return None if self.looking_back or self.is_stuck else _needing_approval(self.conversation)
 
     @property
     def decision(self) -> bool | None:
@@ -64,12 +70,13 @@ class Walk:
         if not self.looking_back or not _needing_approval(self.shown):
             return None
         step = self.conversation.steps[self.cursor]
-        return None if step.source == "you" else not _is_declined(step)
+        return None if step.source in ("you", "imported") else not _is_declined(step)
 
     @property
     def can_step(self) -> bool:
         """Whether there is a next message that waits for no decision."""
-        return not self.at_end and not (self.gated_call and not self.conversation.chat.approve)
+        is_undecided = self.gated_call and not self.conversation.chat.approve
+        return not (self.at_end or self.is_stuck or is_undecided)
 
     def step(self, approved: bool | None = None, watch: Watcher | None = None) -> None:
         """Show the next message, making it only if it is new, so that nothing runs twice."""
@@ -90,6 +97,17 @@ class Walk:
         shown, verb = self.shown, "denied" if was_allowed else "allowed"
         self._add_fork(shown, f"you {verb} {shown.pending[0].name}")
         self.step(approved=not was_allowed)
+
+    @property
+    def can_leave_the_log(self) -> bool:
+        """Whether our own loop could go on from here, in place of a broken log."""
+        shown = self.shown
+        return bool(self.conversation.fault) and not (shown.fault or shown.done)
+
+    def leave_the_log(self) -> None:
+        """Go on from here, on a fork that has none of the log's later messages."""
+        if self.can_leave_the_log:
+            self._add_fork(self.shown, f"the log as far as message {self.cursor}")
 
     def back(self) -> None:
         """Hide the last message, unless it is the question."""
@@ -148,6 +166,12 @@ class Walk:
         if self.looking_back:
             lane, sentence = self._past_event(self.conversation.steps[self.cursor])
             return lane, f"{sentence} {ALREADY_HAPPENED}"
+        if self.is_stuck:
+            number = next(card.number for card in self.conversation.cards if card.fault)
+            return "program", (
+                f"Nothing can be sent, because of message {number}. Press Back until it is "
+                "hidden, and then Go on from here."
+            )
         if call := self.gated_call:
             return "user", f"You decide whether {call.name} may run with {clip(call.arguments)}."
         if self.at_end:
@@ -156,6 +180,8 @@ class Walk:
 
     def _past_event(self, step: Step) -> tuple[str, str]:
         role = self.conversation.cards[self.cursor].role
+        if step.source == "imported":
+            return LANES.get(role, "program"), "The log has its next message."
         if role == "user" and step.source == "program":
             return "program", EXPLAINS
         if role == "user":
