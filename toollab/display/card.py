@@ -31,3 +31,4 @@ class Card:
     run: Run | None
     is_direct: bool  # a result that is the answer too
     fault: str = ""  # why a server would refuse this imported message
+    reasoning: str = ""

@@ -18,6 +18,7 @@ HEADS = {"user": "User", "model": "Model", "program": "Program"}
 TITLES = {"user": "User asks", "assistant": "Model answers", "system": "System prompt"}
 WRITERS = {"you": "written by you", "scripted": "scripted, not a model's", "imported": "imported"}
 SHOWN_CHARS = 1200
+SHOWN_REASONING = 20_000  # it is folded, so more can be shown
 BETWEEN_ARGUMENTS = re.compile(r'(?<=\w\()(?=\w)|(?<=":)(?=\S)|(?<=,)(?=")')
 
 
@@ -31,6 +32,8 @@ def transcript_text(cards: Iterable[Card]) -> str:
     lines = []
     for card in cards:
         parts = [clip(card.text, SHOWN_CHARS)] if card.text else []
+        if card.reasoning:
+            parts.insert(0, f"(reasons first: {clip(' '.join(card.reasoning.split()), 120)})")
         parts += [f"calls {clip(name)} {clip(arguments)}" for name, arguments in card.calls]
         parts += [f"({remark})" for remark in _remarks(card)]
         if card.role == "assistant" or (card.run and card.source == "you"):
@@ -50,6 +53,8 @@ def card_html(card: Card, timed: bool = False) -> Html:
     """One row of the lanes."""
     text = clip(card.text, SHOWN_CHARS)
     parts = [tag("b", f"{card.number}. {_title(card)}")]
+    if card.reasoning:
+        parts.append(folded("Reasoning", tag("p", clip(card.reasoning, SHOWN_REASONING))))
     if card.run:
         parts.append(run_html(card.run, text, timed))
     elif text:
@@ -62,6 +67,20 @@ def card_html(card: Card, timed: bool = False) -> Html:
     if card.fault or (card.run and card.run.is_error):
         css += " tl-bad"
     return tag("div", tag("div", *parts, css=css), css=f"tl-row tl-in-{_lane(card)}")
+
+
+def running_total(usage: dict[str, int]) -> Html:
+    """The tokens of a conversation so far, or nothing if no reply has given any."""
+    if not usage["total_tokens"]:
+        return Html()
+
+    def count(whole: str, way: str, part: str) -> str:
+        of_which = usage.get(f"{part}_tokens")
+        return f"{usage[whole]:,} {way}" + (f" ({of_which:,} {part})" if of_which else "")
+
+    read = count("prompt_tokens", "in", "cached")
+    written = count("completion_tokens", "out", "reasoning")
+    return tag("small", f"Tokens so far: {usage['total_tokens']:,} = {read} + {written}")
 
 
 def arriving_card(message: Json) -> Html:

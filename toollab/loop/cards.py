@@ -3,6 +3,7 @@
 from toollab.display.card import Card, Run
 from toollab.errors import ToolError
 from toollab.loop.history import Entry
+from toollab.models.reasoning import reasoning_of
 from toollab.tools import ToolResult
 
 
@@ -23,6 +24,7 @@ def card_of(number: int, entry: Entry) -> Card:
         run=run_of(step.result) if step.result else None,
         is_direct=entry.is_direct,
         fault=entry.fault,
+        reasoning=reasoning_of(entry.message, step.reply),
     )
 
 

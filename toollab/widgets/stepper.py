@@ -10,7 +10,13 @@ import ipywidgets as widgets
 from toollab import Conversation
 from toollab.display.card import Card
 from toollab.display.html import Html, box, folded, needs_kernel, panel, tag
-from toollab.display.transcript import arriving_card, card_html, lanes, transcript_page
+from toollab.display.transcript import (
+    arriving_card,
+    card_html,
+    lanes,
+    running_total,
+    transcript_page,
+)
 from toollab.errors import ModelError, NoReplyError
 from toollab.jsontext import Json
 from toollab.runtime import IN_BROWSER
@@ -181,12 +187,14 @@ class Stepper(View):
             self._painted_at = time.monotonic()
 
     def _paint_lanes(self, *arriving: Html) -> None:
-        cards = self.walk.shown.cards
+        shown = self.walk.shown
+        cards = shown.cards
         for card in cards:
             if card not in self._drawn:
                 self._drawn[card] = card_html(card, timed=True)
         drawn = lanes([*(self._drawn[card] for card in cards), *arriving])
-        self._transcript.value = panel(tag("div", drawn, css="tl-scroll", tabindex="0"))
+        scrolling = tag("div", drawn, css="tl-scroll", tabindex="0")
+        self._transcript.value = panel(scrolling, running_total(shown.usage))
 
     def render(self) -> None:
         """Bring every part up to date with the cursor."""
