@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from toollab.errors import DefinitionError, ModelError, NoReplyError, RoundLimitError, ToolError
     from toollab.loop import Chat, Conversation, Step
-    from toollab.models import Model, ToolCall, call, connect, scripted
+    from toollab.models import Model, ToolCall, call, connect, recording, scripted
     from toollab.tools import Tool, ToolDefinition, ToolResult, tool, tools_from
 
 __all__ = [
@@ -28,6 +28,7 @@ __all__ = [
     "ToolResult",
     "call",
     "connect",
+    "recording",
     "scripted",
     "tool",
     "tools_from",

@@ -1,8 +1,10 @@
 """Reading and writing the files that users keep."""
 
+import hashlib
 import json
 import os
 import tempfile
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from toollab.jsontext import Json
@@ -43,6 +45,14 @@ def replace_file(path: Path, content: str | bytes) -> None:
         if path.exists():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
+
+
+def lock_for(path: Path) -> AbstractContextManager[object]:
+    """Held by one thread of one process at a time. It leaves nothing beside the file."""
+    from filelock import FileLock  # slow to import
+
+    name = hashlib.sha256(bytes(path)).hexdigest()[:16]
+    return FileLock(Path(tempfile.gettempdir(), f"toollab-record-{name}.lock"))
 
 
 def files_under(folder: Path) -> dict[Path, Path]:

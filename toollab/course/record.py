@@ -1,16 +1,12 @@
 """Recording a lesson: keeping exactly the replies that it asks for."""
 
-import hashlib
-import tempfile
 from pathlib import Path
-
-from filelock import FileLock
 
 from toollab.course.execute import REHEARSE, execute, read_lesson
 from toollab.course.own import import_judges
 from toollab.course.solutions import filled_in
 from toollab.course.tries import as_explored
-from toollab.files import replace_file
+from toollab.files import lock_for, replace_file
 from toollab.models.recordings import FOLDER, read_file
 from toollab.models.settings import RECORDED_FIRST
 
@@ -20,7 +16,7 @@ def record(path: Path, server: str) -> int:
     folder = path.parent.resolve() / FOLDER
     folder.mkdir(exist_ok=True)
     journal = folder / f"{path.stem}.unfinished.jsonl"
-    with _only_one_run(journal):
+    with lock_for(journal):  # two runs would share it, and the first to end would delete it
         # A journal is read like any other file of recordings, so a second try resumes.
         earlier = {found: _whole_lines(found) for found in folder.rglob(journal.name)}
         start = (
@@ -33,12 +29,6 @@ def record(path: Path, server: str) -> int:
         places = [folder, *filter(Path.is_dir, folder.iterdir())]  # one for each named model
         journals = [place / journal.name for place in places]
         return sum(_keep(one, path.stem, earlier.get(one, 0)) for one in journals)
-
-
-def _only_one_run(journal: Path) -> FileLock:
-    """A second run waits. Two would share the journal, and the first to end would delete it."""
-    name = hashlib.sha256(bytes(journal)).hexdigest()[:16]
-    return FileLock(Path(tempfile.gettempdir(), f"toollab-record-{name}.lock"))
 
 
 def _whole_lines(journal: Path) -> int:

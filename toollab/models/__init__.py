@@ -2,6 +2,7 @@
 
 from toollab.models.connect import connect
 from toollab.models.model import Model
+from toollab.models.own_recording import recording
 from toollab.models.reply import Reply, ToolCall, repaired
 from toollab.models.scripted import call, scripted
 from toollab.models.sending import Watcher
@@ -15,6 +16,7 @@ __all__ = [
     "Watcher",
     "call",
     "connect",
+    "recording",
     "repaired",
     "scripted",
 ]

@@ -4,7 +4,7 @@ import time
 
 from toollab.jsontext import Json
 from toollab.models.model import Model
-from toollab.models.providers import PROVIDERS
+from toollab.models.providers import provider_named
 from toollab.models.recordings import NOT_MEANING
 from toollab.models.reply import Reply
 
@@ -19,8 +19,14 @@ class Relay:
     def completion(self, live: Model, request: Json) -> Json:
         """The live model's reply, in the shape of Chat Completions."""
         unsent = {*NOT_MEANING, "messages", "tools"}
-        if not PROVIDERS[live.provider].takes_temperature:
+        provider, has_tools = provider_named(live.provider), bool(request.get("tools"))
+        if not provider.takes_temperature:
             unsent.add("temperature")
+        if provider.key_variable:  # several hosted servers refuse one
+            unsent.add("seed")
+        has_schema = (request.get("response_format") or {}).get("type") == "json_schema"
+        if has_schema and not provider.takes_answer_schema(has_tools, is_retry=True):
+            unsent.add("response_format")
         options = {key: value for key, value in request.items() if key not in unsent}
         template = live.template(request.get("tools") or [], options, stream=False)
         history = [self._with_its_response(message) for message in request["messages"]]
