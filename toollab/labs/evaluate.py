@@ -2,34 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 import toollab
 from toollab import Chat, Model
-from toollab.display.chart import Chart
-from toollab.display.html import page, tag
-from toollab.display.table import table
 from toollab.jsontext import Json
-from toollab.labs.chart import chart_of
-from toollab.labs.outcome import (
-    CUT_OFF,
-    FAILED,
-    MISTAKES,
-    Outcome,
-    ask_and_judge,
-    mixture,
-    tally,
-    writers,
-)
-from toollab.labs.pacing import Pacer
+from toollab.labs.measurement import Measurement
+from toollab.labs.outcome import CUT_OFF, FAILED, MISTAKES, Outcome, ask_and_judge, mixture
 from toollab.labs.questions import Question, read_questions
 from toollab.labs.statistics import Comparison, Rate
-from toollab.text import printable
-
-SECONDS_BEFORE_A_BAR = {"live": 0, "recorded-first": 3}  # replaying alone is too quick for one
 
 
 @dataclass(frozen=True)
@@ -77,11 +60,14 @@ def _as_question(item: Question | Sequence[Any]) -> Question:
     return Question(*item)
 
 
-class Evaluation:
+class Evaluation(Measurement):
     """The outcomes of `evaluate`. As a cell's last line, it shows a table of rates.
 
     Read it with `rate`, `compare`, `chart`, `failures` and `outcomes`. `resume` asks the rest.
     """
+
+    unit = "question"
+    failure_headings = ("Variant", "Question", "Verdict", "Expected", "Got")
 
     def __init__(self, chats: dict[str, Chat], questions: list[Question]) -> None:
         if not chats or not questions:
@@ -95,9 +81,8 @@ class Evaluation:
                         f"does not offer. It offers: {', '.join(offered)}."
                     )
         self.chats, self.questions = chats, questions
-        self.model = next(iter(chats.values())).model
+        super().__init__(next(iter(chats.values())).model)
         self._outcomes: dict[str, dict[int, Outcome]] = {name: {} for name in chats}
-        self._pacer = Pacer()
 
     def resume(self, request_options: Json | None = None) -> Self:
         """Ask whatever has no answer yet. An interrupt stops this, and keeps what is finished.
@@ -116,23 +101,13 @@ class Evaluation:
             for place in range(len(self.questions))
             if place not in outcomes or outcomes[place].verdict in again
         ]
-        if self._pacer.must_stop:  # the user has chosen to try again now
-            self._pacer = Pacer()
-        with suppress(KeyboardInterrupt):
-            for name, place in self._with_a_bar(jobs):
-                outcome = ask_and_judge(name, self.chats[name], self.questions[place], self._pacer)
-                self._outcomes[name][place] = outcome
-                if self._pacer.must_stop:
-                    break
+        self._work_through(jobs, self._ask)
         return self
 
-    def _with_a_bar(self, jobs: list[tuple[str, int]]) -> Iterable[tuple[str, int]]:
-        delay = SECONDS_BEFORE_A_BAR.get(self.model.source)
-        if delay is None or not jobs:
-            return jobs
-        from tqdm.auto import tqdm  # slow to import
-
-        return tqdm(jobs, unit="question", delay=delay)
+    def _ask(self, job: tuple[str, int]) -> None:
+        name, place = job
+        outcome = ask_and_judge(name, self.chats[name], self.questions[place], self._pacer)
+        self._outcomes[name][place] = outcome
 
     def _of(self, variant: str) -> dict[int, Outcome]:
         """A variant's outcomes, by the place of their question."""
@@ -183,16 +158,6 @@ class Evaluation:
         compared = [outcome for pair in pairs for outcome in pair]
         return Comparison(first, second, lost, gained, len(pairs), mixture(compared))
 
-    def chart(self) -> Chart:
-        """Right calls and false calls, with their intervals. It shows itself in a notebook."""
-        return chart_of(self._panels(), self._whose_figures())
-
-    def plot(self) -> Any:
-        """The same as a matplotlib figure, to restyle or to save."""
-        from toollab.labs.plot import plot  # matplotlib is slow to import
-
-        return plot(self._panels(), self._whose_figures())
-
     def _panels(self) -> dict[str, dict[str, Rate]]:
         def rates(verdict: str) -> dict[str, Rate]:
             return {name: self.rate(name, verdict) for name in self.chats}
@@ -210,20 +175,7 @@ class Evaluation:
         for name in self.chats:
             rates = (repr(replace(self.rate(name, verdict), mixture="")) for verdict in verdicts)
             rows.append([name, *rates, *(str(self.counts(name)[verdict]) for verdict in unjudged)])
-        if len(writers(self.outcomes())) > 1:
-            column = ["replies", *(tally(self.outcomes(name)) for name in self.chats)]
-            rows = [[*row, cell] for row, cell in zip(rows, column, strict=True)]
         return rows
-
-    def _whose_figures(self) -> str:
-        """Read from the replies themselves, as a live model may have answered some."""
-        if mixed := mixture(self.outcomes()):
-            return f"Mixed replies, so these figures are no one model's: {mixed}."
-        written_by = list(writers(self.outcomes()))
-        if not written_by or self.model.source == "scripted":
-            return f"{repr(self.model).strip('<>')}."
-        sources = " and ".join(source for source, _ in written_by)
-        return f"Model: {sources} replies from {written_by[0][1]}."
 
     def _remarks(self) -> list[str]:
         remarks = [f"Brackets hold 95% intervals. {self._whose_figures()}"]
@@ -232,19 +184,5 @@ class Evaluation:
                 f"Replies cut off at the token limit are in no rate: {cut} here. "
                 'To ask for them again, call .resume({"max_tokens": …}) with a higher limit.'
             )
-        if failed := [outcome for outcome in self.outcomes() if outcome.verdict == FAILED]:
-            remarks.append(
-                f"{len(failed)} failed requests are in no rate. First: {failed[0].error}"
-            )
-        if left := len(self.chats) * len(self.questions) - len(self.outcomes()):
-            why = "Stopped by the server's limit" if self._pacer.must_stop else "Interrupted"
-            remarks.append(f"{why} with {left} still to ask. Call .resume() to go on.")
-        return remarks
-
-    def __repr__(self) -> str:
-        lines = [" | ".join(row) for row in self._rows()]
-        return printable("\n".join([*lines, *self._remarks()]))
-
-    def _repr_html_(self) -> str:
-        rows = [[cell.replace(" (", "\n(") for cell in row] for row in self._rows()]
-        return page(table(rows), *(tag("p", remark) for remark in self._remarks()))
+        errors = [outcome.error for outcome in self.outcomes() if outcome.verdict == FAILED]
+        return remarks + self._remarks_on_the_run(errors, len(self.chats) * len(self.questions))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 from toollab import Chat, Conversation, ModelError, NoReplyError
 from toollab.errors import UnreadableCallError
@@ -14,6 +15,22 @@ from toollab.text import printable
 
 FAILED, CUT_OFF = "failed request", "cut off"  # neither says what the model would have done
 MISTAKES = ("miss", "wrong tool", "wrong arguments")
+
+
+class Result(Protocol):
+    """What the labs' tables and widgets need of one measured conversation."""
+
+    @property
+    def conversation(self) -> Conversation:
+        """Ready for a Stepper."""
+
+    @property
+    def row(self) -> tuple[str, ...]:
+        """For a table. It starts with the variant, what was asked, and the verdict."""
+
+    @property
+    def written_by(self) -> list[tuple[str, str]]:
+        """The source and the model of each reply that was judged."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +64,16 @@ class Outcome:
         """What the model did, in a few words."""
         calls = ", ".join(f"{call.name} {call.arguments}" for call in self.conversation.pending)
         return printable(clip(self.error or calls or f"no call: {self.conversation.answer!r}", 110))
+
+    @property
+    def row(self) -> tuple[str, ...]:
+        """For a table of failures."""
+        return self.variant, self.question.text, self.verdict, self.expected, self.got
+
+    @property
+    def written_by(self) -> list[tuple[str, str]]:
+        """The source and the model of the reply, if there was one."""
+        return [] if self.verdict == FAILED else writers_in(self.conversation)[:1]
 
     def __repr__(self) -> str:
         return printable(f"[{self.variant}] {self.verdict}: {self.question.text} -> {self.got}")
@@ -93,26 +120,25 @@ def _verdict_on_unreadable_call(question: Question, servers_words: str) -> str:
     return "wrong tool" if "not in request.tools" in servers_words else "wrong arguments"
 
 
-def writers(outcomes: Iterable[Outcome]) -> Counter[tuple[str, str]]:
+def writers(outcomes: Iterable[Result]) -> Counter[tuple[str, str]]:
     """How many replies came from each source and model."""
-    counted: Counter[tuple[str, str]] = Counter()
-    for outcome in outcomes:
-        if outcome.verdict == FAILED:
-            continue
-        if step := next((step for step in outcome.conversation.steps if step.model), None):
-            counted[step.source, step.model] += 1
-        else:  # the server kept back a call that it could not read
-            model = outcome.conversation.next_model()
-            counted[model.source, model.name] += 1
-    return counted
+    return Counter(writer for outcome in outcomes for writer in outcome.written_by)
 
 
-def tally(outcomes: Iterable[Outcome]) -> str:
+def writers_in(conversation: Conversation) -> list[tuple[str, str]]:
+    """The source and the model of each reply."""
+    if found := [(step.source, step.model) for step in conversation.steps if step.model]:
+        return found
+    model = conversation.next_model()  # the server kept back a call that it could not read
+    return [(model.source, model.name)]
+
+
+def tally(outcomes: Iterable[Result]) -> str:
     """Who wrote how many of these replies."""
     counted = writers(outcomes).items()
     return ", ".join(f"{count} {source} from {model}" for (source, model), count in counted)
 
 
-def mixture(outcomes: Sequence[Outcome]) -> str:
+def mixture(outcomes: Sequence[Result]) -> str:
     """Empty if one model wrote all of these replies. Otherwise, the tally."""
     return tally(outcomes) if len({model for _, model in writers(outcomes)}) > 1 else ""

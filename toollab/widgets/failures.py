@@ -1,21 +1,23 @@
-"""An evaluation's failing questions, each of which opens in the stepper."""
+"""An evaluation's failing questions or tasks, each of which opens in the stepper."""
 
 import ipywidgets as widgets
 
 from toollab.display.html import needs_kernel, page, panel, tag
 from toollab.display.table import table
-from toollab.labs.evaluate import Evaluation
+from toollab.labs.measurement import Measurement
 from toollab.widgets.base import View
 from toollab.widgets.stepper import Stepper
 
 
 class Failures(View):
-    """An evaluation's failing questions, of one variant or of all. Each opens in a stepper."""
+    """An evaluation's failures, of one variant or design, or of all. Each opens in a stepper."""
 
-    def __init__(self, evaluation: Evaluation, variant: str | None = None) -> None:
+    def __init__(self, evaluation: Measurement, variant: str | None = None) -> None:
         super().__init__()
         self.failures = evaluation.failures(variant)
-        labels = [f"{one.variant} · {one.verdict} · {one.question.text}" for one in self.failures]
+        self._headings, self._unit = evaluation.failure_headings, evaluation.unit
+        self._rows = [one.row for one in self.failures]
+        labels = [f"{name} · {verdict} · {asked}" for name, asked, verdict, *_ in self._rows]
         options = [
             (f"Choose one of {len(labels)}…", -1),
             *((label, i) for i, label in enumerate(labels)),
@@ -34,16 +36,11 @@ class Failures(View):
         self.children = [*self._head, self._opened[chosen]] if chosen >= 0 else self._head
 
     def _table(self) -> str:
-        rows = [
-            (one.variant, one.question.text, one.verdict, one.expected, one.got)
-            for one in self.failures
-        ]
-        head = ("Variant", "Question", "Verdict", "Expected", "Got")
-        return table([head, *rows]) if rows else tag("p", "No question failed.")
+        return table([self._headings, *self._rows]) if self._rows else tag("p", repr(self))
 
     def static_html(self) -> str:
         """The table alone."""
         return page(self._table(), needs_kernel("each of these in the stepper"))
 
     def __repr__(self) -> str:
-        return "\n".join(map(repr, self.failures)) or "No question failed."
+        return "\n".join(map(repr, self.failures)) or f"No {self._unit} failed."
