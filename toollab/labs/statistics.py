@@ -13,6 +13,7 @@ class Rate:
     count: int
     total: int
     mixture: str = field(default="", compare=False)  # who replied, if it was not one model
+    tasks: int | None = None  # how many different ones were tried, if each was tried many times
 
     @property
     def value(self) -> float:
@@ -24,8 +25,10 @@ class Rate:
         """Wilson's interval, which stays honest near 0% and 100%."""
         if not self.total:
             return 0.0, 1.0
-        centre = (self.count + Z**2 / 2) / (self.total + Z**2)
-        reach = Z * sqrt(self.count * (1 - self.value) + Z**2 / 4) / (self.total + Z**2)
+        size = self.tasks or self.total  # trying a task again says nothing of other tasks
+        count = self.count * size / self.total
+        centre = (count + Z**2 / 2) / (size + Z**2)
+        reach = Z * sqrt(count * (1 - self.value) + Z**2 / 4) / (size + Z**2)
         return max(0.0, centre - reach), min(1.0, centre + reach)
 
     def __repr__(self) -> str:
@@ -45,6 +48,7 @@ class Comparison:
     only_second: int
     total: int
     mixture: str = field(default="", compare=False)  # who replied, if it was not one model
+    cases: str = field(default="questions", compare=False)  # what was counted
 
     @property
     def difference(self) -> float:
@@ -74,7 +78,7 @@ class Comparison:
                 f".\nMixed replies, so the model changed as well as the words: {self.mixture}"
             )
         return (
-            f"From {self.first} to {self.second}, on {self.total} questions: "
+            f"From {self.first} to {self.second}, on {self.total} {self.cases}: "
             f"{self.only_second} fixed, {self.only_first} broken.\n"
             f"{100 * self.difference:+.0f} points ({low:+} to {high:+}), {p_value}: {verdict}."
         )

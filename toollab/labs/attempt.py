@@ -1,0 +1,124 @@
+"""One task, run once to its end on fresh state, and the verdict on that state."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from toollab import Conversation, ModelError, NoReplyError, RoundLimitError
+from toollab.errors import UnreadableCallError
+from toollab.jsontext import clip
+from toollab.labs.outcome import CUT_OFF, FAILED, writers_in
+from toollab.labs.pacing import Pacer
+from toollab.models.reply import CUT_OFF_NOTE
+from toollab.text import printable
+
+PASSED, WRONG_STATE, OUT_OF_ROUNDS = "passed", "wrong state", "out of rounds"
+UNREADABLE, JUDGE_FAILED = "unreadable call", "judge failed"
+UNJUDGED = (FAILED, JUDGE_FAILED)  # neither says how the model did
+
+
+@dataclass(frozen=True)
+class Task:
+    """Something that a user asks for, and how to tell that it was done.
+
+    Args:
+        text: What the user says.
+        passes: Is given the state once the conversation has ended, and returns True or False.
+    """
+
+    text: str
+    passes: Callable[[Any], bool]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str) or not self.text.strip():
+            raise ValueError("The task is blank.")
+        if not callable(self.passes):
+            raise ValueError(f"{self.text!r} needs a function that judges the state at the end.")
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What came of one try at one task, under one design.
+
+    Attributes:
+        design: The design's name.
+        task: The Task that was tried.
+        number: Which try it was, from 1.
+        verdict: passed, wrong state, out of rounds, cut off, unreadable call, failed request,
+            or judge failed. The last two are in no rate.
+        conversation: All of it, ready for a Stepper.
+        state: What the tools worked on, as they left it.
+        error: What the server said, or what the judge raised.
+        unrecorded: Whether a request failed only because there is no reply to replay.
+    """
+
+    design: str
+    task: Task
+    number: int
+    verdict: str
+    conversation: Conversation
+    state: Any
+    error: str = ""
+    unrecorded: bool = False
+
+    @property
+    def passed(self) -> bool:
+        """Whether the conversation came to an end, with the state right."""
+        return self.verdict == PASSED
+
+    @property
+    def rounds(self) -> int:
+        """How many replies the model wrote."""
+        return sum(bool(step.model) for step in self.conversation.steps)
+
+    @property
+    def row(self) -> tuple[str, ...]:
+        """For a table of failures."""
+        calls = [call for step in self.conversation.steps for call in step.calls]
+        called = clip(", ".join(f"{call.name} {call.arguments}" for call in calls), 160)
+        said = clip(self.error or self.conversation.answer or "", 160)
+        asked = self.task.text + (f" [try {self.number}]" if self.number > 1 else "")
+        return self.design, asked, self.verdict, called or "no call", said
+
+    @property
+    def written_by(self) -> list[tuple[str, str]]:
+        """The source and the model of each reply, if the try was judged."""
+        return [] if self.verdict in UNJUDGED else writers_in(self.conversation)
+
+    def __repr__(self) -> str:
+        design, asked, verdict, called, said = self.row
+        return printable(f"[{design}] {verdict}: {asked} -> {called} -> {said!r}")
+
+
+def run_and_judge(
+    design: str, task: Task, number: int, conversation: Conversation, state: Any, pacer: Pacer
+) -> Attempt:
+    """Run a conversation whose tools work on this state."""
+
+    def ended(verdict: str, error: str = "", unrecorded: bool = False) -> Attempt:
+        return Attempt(design, task, number, verdict, conversation, state, error, unrecorded)
+
+    try:
+        while not conversation.done:
+            pacer.send(conversation.step)
+    except RoundLimitError:
+        return ended(OUT_OF_ROUNDS)
+    except UnreadableCallError as error:  # the server's error, but the model's mistake
+        return ended(UNREADABLE, str(error))
+    except ModelError as error:
+        return ended(FAILED, str(error), isinstance(error, NoReplyError))
+    try:
+        if judged(task, state):
+            return ended(PASSED)
+    except Exception as error:  # the other tries may have taken an hour, and must not be lost
+        return ended(JUDGE_FAILED, f"{type(error).__name__}: {error}")
+    was_cut = any(CUT_OFF_NOTE in step.notes for step in conversation.steps)
+    return ended(CUT_OFF if was_cut else WRONG_STATE)
+
+
+def judged(task: Task, state: Any) -> bool:
+    """The judge's word. A forgotten `return`, or a coroutine, must not count as one."""
+    word = task.passes(state)
+    if word not in (True, False):
+        raise TypeError(f"The judge returned {clip(repr(word), 80)}, and not True or False.")
+    return bool(word)
