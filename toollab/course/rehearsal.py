@@ -45,7 +45,7 @@ def rehearse(conversation: Conversation) -> Conversation:
     """Run a fork to the end, as clicking would. Recorded replies must cover Allow and Deny."""
     fork, is_scripted = conversation.fork(), conversation.chat.model.source == "scripted"
     try:
-        while not fork.done:
+        while not (fork.done or fork.fault):
             is_gated = any(call.needs_approval for call in fork.pending[:1])
             if is_gated and not is_scripted:
                 rehearse(fork.fork().step(approved=True))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from toollab.display.chart import Chart, Panel, Span
+from toollab.display.chart import Chart, Panel, Span, round_ticks
 
 Run = tuple[str, float, float]  # a name, and the seconds at which it started and ended
 
@@ -11,11 +11,8 @@ Run = tuple[str, float, float]  # a name, and the seconds at which it started an
 def timelines(runs: Mapping[str, Sequence[Run]]) -> Chart:
     """A panel for each title, with a bar for each (name, started, ended). Each starts at zero."""
     panels = [Panel(title, _from_zero(each), _in_words(each)) for title, each in runs.items()]
-    longest = max((span.end for panel in panels for span in panel.spans), default=0) or 1
-    power = 10 ** math.floor(math.log10(longest / 5))
-    step = next(power * n for n in (1, 2, 5, 10) if power * n * 5 >= longest)
-    ticks = [step * n for n in range(math.ceil(longest / step) + 1)]
-    return Chart(panels, {tick: f"{tick:g} s" for tick in ticks})
+    longest = max((span.end for panel in panels for span in panel.spans), default=0)
+    return Chart(panels, {tick: f"{tick:g} s" for tick in round_ticks(longest)})
 
 
 def _from_zero(runs: Sequence[Run]) -> list[Span]:

@@ -1,5 +1,6 @@
 """Small charts, drawn as SVG so that they need no plotting library."""
 
+import math
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -76,6 +77,14 @@ class Chart:
         font = {"font_family": "sans-serif", "font_size": 13}
         size = {"width": width, "height": floor + BOTTOM}
         return _shape("svg", *parts, xmlns="http://www.w3.org/2000/svg", **size, **font)
+
+
+def round_ticks(largest: float) -> list[float]:
+    """At most six round numbers, from zero to at least this."""
+    largest = largest or 1
+    power = 10 ** math.floor(math.log10(largest / 5))
+    step = next(power * n for n in (1, 2, 5, 10) if power * n * 5 >= largest)
+    return [step * n for n in range(math.ceil(largest / step) + 1)]
 
 
 def _marks(span: Span, x: Callable[[float], float], y: float) -> list[Html]:
