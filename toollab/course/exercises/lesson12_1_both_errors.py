@@ -1,5 +1,4 @@
 from math import isclose
-from numbers import Real
 from typing import Any, no_type_check
 
 from toollab.course.checking import exercise
@@ -59,11 +58,7 @@ def both_errors(rates: Any) -> None:
     ]
     for pairs, right, false in cases:
         trial = try_call(rates, list(pairs))
-        got = list(trial.got.values()) if isinstance(trial.got, dict) else trial.got
-        is_two = isinstance(got, list | tuple) and len(got) == 2
-        trial.expect(
-            is_two and all(isinstance(rate, Real) for rate in got), "it should return two numbers."
-        )
+        got = trial.expect_two_numbers()
         trial.expect(not isclose(got[0], 4 / 5), "a call to the wrong tool was counted as right.")
         because = "the first fraction is the right calls, of the questions that need a tool."
         trial.expect(isclose(got[0], right), because)

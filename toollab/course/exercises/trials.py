@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
+from numbers import Real
 from typing import Any
 
 from toollab import Chat, Conversation, Model, Tool, ToolError, scripted, tool
@@ -76,6 +77,14 @@ class Trial:
         if not isinstance(self.error, kind):
             raise self.wrong(because)
         return Trial(self.tried, str(self.error))
+
+    def expect_two_numbers(self) -> list[Any]:
+        """For a brief that asks for a pair: a tuple, a list or a dict will do."""
+        got = list(self.got.values()) if isinstance(self.got, dict) else self.got
+        is_two = isinstance(got, list | tuple) and len(got) == 2
+        is_numbers = is_two and all(isinstance(number, Real) for number in got)
+        self.expect(is_numbers, "it should return two numbers.")
+        return list(got)
 
     def showing(self, value: object) -> "Trial":
         """The same input, with the part of the outcome that the next test is about."""
