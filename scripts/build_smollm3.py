@@ -22,7 +22,7 @@ from huggingface_hub import snapshot_download
 from toollab.local.program import pinned_ollama
 
 NAME, REPOSITORY = "toollab-smollm3", "HuggingFaceTB/SmolLM3-3B"
-VARIANTS = ("think", "1k")  # they share its weights
+VARIANTS = ("think", "small")  # they share its weights
 
 
 def main() -> None:
