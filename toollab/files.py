@@ -6,6 +6,7 @@ import os
 import tempfile
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 from toollab.jsontext import Json
 
@@ -23,7 +24,7 @@ def read_versioned(path: Path, kind: str, newest: int) -> Json:
     return check_versioned(saved, str(path), kind, newest)
 
 
-def check_versioned(saved: object, name: str, kind: str, newest: int) -> Json:
+def check_versioned(saved: Any, name: str, kind: str, newest: int) -> Json:
     """The same for data that has been read. `name` is what an error calls it."""
     match saved:
         case {"kind": found, "format": int(number)} if found == kind:

@@ -10,6 +10,7 @@ from toollab.loop.calls import Approver
 from toollab.loop.conversation import Conversation
 from toollab.loop.history import History
 from toollab.loop.importing import history_of
+from toollab.loop.requests import Requests
 from toollab.models import Model
 from toollab.tools import Offered, by_name
 from toollab.tools.answer_type import AnswerType
@@ -115,7 +116,7 @@ class Chat:
         entries = [tool.entry for tool in offered.values()]
         template = self.model.template(entries, self.request_options or {}, self.stream)
         typed = None if answer_type is None else AnswerType(answer_type)
-        return Conversation(self, offered, template, history, typed)
+        return Conversation(self, offered, Requests(template, typed), history)
 
 
 def _listed(tools: Offered | None) -> list[object]:

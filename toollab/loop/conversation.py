@@ -18,11 +18,11 @@ from toollab.loop.cards import card_of
 from toollab.loop.context import cut_prompt_notes
 from toollab.loop.history import Entry, History
 from toollab.loop.order import check_order, checked_copy
+from toollab.loop.requests import Requests
 from toollab.loop.step import Step
-from toollab.models import Model, Reply, Template, ToolCall, Watcher, repaired
-from toollab.models.providers import provider_named
+from toollab.models import Model, Reply, ToolCall, Watcher, repaired
 from toollab.tools import Tool, ToolResult
-from toollab.tools.answer_type import NOTHING_READ, AnswerType, Reading
+from toollab.tools.answer_type import NOTHING_READ, Reading
 from toollab.tools.running import interruptibly, stop_if_cancelled
 from toollab.tools.tool import SQLITE_IN_A_THREAD
 
@@ -43,15 +43,10 @@ class Conversation:
     """
 
     def __init__(
-        self,
-        chat: "Chat",
-        tools: dict[str, Tool],
-        template: Template,
-        history: History,
-        answer_type: AnswerType | None = None,
+        self, chat: "Chat", tools: dict[str, Tool], requests: Requests, history: History
     ) -> None:
         self.chat, self.tools = chat, dict(tools)
-        self._template, self._history, self._answer_type = template, history, answer_type
+        self._requests, self._history, self._answer_type = requests, history, requests.answer_type
         self._runner = Runner(history.entries[-1].early_reads if history.entries else {})
         self._one_thread_at_a_time = threading.RLock()
 
@@ -154,7 +149,7 @@ class Conversation:
                 f"{self._reading().misfit} Read this error's .conversation, or raise max_rounds."
             )
         cure = "Read the results in this error's .conversation to see why, or raise max_rounds."
-        if self._template.options.get("tool_choice", "auto") not in ("auto", "none"):
+        if self._requests.always_force_a_call:
             cure = (
                 "The chat's tool_choice forces a call in every round. "
                 'To force only one, use step(options={"tool_choice": ...}).'
@@ -163,36 +158,13 @@ class Conversation:
 
     def _ask_model(self, watch: Watcher | None, options: Json | None) -> Entry:
         try:
-            model, template, body = self._next_exchange(options)
+            model, template, body = self._requests.next_exchange(self.chat, self._history, options)
             reply = interruptibly(partial(model.ask, body, self._history.call_ids, watch))
         except ModelError as error:
             error.conversation = self
             raise
         reply.notes += cut_prompt_notes(reply, self._history)
         return Entry(reply.message, _step_of(reply, reply.source), template)
-
-    def _next_exchange(self, options: Json | None = None) -> tuple[Model, Template, Json]:
-        """Who is asked, and with what. A live model behind recordings has its own request."""
-        template = self._template_for(self.chat.model, options or {})
-        body = self._history.body(template)
-        model = self.chat.model.answering(body)
-        if model is self.chat.model:
-            return model, template, body
-        template = self._template_for(model, options or {})
-        return model, template, self._history.body(template)
-
-    def _template_for(self, model: Model, options: Json) -> Template:
-        if model is self.chat.model and not options and not self._answer_type:
-            return self._template
-        merged = self._format_for(model) | (self.chat.request_options or {}) | options
-        return model.template(self._template.tools, merged, self._template.stream)
-
-    def _format_for(self, model: Model) -> Json:
-        is_retry = any(entry.is_correction for entry in self._history.entries[-1:])
-        provider = provider_named(model.provider)
-        if self._answer_type and provider.takes_answer_schema(bool(self.tools), is_retry):
-            return {"response_format": self._answer_type.response_format}
-        return {}
 
     def _append_result(self, call: ToolCall, result: ToolResult, source: str = "program") -> None:
         content = cut_to_limit(result.content, self.chat.max_result_chars)
@@ -244,8 +216,7 @@ class Conversation:
         length = len(self._history.entries)
         if n is not None and not 0 <= n <= length:
             raise ValueError(f"fork(n) takes n from 0 to {length}, not {n}.")
-        history = self._history.first(n)
-        return Conversation(self.chat, self.tools, self._template, history, self._answer_type)
+        return Conversation(self.chat, self.tools, self._requests, self._history.first(n))
 
     def save(self, path: str | Path) -> None:
         """Write it to a JSON file, which `chat.load` opens. The file holds no code and no key."""
@@ -334,17 +305,21 @@ class Conversation:
             return corrected.next_request()
         if not (self.pending or self.done or self.fault):  # only then can it be a recorded one
             with suppress(ModelError):  # a broken setting is reported by the step
-                _, _, body = self._next_exchange()
+                _, _, body = self._requests.next_exchange(self.chat, self._history)
                 return deepcopy(body)
-        return deepcopy(self._history.body(self._template_for(self.chat.model, {})))
+        return deepcopy(self._requests.body(self.chat, self._history))
 
     def next_model(self) -> Model:
         """The model that would be asked next: the chat's, or the live one behind its recordings."""
-        return self.chat.model if self.fault else self._next_exchange()[0]
+        return (
+            self.chat.model
+            if self.fault
+            else self._requests.next_exchange(self.chat, self._history)[0]
+        )
 
     def recorded_questions(self) -> list[str]:
         """What `say` could add here, and get a recorded answer to."""
-        body = self._history.body(self._template_for(self.chat.model, {}))
+        body = self._requests.body(self.chat, self._history)
         return [] if self.fault else self.chat.model.questions_after(body)
 
     def __repr__(self) -> str:

@@ -244,7 +244,8 @@ def _check_parts_agree(entry: Entry, earlier: History) -> None:
         raise ValueError("A tool's message must have a result, and no other message may.")
     if entry.template and entry.role != "assistant":
         raise ValueError("Only a model's message has a request behind it.")
-    waiting = {call.id for call in earlier.unanswered()} - {entry.message.get("tool_call_id")}
+    answered = entry.message.get("tool_call_id")
+    waiting = {call.id for call in earlier.unanswered() if call.id != answered}
     if not entry.early_reads.keys() <= waiting:
         raise ValueError("It holds the result of a call that is not waiting.")
     if not _calls_agree(entry, earlier):

@@ -36,7 +36,8 @@ class AnswerType:
         self._schema = without_null_defaults(whole)
         self._checker = Checker(self.name, whole, strict=True, is_hand_written=False, noun="field")
         self._readings: dict[str, Reading] = {}  # so that a validator runs once for each answer
-        form = {"name": re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:64], "schema": self._schema}
+        safe_name = re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:64]
+        form: Json = {"name": safe_name, "schema": self._schema}
         with suppress(DefinitionError):  # an open dict has no strict form, and is checked here
             form |= {"schema": make_strict(self._schema, self.name), "strict": True}
         self.response_format: Json = {"type": "json_schema", "json_schema": form}
