@@ -1,5 +1,6 @@
 """toollab's loop as a ratio to a hand-written SDK loop, against a mock in this process."""
 
+import asyncio
 import gc
 import json
 import statistics
@@ -17,7 +18,12 @@ def double(n: int):
     return 2 * n
 
 
-def mock_client(rounds):
+async def double_async(n: int):
+    """Double a number. Use when the user asks for twice something."""
+    return 2 * n
+
+
+def mock_client(rounds, is_async=False):
     """Asks for one call in each of `rounds` replies, then answers. It never parses a request."""
     state = {"round": 0}
 
@@ -31,6 +37,9 @@ def mock_client(rounds):
         usage = {"prompt_tokens": 9, "completion_tokens": 9, "total_tokens": 18}
         return httpx2.Response(200, json={"id": "x", "choices": [choice], "usage": usage})
 
+    if is_async:
+        http = httpx2.AsyncClient(transport=httpx2.MockTransport(reply), trust_env=False)
+        return openai.AsyncOpenAI(api_key="none", http_client=http)
     http = httpx2.Client(transport=httpx2.MockTransport(reply), trust_env=False)
     return openai.OpenAI(api_key="none", http_client=http)
 
@@ -45,6 +54,19 @@ def by_hand(client, definitions, functions):
         messages.append(message.to_dict())
         for call in message.tool_calls:
             value = functions[call.function.name](**json.loads(call.function.arguments))
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(value)})
+
+
+async def by_hand_async(client, definitions):
+    messages = [{"role": "user", "content": "Go."}]
+    while True:
+        create = client.chat.completions.create
+        message = (await create(model="m", messages=messages, tools=definitions)).choices[0].message
+        if not message.tool_calls:
+            return message.content
+        messages.append(message.to_dict())
+        for call in message.tool_calls:
+            value = await double_async(**json.loads(call.function.arguments))
             messages.append({"role": "tool", "tool_call_id": call.id, "content": json.dumps(value)})
 
 
@@ -63,6 +85,27 @@ def compare(title, rounds, tool_count, repeats):
             started = time.perf_counter()
             assert loop() == "4"
             taken.append(1000 * (time.perf_counter() - started))
+    report(title, times)
+
+
+async def compare_async(title, rounds, repeats):
+    tools = [tool(double_async, name="double_0")]
+    client, definitions = mock_client(rounds, is_async=True), [tools[0].entry]
+    chat = Chat(Model(mock_client(rounds), "m"), max_rounds=rounds + 1)
+
+    async def with_toollab():
+        return (await chat.start("Go.", tools).run_async()).answer
+
+    loops, times = [lambda: by_hand_async(client, definitions), with_toollab], [[], []]
+    for _ in range(repeats + 1):
+        for loop, taken in zip(loops, times, strict=True):
+            started = time.perf_counter()
+            assert await loop() == "4"
+            taken.append(1000 * (time.perf_counter() - started))
+    report(title, times)
+
+
+def report(title, times):
     plain, ours = (statistics.median(taken[1:]) for taken in times)
     ratio = statistics.median(b / a for a, b in zip(times[0][1:], times[1][1:], strict=True))
     print(f"{title:22} by hand {plain:8.2f} ms   toollab {ours:8.2f} ms   {ratio:.2f}x")
@@ -82,5 +125,6 @@ def memory(rounds):
 compare("One tool round", rounds=1, tool_count=1, repeats=500)
 compare("100 rounds", rounds=100, tool_count=1, repeats=30)
 compare("100 tools, one round", rounds=1, tool_count=100, repeats=100)
+asyncio.run(compare_async("One round, async", rounds=1, repeats=500))
 for rounds in (25, 50, 100):
     memory(rounds)

@@ -198,3 +198,28 @@ def test_the_seat_offers_blanks_of_the_right_type():
     control(view, "Your move").value = "book"
     blanks = '{"city": "", "nights": 0, "pets": false, "guests": [], "price": 0}'
     assert control(view, "Arguments").value == blanks
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"reasoning": HOSTILE},
+        {"reasoning_content": HOSTILE},
+        {"reasoning_details": [{"type": "reasoning.text", "text": HOSTILE}]},
+        {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": HOSTILE}]}]},
+    ],
+)
+def test_reasoning_is_folded_and_stays_text(fields):
+    view = stepper(completion(**fields))
+    press(view, "Step")
+    assert "<details><summary>Reasoning</summary><p>&lt;img" in text(view)
+
+
+def test_the_total_of_tokens_follows_the_cursor():
+    usage = {"prompt_tokens": 1000, "completion_tokens": 5, "prompt_cache_hit_tokens": 9}
+    view = stepper(*(completion(x) | {"usage": usage} for x in [call("ping")] * 2), "done")
+    assert "Tokens so far" not in text(view)
+    press(view, "Run to end")
+    assert "Tokens so far: 2,010 = 2,000 in (18 cached) + 10 out" in text(view)
+    press(view, "Back", "Back", "Back")
+    assert "Tokens so far: 1,005 " in text(view)

@@ -1,0 +1,117 @@
+"""A conversation that outlives a request: pausing, dicts, options for one request, and totals."""
+
+import json
+
+import pytest
+from samples import TOOLS, completion, converse, entry, ping, results
+
+from toollab import Chat, RoundLimitError, call, connect, scripted, tool
+
+FORCED = {"tool_choice": {"type": "function", "function": {"name": "ping"}}}
+
+
+def gated(runs):
+    return tool(lambda: runs.append(1), name="pay", description="d", needs_approval=True)
+
+
+@pytest.mark.parametrize(("allow", "ran"), [(True, [1]), (False, [])])
+def test_a_pause_declines_nothing_and_goes_on_from_a_dict(allow, ran):
+    runs = []
+    chat = Chat(scripted([call("ping"), call("pay")], "done"), default_tools=[ping, gated(runs)])
+    paused = chat.start("go").run(pause=True).run(pause=True)
+    assert (results(paused), [asked.name for asked in paused.pending]) == (["pong"], ["pay"])
+    opened = chat.from_dict(json.loads(json.dumps(paused.to_dict())))
+    assert opened.step(allow).run(pause=True).answer == "done"
+    assert runs == ran
+
+
+def test_a_pause_wins_over_approve():
+    runs = []
+    chat = Chat(scripted(call("pay")), approve=lambda asked: True)
+    assert chat.start("go", [gated(runs)]).run(pause=True).pending
+    assert runs == []
+
+
+def test_nobody_is_asked_about_a_call_that_cannot_run():
+    cut = completion(entry("a", "pay", "{}"), finish="length")
+    assert Chat(scripted(cut, "done")).start("go", [gated([])]).run(pause=True).done
+
+
+def test_run_shows_each_streamed_reply():
+    seen = []
+    chat = Chat(scripted(call("ping"), "a longer answer"), stream=True)
+    chat.start("go", TOOLS).run(watch=lambda message: seen.append(message.get("content")))
+    assert {"a longer", "a longer answer"} <= set(seen)
+
+
+def test_a_dict_is_what_save_writes_and_shares_nothing(tmp_path):
+    conversation = converse(call("ping"))
+    conversation.save(tmp_path / "saved.json")
+    data = conversation.to_dict()
+    assert data == json.loads((tmp_path / "saved.json").read_bytes())
+    assert data["format"] == 1
+    opened = conversation.chat.from_dict(data, TOOLS)
+    data["messages"][1]["tool_calls"][0]["id"] = "changed"
+    assert opened.messages == conversation.messages
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (json.dumps, "json.loads"),
+        (lambda data: data["messages"], "from_messages"),
+        (lambda data: {}, "is not a saved conversation"),
+        (lambda data: data | {"format": 99}, "Upgrade toollab"),
+        (lambda data: data | {"steps": []}, "damaged"),
+    ],
+)
+def test_a_bad_dict_names_its_cause(change, words):
+    conversation = converse()
+    with pytest.raises(ValueError, match=words):
+        conversation.chat.from_dict(change(conversation.to_dict()))
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_options_go_into_one_request_only(server, api):
+    server.replies = [completion(entry("a", "ping", "{}")), completion(content="done")]
+    chat = Chat(connect(base_url=server.url, api=api), request_options={"top_p": 0.5})
+    conversation = chat.start("go", TOOLS).step(options=FORCED).run()
+    assert ["tool_choice" in sent for sent in server.requests] == [True, False]
+    assert [sent["top_p"] for sent in server.requests] == [0.5, 0.5]
+    opened = chat.from_dict(conversation.to_dict(), TOOLS)
+    assert [step.request for step in opened.steps if step.request] == server.requests
+
+
+def test_options_are_not_dropped_in_silence():
+    conversation = Chat(scripted(call("ping"))).start("go", TOOLS).step()
+    with pytest.raises(ValueError, match="sends no request"):
+        conversation.step(options=FORCED)
+    assert conversation.pending
+
+
+def test_a_tool_forced_in_every_round_is_named_as_the_cause():
+    with pytest.raises(RoundLimitError, match=r"step\(options="):
+        converse(call("ping"), max_rounds=1, request_options=FORCED)
+
+
+@pytest.mark.parametrize(
+    ("details", "more"),
+    [
+        ({}, {}),
+        (
+            {"prompt_tokens_details": None, "completion_tokens_details": {"reasoning_tokens": "x"}},
+            {},
+        ),
+        ({"prompt_tokens_details": {"cached_tokens": 4}}, {"cached_tokens": 8}),
+        ({"prompt_cache_hit_tokens": 4}, {"cached_tokens": 8}),
+        ({"completion_tokens_details": {"reasoning_tokens": 1}}, {"reasoning_tokens": 2}),
+    ],
+)
+def test_usage_adds_up_what_the_server_gave(details, more):
+    billed = completion(entry("a", "ping", "{}"))
+    billed["usage"] = {"prompt_tokens": 10, "completion_tokens": 3} | details
+    conversation = converse(billed, billed)
+    wanted = {"prompt_tokens": 20, "completion_tokens": 6, "total_tokens": 26} | more
+    assert conversation.usage == conversation.chat.from_dict(conversation.to_dict()).usage == wanted
+    assert conversation.steps[1].usage == {"prompt_tokens": 10, "completion_tokens": 3}
+    assert conversation.fork(1).usage["total_tokens"] == 0
