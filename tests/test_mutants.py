@@ -182,6 +182,16 @@ SURVIVORS = {
             "'.join(tools) => '",
         ]
     },
+    "find-the-order": {"The list has one number, which is both first and last.": ["0 => -1"]},
+    "cut-before-a-question": {
+        "The brief's logs have a system message only at the start.": [
+            "1 => 2",
+            "messages[:1] => messages",
+        ]
+    },
+    "ask-inside": {WORDS: ["{name}.' => .'"]},
+    "only-the-new-text": {"No reply starts with that text, so none is removed.": ["'' => 'XX'"]},
+    "answer-every-call": {"A log never starts with a result.": ["messages => [*messages][1:]"]},
 }
 
 

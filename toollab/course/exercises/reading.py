@@ -55,7 +55,8 @@ def _outline(thing: Any) -> object:
         steps = [step for step in dis.get_instructions(thing) if step.opname not in SKIPPED]
         return [(RENAMED.get(step.opname, step.opname), _outline(step.argval)) for step in steps]
     if isinstance(thing, type):
-        return [thing.__doc__, _outline(_members(thing))]
+        fields = getattr(thing, "__pydantic_fields__", None)  # pydantic takes them off the class
+        return [thing.__doc__, repr(fields), _outline(_members(thing))]
     if isinstance(thing, dict):
         return {key: _outline(value) for key, value in thing.items()}
     if isinstance(thing, list | tuple):
@@ -68,7 +69,7 @@ def _members(kind: type) -> dict[str, Any]:
     return {
         name: member
         for name, member in vars(kind).items()
-        if isinstance(member, FunctionType) or not name.startswith("__")
+        if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
     }
 
 

@@ -1,0 +1,75 @@
+from typing import Any, no_type_check
+
+from pydantic import BaseModel, Field
+
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import Trial, try_call
+from toollab.jsontext import Json, dumps
+from toollab.tools.answer_type import AnswerType
+
+
+@no_type_check
+def stub():
+    class Complaint(BaseModel):
+        order_id: str
+
+    return Complaint
+
+
+@no_type_check
+def solution():
+    from typing import Literal
+
+    class Complaint(BaseModel):
+        order_id: str | None
+        problem: Literal["late", "broken", "other"]
+        urgency: int = Field(ge=1, le=3)
+
+    return Complaint
+
+
+@exercise(
+    '`str | None` allows null, and Literal["a", "b"] allows only those words.',
+    "Field(ge=1, le=3) sets the limits. A field with no default is required.",
+    stub=stub,
+    solution=solution,
+    right=[{"int = Field(ge=1, le=3)": "Literal[1, 2, 3]"}, {"| None": "| None = None"}],
+    wrong=[
+        ("may be None", {" | None": ""}),
+        ("three words", {'Literal["late", "broken", "other"]': "str"}),
+        ("from 1 to 3", {", le=3": ""}),
+        ("whole number", {"int =": "float ="}),
+        ("required", {"Field(": "Field(1, "}),
+    ],
+)
+def type_the_answer(kind: Any) -> None:
+    made = try_call(AnswerType, kind, tried="giving it as the answer_type")
+    answer_type: AnswerType = made.expect_value("it should be a pydantic model or a dataclass.")
+
+    def read(fields: Json) -> Trial:
+        trial = try_call(answer_type.read, dumps(fields), tried=f"the answer {dumps(fields)}")
+        reading = trial.expect_value("checking an answer should not raise.")
+        return trial.showing(reading.misfit or reading.value)
+
+    sound: Json = {"order_id": "K417", "problem": "late", "urgency": 1}
+    fitting: list[tuple[Json, str]] = [
+        ({}, "a sound answer should fit."),
+        ({"problem": "broken", "urgency": 2}, "a sound answer should fit."),
+        ({"problem": "other", "urgency": 3}, "a sound answer should fit."),
+        ({"order_id": None}, "order_id may be None."),
+    ]
+    for change, because in fitting:
+        trial = read(sound | change)
+        trial.expect(isinstance(trial.got, kind), because)
+    unfitting: list[tuple[Json, str]] = [
+        (sound | {"order_id": 417}, "order_id should be text or None."),
+        (sound | {"problem": "angry"}, "problem should be one of the three words."),
+        (sound | {"urgency": 0}, "urgency should be from 1 to 3."),
+        (sound | {"urgency": 4}, "urgency should be from 1 to 3."),
+        (sound | {"urgency": 1.5}, "urgency should be a whole number."),
+        ({"order_id": "K417", "urgency": 1}, "problem should be required."),
+        ({"order_id": "K417", "problem": "late"}, "urgency should be required."),
+    ]
+    for fields, because in unfitting:
+        trial = read(fields)
+        trial.expect(not isinstance(trial.got, kind), because)

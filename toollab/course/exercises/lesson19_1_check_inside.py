@@ -1,0 +1,74 @@
+from typing import Annotated, Any, no_type_check
+
+from pydantic import Field
+
+from toollab import ToolError, tool
+from toollab.course.checking import exercise
+from toollab.course.exercises.trials import try_call
+
+
+@no_type_check
+def stub():
+    def checked(a_tool):
+        return ...
+
+    return checked
+
+
+@no_type_check
+def solution():
+    def checked(a_tool):
+        def function(**arguments):
+            result = a_tool.run(arguments)
+            if result.is_error:
+                raise ToolError(result.content)
+            return result.content
+
+        return function
+
+    return checked
+
+
+@exercise(
+    "Define a function inside, as def function(**arguments), and return it.",
+    "a_tool.run(arguments) takes a dict. Its result has .is_error and .content.",
+    stub=stub,
+    solution=solution,
+    right=[{"run(arguments)": "run(json.dumps(arguments))"}],
+    wrong=[
+        ("must not run", {"return function": "return a_tool"}),
+        ("ToolError", {"raise ToolError": "return str"}),
+        ("that content", {"ToolError(result.content)": "ToolError(str(result.exception))"}),
+        ("content", {"return result.content": "return result"}),
+    ],
+)
+def check_inside(checked: Any) -> None:
+    paid = []
+
+    @tool(description="Pay a refund.")
+    def refund(yuan: Annotated[int, Field(le=100)], to: str = "mei") -> str:
+        if to == "nobody":
+            raise ConnectionError("db://shop:hunter2")
+        paid.append(yuan)
+        return f"Paid {yuan} to {to}."
+
+    function = try_call(checked, refund).expect_value("it should return a function.")
+
+    def pay(**arguments: Any) -> Any:
+        paid.clear()
+        tried = f"checked(refund) with {arguments}, where yuan may be at most 100"
+        return try_call(function, **arguments, tried=tried)
+
+    because = "a sound call should return the result's content."
+    pay(yuan=5).expect_equal("Paid 5 to mei.", because)
+    trial = pay(yuan=7, to="omar")
+    trial.expect_equal("Paid 7 to omar.", because)
+    trial.showing(paid).expect(paid == [7], "the tool should run once for each call.")
+    for arguments in ({"yuan": 9999}, {"yuan": 5, "to": "nobody"}):
+        trial = pay(**arguments)
+        if paid:
+            raise trial.wrong("the tool must not run on arguments that do not fit.")
+        said = trial.expect_error(ToolError, "an error result should raise a ToolError.")
+        said.expect(
+            refund.run(arguments).content in said.text, "the error should have that content."
+        )
