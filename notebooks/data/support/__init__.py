@@ -1,0 +1,1 @@
+"""A support assistant: its tools, its sessions, its app and its tests."""
