@@ -38,13 +38,13 @@ def test_the_clock_runs_with_a_live_model(monkeypatch):
 
 
 def test_every_shipped_recording_says_where_it_came_from():
-    course = shipped_lessons()
-    for name, recordings in [
-        (SMOLLM2, read_folder(course)),
-        (SMOLLM3, read_model(course, SMOLLM3)),
-    ]:
-        assert {(x.model, x.reply["model"]) for x in recordings.values()} == {(name, name)}
-        assert all(x.server and x.date for x in recordings.values())
+    folder = shipped_lessons() / "recordings"
+    for path in folder.rglob("*.jsonl"):
+        is_part_three = path.name[:2].isdigit() and int(path.name[:2]) >= 16
+        unnamed = SMOLLM3 if is_part_three else SMOLLM2
+        name = unnamed if path.parent == folder else path.parent.name
+        assert {(x.model, x.reply["model"]) for x in read_file(path)} == {(name, name)}, path
+        assert all(x.server and x.date for x in read_file(path))
 
 
 def test_every_released_request_still_gets_its_released_reply():
