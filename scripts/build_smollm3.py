@@ -17,7 +17,7 @@ from typing import Any
 
 import gguf
 import numpy as np
-from huggingface_hub import snapshot_download
+from huggingface_hub import hf_hub_download
 
 from toollab.local.program import pinned_ollama
 
@@ -26,7 +26,7 @@ VARIANTS = ("think", "small")  # they share its weights
 
 
 def main() -> None:
-    weights = Path(snapshot_download(REPOSITORY, allow_patterns=["*.json", "*.safetensors"]))
+    weights = download()
     with tempfile.TemporaryDirectory() as folder:
         convert(weights, Path(folder, "smollm3.gguf"))
         recipe = shutil.copy(Path(__file__).with_name("smollm3.Modelfile"), folder)
@@ -35,6 +35,15 @@ def main() -> None:
     for variant in VARIANTS:
         create = ["create", f"{NAME}-{variant}", "--file", f"smollm3-{variant}.Modelfile"]
         subprocess.run([pinned_ollama(), *create], check=True, cwd=Path(__file__).parent)
+
+
+def download() -> Path:
+    """The folder of the weights. Each file is named, since a mirror may not list them."""
+    index = Path(hf_hub_download(REPOSITORY, "model.safetensors.index.json"))
+    shards = set(json.loads(index.read_bytes())["weight_map"].values())
+    for name in ("config.json", "tokenizer.json", *shards):
+        hf_hub_download(REPOSITORY, name, revision=index.parent.name)
+    return index.parent
 
 
 def convert(weights: Path, target: Path) -> None:
