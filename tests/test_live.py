@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from pydantic import BaseModel
 from samples import results
 
 from toollab import Chat, call, connect
@@ -14,6 +15,10 @@ from toollab.models.names import SMOLLM2
 
 pytestmark = pytest.mark.live
 LIVE = {"TOOLLAB_PROVIDER": "ollama", "TOOLLAB_MODEL": SMOLLM2}
+
+
+class City(BaseModel):
+    name: str
 
 
 @pytest.mark.parametrize("stream", [False, True])
@@ -28,6 +33,12 @@ def test_both_wire_formats(api, stream):
     assert "cloudy" in conversation.answer.lower()
     assert conversation.steps[1].source == "live"
     assert conversation.steps[1].usage
+
+
+@pytest.mark.parametrize("api", ["chat", "responses"])
+def test_the_server_holds_a_typed_answer_to_its_schema(api):
+    chat = Chat(connect("ollama", model=SMOLLM2, api=api), max_rounds=1)
+    assert chat.ask("Which city is the capital of France?", answer_type=City).parsed.name == "Paris"
 
 
 @pytest.mark.parametrize("number", os.environ.get("TOOLLAB_TEST_LESSONS", "00").split())
