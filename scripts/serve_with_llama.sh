@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Serves the weights of Ollama's toollab-smollm2 with llama-server, which obeys tool_choice.
+# Serves the weights of Ollama's toollab-smollm2 with llama-server, which can force a call.
 # Usage: scripts/serve_with_llama.sh [more llama-server options]. Ollama must be running.
 set -euo pipefail
 

@@ -9,7 +9,7 @@ import pytest
 from processes import free_port, wait_for_port
 from pydantic import BaseModel
 
-from toollab import Chat, RoundLimitError, connect
+from toollab import Chat, connect
 from toollab.course import get_current_time, get_weather
 
 pytestmark = pytest.mark.live
@@ -40,17 +40,18 @@ def test_a_call_that_is_forced_once_is_followed_by_an_answer(model, stream):
     assert conversation.steps[-1].source == "live"
 
 
-def test_a_call_that_is_always_forced_never_ends(model):
-    chat = Chat(model, max_rounds=2, request_options={"tool_choice": "required"})
-    with pytest.raises(RoundLimitError, match="forces a call in every round"):
-        chat.ask(NEEDS_NO_TOOL, [get_weather])
+def test_while_a_call_is_forced_the_model_cannot_end_its_answer(model):
+    chat = Chat(model, request_options={"tool_choice": "required", "max_tokens": 45})
+    last = chat.ask(NEEDS_NO_TOOL, [get_weather]).steps[-1]
+    assert last.reply["choices"][0]["finish_reason"] == "length"
 
 
-def test_a_named_tool_is_forced(model):
+def test_a_named_choice_is_ignored_and_noted(model):
     named = {"type": "function", "function": {"name": "get_current_time"}}
     conversation = Chat(model).start("Is it raining in Chengdu?", [get_weather, get_current_time])
     conversation.step(options={"tool_choice": named})
-    assert [call.name for call in conversation.pending] == ["get_current_time"]
+    assert [call.name for call in conversation.pending] == ["get_weather"]
+    assert "Some servers ignore" in conversation.steps[-1].notes[0]
 
 
 def test_a_typed_answer_is_held_to_its_schema(model):
