@@ -36,7 +36,7 @@ def test_async_tools_approve_and_watch_run_on_the_callers_loop(options):
         return user.get()
 
     async def approve(asked):
-        return await look()
+        return await look() == "mei"
 
     async def main():
         user.set("mei")
@@ -147,3 +147,16 @@ def test_errors_reach_the_caller():
     with pytest.raises(ZeroDivisionError):
         run(conversation.step_async(watch=lambda message: 1 / 0))
     assert len(conversation.messages) == 1
+
+
+def test_a_tool_on_the_wrong_loop_gets_the_cure():
+    async def main():
+        pending = asyncio.get_running_loop().create_future()
+
+        async def wait():
+            """Wait."""
+            await pending
+
+        return Chat(scripted(call("wait"), "done")).ask("go", [wait])
+
+    assert "run_async" in asyncio.run(main()).steps[2].notes[0]

@@ -115,3 +115,57 @@ def test_usage_adds_up_what_the_server_gave(details, more):
     assert conversation.usage == conversation.chat.from_dict(conversation.to_dict()).usage == wanted
     assert conversation.steps[1].usage == {"prompt_tokens": 10, "completion_tokens": 3}
     assert conversation.fork(1).usage["total_tokens"] == 0
+
+
+@pytest.mark.parametrize("word", ["false", "no", "0", b"deny"])
+def test_text_is_no_decision(word):
+    runs = []
+    chat = Chat(scripted(call("pay")), default_tools=[gated(runs)], approve=lambda asked: word)
+    paused = chat.start("go").run(pause=True)
+    for decision in (word, None):
+        with pytest.raises(TypeError, match="True or False"):
+            paused.step(decision)
+    assert (runs, len(paused.pending)) == ([], 1)
+
+
+@pytest.mark.parametrize(("decision", "ran"), [(0, []), (1, [1]), ("", []), ("Yes", [1])])
+def test_a_number_or_a_plain_yes_decides(decision, ran):
+    runs = []
+    chat = Chat(scripted(call("pay")), approve=lambda asked: not decision)
+    chat.start("go", [gated(runs)]).step().step(decision)
+    assert runs == ran
+
+
+def test_an_approve_that_is_no_function_allows_nothing():
+    runs = []
+    assert Chat(scripted(call("pay"), "done"), approve=False).ask("go", [gated(runs)]).done
+    with pytest.raises(TypeError, match="must be a function"):
+        Chat(scripted(call("pay")), approve=True).ask("go", [gated(runs)])
+    assert runs == []
+
+
+def test_a_tool_that_was_not_given_again_is_noted():
+    chat = Chat(scripted([call("pay"), call("invented")]))
+    opened = chat.from_dict(chat.start("go", [gated([])]).run(pause=True).to_dict())
+    assert "give the tools again" in opened.step().steps[-1].notes[0]
+    assert opened.step().steps[-1].notes == ()
+
+
+@pytest.mark.parametrize(
+    ("choice", "cure"),
+    [
+        ("ping", '{"name": "ping"}'),
+        (tool(ping), '{"name": "ping"}'),
+        ({"type": "function", "function": {"name": "nope"}}, "names 'nope'"),
+    ],
+)
+def test_a_choice_that_names_no_tool_on_offer_is_refused(choice, cure):
+    with pytest.raises(ValueError, match=cure):
+        Chat(scripted()).start("go", TOOLS).step(options={"tool_choice": choice})
+
+
+@pytest.mark.parametrize("options", [FORCED, {"tool_choice": "required"}])
+@pytest.mark.parametrize(("reply", "is_noted"), [("No.", True), (call("ping"), False)])
+def test_a_choice_that_is_ignored_is_noted(options, reply, is_noted):
+    notes = Chat(scripted(reply)).start("go", TOOLS).step(options=options).steps[-1].notes
+    assert any("Some servers ignore" in note for note in notes) == is_noted

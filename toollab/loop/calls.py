@@ -17,6 +17,8 @@ Approver = Callable[[ToolCall], bool | Awaitable[bool]]
 DECLINED = ToolResult.error("The user declined this call, so it was not run. Do not try it again.")
 INTERRUPTED = ToolResult.error("The call was interrupted. It may or may not have taken effect.")
 
+PLAINLY_YES = ("y", "yes", "true", "1", "ok", "on", "allow", "approve")
+
 _asking_model: ContextVar[Model | None] = ContextVar("asking_model", default=None)
 
 
@@ -46,8 +48,19 @@ def refusal_of(
 
 
 def _allows(approve: Approver | None, call: ToolCall) -> bool:
+    if not approve:
+        return False
+    if not callable(approve):
+        raise TypeError("approve must be a function. To allow all, write approve=lambda _: True.")
     # It is awaited if need be: a coroutine would count as a yes, whatever it went on to say.
-    return approve is not None and bool(call_to_the_end(partial(approve, call), timeout=None))
+    return decision_of(call_to_the_end(partial(approve, call), timeout=None))
+
+
+def decision_of(given: object) -> bool:
+    """Yes or no. Text that is not plainly a yes is refused, since "false" is true to Python."""
+    if isinstance(given, str | bytes) and given and given.strip().lower() not in PLAINLY_YES:
+        raise TypeError(f"A decision is True or False, and not the text {clip(repr(given), 40)}.")
+    return bool(given)
 
 
 def to_run_together(pending: list[ToolCall], tools: Mapping[str, Tool]) -> list[ToolCall]:

@@ -13,9 +13,10 @@ from toollab.display.transcript import transcript_page, transcript_text
 from toollab.errors import ModelError, RoundLimitError
 from toollab.jsontext import Json
 from toollab.loop.awaiting import on_callers_loop, without_blocking
-from toollab.loop.calls import Runner, cut_to_limit, refusal_of, to_run_together
+from toollab.loop.calls import Runner, cut_to_limit, decision_of, refusal_of, to_run_together
 from toollab.loop.cards import card_of
 from toollab.loop.context import cut_prompt_notes
+from toollab.loop.forcing import check_choice, ignored_choice_notes
 from toollab.loop.history import Entry, History
 from toollab.loop.order import check_order, checked_copy
 from toollab.loop.requests import Requests
@@ -24,10 +25,15 @@ from toollab.models import Model, Reply, ToolCall, Watcher, repaired
 from toollab.tools import Tool, ToolResult
 from toollab.tools.answer_type import NOTHING_READ, Reading
 from toollab.tools.running import interruptibly, stop_if_cancelled
-from toollab.tools.tool import SQLITE_IN_A_THREAD
+from toollab.tools.tool import CURES
 
 if TYPE_CHECKING:
     from toollab.loop.chat import Chat
+
+NO_LONGER_OFFERED = (
+    "This tool was on offer when the model called it, and is not now. Saved data holds no code, "
+    "so give the tools again when you open it."
+)
 
 
 class Conversation:
@@ -80,7 +86,7 @@ class Conversation:
             self._check_it_may_step(options)
             if self.pending:
                 call = self.pending[0]
-                result = self._run_tool(call, approved)
+                result = self._run_tool(call, None if approved is None else decision_of(approved))
                 self._append_result(call, result)
             elif self.correction:  # an answer that does not fit its type: see lesson 16
                 self._append_correction()
@@ -118,6 +124,8 @@ class Conversation:
                 "The next step is the program's and sends no request, so it takes no options. "
                 "Step until it is the model's turn, and give them then."
             )
+        if options:
+            check_choice(options, self.tools)
 
     def _run_tool(self, call: ToolCall, approved: bool | None) -> ToolResult:
         try:
@@ -164,12 +172,15 @@ class Conversation:
             error.conversation = self
             raise
         reply.notes += cut_prompt_notes(reply, self._history)
+        reply.notes += ignored_choice_notes(options or {}, reply)
         return Entry(reply.message, _step_of(reply, reply.source), template)
 
     def _append_result(self, call: ToolCall, result: ToolResult, source: str = "program") -> None:
         content = cut_to_limit(result.content, self.chat.max_result_chars)
         message = {"role": "tool", "tool_call_id": call.id, "content": content}
-        notes = (SQLITE_IN_A_THREAD,) if SQLITE_IN_A_THREAD in result.traceback else ()
+        notes = tuple(cure for cure in CURES if cure in result.traceback)
+        if call.name not in self.tools and self._history.last_offered(call.name):
+            notes += (NO_LONGER_OFFERED,)
         step = Step(
             source, repairs=result.repairs, notes=notes, seconds=result.seconds, result=result
         )

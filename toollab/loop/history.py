@@ -62,10 +62,11 @@ class History:
 
     def _count(self, entry: Entry, number: int) -> None:
         if entry.fault and not self.fault:
-            self.fault = (
-                f"This log cannot be sent, because of message {number}. {entry.fault} "
-                f"Go on from before it, with fork({number - 1})."
-            )
+            way_on = "Correct it in the log, and open that again."
+            if any(earlier.role == "user" for earlier in self.entries[: number - 1]):
+                way_on = f"Go on from before it, with fork({number - 1})."
+            cause = f"This log cannot be sent, because of message {number}."
+            self.fault = f"{cause} {entry.fault} {way_on}"
         if entry.role == "user" and not entry.is_correction:
             self.rounds = 0
         elif entry.role == "assistant":
@@ -110,6 +111,11 @@ class History:
         while start > 0 and self.entries[start - 1].role != role:
             start -= 1
         return self.entries[start:]
+
+    def last_offered(self, name: str) -> bool:
+        """Whether the request for the last reply offered a tool of this name."""
+        template = self.entries[-1 - len(self.since("assistant"))].template
+        return template is not None and any(t["function"]["name"] == name for t in template.tools)
 
     def unanswered(self) -> list[ToolCall]:
         """The calls of the last reply that have no result yet."""

@@ -22,6 +22,14 @@ SQLITE_IN_A_THREAD = (
     "run_async. A SQLite connection works only in the thread that opened it. Open one inside the "
     "tool, or open it with sqlite3.connect(..., check_same_thread=False)."
 )
+ANOTHER_EVENT_LOOP = (
+    "This tool used something that belongs to another event loop. To run async tools on your "
+    "own loop, write `await conversation.run_async()`."
+)
+CURES = {  # each with the words in a traceback that call for it
+    SQLITE_IN_A_THREAD: ("SQLite objects created in a thread",),
+    ANOTHER_EVENT_LOOP: ("attached to a different loop", "bound to a different event loop"),
+}
 
 
 @dataclass(eq=False, repr=False)
@@ -135,9 +143,10 @@ class Tool:
         """The error's text may hold a secret, so the model gets only its type."""
         result = ToolResult.error(f"{self.name} failed with {type(error).__name__}.")
         trace = sendable("".join(traceback.format_exception(error)))
-        if "SQLite objects created in a thread" in trace:
-            error.add_note(SQLITE_IN_A_THREAD)
-            trace += f"{SQLITE_IN_A_THREAD}\n"
+        for cure, signs in CURES.items():
+            if any(sign in trace for sign in signs):
+                error.add_note(cure)
+                trace += f"{cure}\n"
         return replace(result, exception=error, traceback=trace)
 
     def _check_function_fits(self) -> None:
