@@ -1,5 +1,6 @@
 import json
 from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
@@ -75,7 +76,7 @@ def test_a_long_log_does_not_use_up_the_rounds():
         ([USER, asks("a", arguments='{"n":')], 2, "not valid JSON"),
         ([USER, asks("a", arguments={})], 2, "as JSON text"),
         ([USER, asks("a", "a")], 2, "repeated call id"),
-        ([USER, ANSWER | {"tool_calls": []}], 2, "at least one call"),
+        ([USER, ANSWER | {"tool_calls": "ping"}], 2, "unreadable"),
         ([USER, ANSWER | {"tool_calls": 7}], 2, "unreadable"),
         ([USER, {"role": "assistant", "content": None}], 2, "no content"),
         ([USER, {"role": "model", "content": "hi"}], 2, "Its role is 'model'"),
@@ -146,3 +147,37 @@ def test_any_log_opens_saves_shows_and_sends_only_what_is_valid(rest):
     for _ in rest:
         press(view, "Back")
         assert not view.problem.value
+
+
+@pytest.mark.parametrize("kind", ["input_text", "output_text"])
+def test_text_under_its_responses_name_is_kept(kind):
+    log = [{"role": "user", "content": [{"type": kind, "text": "go"}]}]
+    assert opened(log).messages == [USER]
+
+
+def test_an_empty_list_of_calls_is_noted_and_left_out():
+    conversation = opened([USER, ANSWER | {"tool_calls": []}, USER], "done")
+    assert "OpenAI refuses" in conversation.steps[1].notes[0]
+    assert conversation.run().steps[-1].request["messages"] == [USER, ANSWER, USER]
+
+
+@pytest.mark.parametrize("log", [[USER | {"role": "human"}, ANSWER], [{"role": "system"}, USER]])
+def test_a_fault_before_any_question_opens_and_offers_no_fork(log):
+    conversation = opened(log)
+    assert conversation.fault.endswith("Correct it in the log, and open that again.")
+    assert "Correct it in the log" in repr(Stepper(conversation))
+
+
+def test_a_log_with_no_question_opens_in_the_stepper():
+    stepper = Stepper(opened([{"role": "system", "content": "Greet."}, ANSWER]))
+    press(stepper, "Back")
+    assert stepper.walk.cursor == 1
+
+
+def test_a_log_can_have_a_typed_answer():
+    @dataclass
+    class Count:
+        n: int
+
+    chat = Chat(scripted('{"n": 2}'))
+    assert chat.from_messages([USER], answer_type=Count).run().parsed == Count(2)

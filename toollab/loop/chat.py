@@ -101,13 +101,15 @@ class Chat:
 
         return self._conversation(tools, saving.from_dict(data), answer_type)
 
-    def from_messages(self, messages: list[Any], tools: Offered | None = None) -> Conversation:
+    def from_messages(
+        self, messages: list[Any], tools: Offered | None = None, *, answer_type: type | None = None
+    ) -> Conversation:
         """Open another program's Chat Completions log. The chat's system prompt is not added.
 
         A log that breaks the rules opens too, with a note on the message at fault. It cannot be
         sent, but a fork from before that message can.
         """
-        return self._conversation(tools, history_of(messages))
+        return self._conversation(tools, history_of(messages), answer_type)
 
     def _conversation(
         self, tools: Offered | None, history: History, answer_type: type | None = None

@@ -17,6 +17,8 @@ from toollab.tools import ToolResult
 SOURCE = "imported"
 MAX_MESSAGES = 10_000
 NEWER_NAMES = {"developer": "system", "function": "tool"}
+TEXT_PARTS = ("text", "refusal", "input_text", "output_text")
+EMPTY_CALLS = "Its tool_calls was an empty list, which OpenAI refuses. It has been left out."
 
 
 def history_of(log: Iterable[Any] | Json) -> History:
@@ -78,15 +80,17 @@ class _Importer:
 
     def _reply(self, given: Json) -> Entry:
         calls, text = given.get("tool_calls"), _text(given.get("content"))
-        fault = "" if calls is None else next(call_faults(calls, "this message"), "")
+        fault = "" if calls in (None, []) else next(call_faults(calls, "the message"), "")
         try:
             reply = repaired(given | {"content": text}, self.history.call_ids)
         except ModelError as error:
             reply, fault = repaired({"content": text}, ()), str(error)
+        fault = fault[:1].upper() + fault[1:]
         if isinstance(calls, list) and reply.calls:
             pairs = reversed(list(zip(calls, reply.calls, strict=False)))
             self._ids = {text_of(theirs.get("id")): ours.id for theirs, ours in pairs}
-        step = Step(SOURCE, calls=reply.calls, repairs=reply.repairs, notes=reply.notes)
+        notes = (*reply.notes, EMPTY_CALLS) if calls == [] else reply.notes
+        step = Step(SOURCE, calls=reply.calls, repairs=reply.repairs, notes=notes)
         return Entry(reply.message, step, fault=fault)
 
     def _result(self, given: Json) -> Entry:
@@ -125,7 +129,7 @@ def _text(content: Any) -> str:
 
 
 def _is_text(part: Json) -> bool:
-    return part["type"] in ("text", "refusal")
+    return part["type"] in TEXT_PARTS
 
 
 def _parts_left_out(content: Any) -> list[str]:

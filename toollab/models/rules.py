@@ -55,7 +55,8 @@ def is_content(content: Any) -> bool:
 def call_faults(calls: Any, where: str) -> Iterator[str]:
     """Each reason for which a server would refuse a message's `tool_calls`."""
     if not isinstance(calls, list) or not calls:
-        yield f"{where}.tool_calls must hold at least one call, or be left out."
+        yield f"The tool_calls of {where} must hold at least one call, or be left out."
+        return
     seen = set()
     for call in calls:
         match call:

@@ -15,9 +15,12 @@ class Walk:
 
     def __init__(self, conversation: Conversation) -> None:
         roles = [message["role"] for message in conversation.messages]
-        if "user" not in roles:
+        if "user" in roles:
+            self.start = roles.index("user") + 1
+        elif any(step.source == "imported" for step in conversation.steps):
+            self.start = 1
+        else:
             raise ValueError("The stepper needs a question: Stepper(chat.start(question)).")
-        self.start = roles.index("user") + 1
         self.forks = {"Original": conversation}
         self.fork_name, self.cursor = "Original", len(roles)
         self._denied_here: list[Step] = []  # a program's `approve` declines in the same words
@@ -168,10 +171,10 @@ class Walk:
             return lane, f"{sentence} {ALREADY_HAPPENED}"
         if self.is_stuck:
             number = next(card.number for card in self.conversation.cards if card.fault)
-            return "program", (
-                f"Nothing can be sent, because of message {number}. Press Back until it is "
-                "hidden, and then Go on from here."
-            )
+            way_on = "Press Back until it is hidden, and then Go on from here."
+            if not any(card.role == "user" for card in self.conversation.cards[: number - 1]):
+                way_on = "Correct it in the log, and open that again."
+            return "program", f"Nothing can be sent, because of message {number}. {way_on}"
         if call := self.gated_call:
             return "user", f"You decide whether {call.name} may run with {clip(call.arguments)}."
         if self.at_end:
