@@ -77,8 +77,9 @@ class Comparison:
             verdict += (
                 f".\nMixed replies, so the model changed as well as the words: {self.mixture}"
             )
+        cases = self.cases.removesuffix("s") if self.total == 1 else self.cases
         return (
-            f"From {self.first} to {self.second}, on {self.total} {self.cases}: "
+            f"From {self.first} to {self.second}, on {self.total} {cases}: "
             f"{self.only_second} fixed, {self.only_first} broken.\n"
             f"{100 * self.difference:+.0f} points ({low:+} to {high:+}), {p_value}: {verdict}."
         )

@@ -118,7 +118,7 @@ class TaskEvaluation(Measurement):
         chat = replace(self._chat, system=variant.system, request_options=options)
         conversation = chat.start(self.tasks[place[0]].text, variant.tools)
         gated = [tool.name for tool in conversation.tools.values() if tool.needs_approval]
-        if gated and chat.approve is None:
+        if gated and not callable(chat.approve):
             raise ValueError(
                 f"{gated[0]} needs approval, and nobody is here to give it, so every call would "
                 "be declined. To allow them all, pass approve=lambda call: True."
