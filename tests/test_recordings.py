@@ -11,7 +11,13 @@ from toollab import Chat, ModelError, connect, scripted
 from toollab.cli import main
 from toollab.course import get_current_time, now
 from toollab.models.names import SMOLLM2, SMOLLM3
-from toollab.models.recordings import key_of, read_file, read_folder, read_model, shipped_lessons
+from toollab.models.recordings import (
+    key_of,
+    model_folder,
+    read_file,
+    read_folder,
+    shipped_lessons,
+)
 
 pytestmark = pytest.mark.usefixtures("unset")
 ASK = {"role": "user", "content": "go"}
@@ -61,7 +67,8 @@ def test_every_released_request_still_gets_its_released_reply():
 )
 def test_two_recorded_models_answer_the_same_request(asked, name):
     main(["start", "--no-launch", "."])
-    request = next(iter(read_model(shipped_lessons(), SMOLLM3).values())).request
+    lesson_12 = model_folder(shipped_lessons(), SMOLLM3) / "12_measure_descriptions.jsonl"
+    request = read_file(lesson_12)[0].request
     model = connect("recorded", model=asked)
     assert model.client.chat.completions.create(model="", **request).model == model.name == name
 
