@@ -160,3 +160,29 @@ def test_a_tool_on_the_wrong_loop_gets_the_cure():
         return Chat(scripted(call("wait"), "done")).ask("go", [wait])
 
     assert "run_async" in asyncio.run(main()).steps[2].notes[0]
+
+
+def test_a_reply_that_comes_after_a_cancel_is_dropped_and_blocks_nobody(server):
+    asked, release = threading.Event(), threading.Event()
+
+    def policy(body):
+        if len(body["messages"]) > 1:
+            return completion(content="in time")
+        asked.set()
+        release.wait(30)
+        return completion(content="late")
+
+    async def main():
+        conversation = Chat(connect(base_url=server.url)).start("go")
+        task = asyncio.create_task(conversation.run_async())
+        await asyncio.to_thread(asked.wait, 30)
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+        conversation.say("again").run()
+        release.set()
+        await asyncio.sleep(0.2)
+        assert [one["content"] for one in conversation.messages] == ["go", "again", "in time"]
+
+    server.policy = policy
+    run(main())

@@ -13,12 +13,15 @@ Json = dict[str, Any]
 TOOL_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")  # what every provider accepts
 MAX_ARGUMENT_CHARS = 1_000_000
 MAX_NESTING = 50
+_ENCODER = json.JSONEncoder(ensure_ascii=False)  # json.dumps would make one for each call
 
 
 def dumps(
     value: object, indent: int | None = None, default: Callable[[Any], Any] | None = None
 ) -> str:
     """JSON that people can read in any language."""
+    if indent is None and default is None:
+        return _ENCODER.encode(value)
     return json.dumps(value, ensure_ascii=False, indent=indent, default=default)
 
 

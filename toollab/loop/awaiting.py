@@ -8,14 +8,16 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from toollab.loop.turns import Turns
 from toollab.runtime import IN_BROWSER
 from toollab.tools.event_loop import callers_loop
-from toollab.tools.running import call_to_the_end, cancelled_together, in_thread, stop_if_cancelled
+from toollab.tools.running import call_to_the_end, cancelled_together, stop_if_cancelled
+from toollab.tools.workers import in_worker
 
 T = TypeVar("T")
 
 
-async def without_blocking(move: Callable[[], T]) -> T:
+async def without_blocking(move: Callable[[], T], turns: Turns) -> T:
     """Make a move. Cancelling the caller's task does to it what an interrupt would."""
     if IN_BROWSER:  # which has no threads
         return move()
@@ -30,15 +32,17 @@ async def without_blocking(move: Callable[[], T]) -> T:
             loop.call_soon_threadsafe(ended.set)
 
     with cancelled_together() as cancelled:
-        moving = in_thread(move_for_this_loop)
+        moving = in_worker(move_for_this_loop)
     moving.add_done_callback(wake_the_caller)
     cancellation = None
     while not ended.is_set():
         try:
             await ended.wait()
         except asyncio.CancelledError as error:
-            # Wait on: the caller may save next, and a call that has begun must have its result.
             cancelled.set()
+            if turns.leave_behind(cancelled):
+                raise
+            # Wait on: the caller may save next, and a call that has begun must have its result.
             cancellation = error
     if cancellation:
         raise cancellation

@@ -1,6 +1,5 @@
 """The loop of lesson 02, taken one message at a time. Start reading at `run` and `step`."""
 
-import threading
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
@@ -21,10 +20,11 @@ from toollab.loop.history import Entry, History
 from toollab.loop.order import check_order, checked_copy
 from toollab.loop.requests import Requests
 from toollab.loop.step import Step
+from toollab.loop.turns import Turns
 from toollab.models import Model, Reply, ToolCall, Watcher, repaired
 from toollab.tools import Tool, ToolResult
 from toollab.tools.answer_type import NOTHING_READ, Reading
-from toollab.tools.running import interruptibly, stop_if_cancelled
+from toollab.tools.running import stop_if_cancelled
 from toollab.tools.tool import CURES
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ class Conversation:
         self.chat, self.tools = chat, dict(tools)
         self._requests, self._history, self._answer_type = requests, history, requests.answer_type
         self._runner = Runner(history.entries[-1].early_reads if history.entries else {})
-        self._one_thread_at_a_time = threading.RLock()
+        self._turns = Turns()
 
     def run(self, pause: bool = False, watch: Watcher | None = None) -> Self:
         """Step until there is an answer. Raises RoundLimitError if the model never gives one.
@@ -63,7 +63,7 @@ class Conversation:
             pause: Return before a call that needs approval. It is then `pending[0]`.
             watch: Is given the model's message so far, each time that a streamed reply grows.
         """
-        with self._one_thread_at_a_time:
+        with self._turns.taken():
             while not self.done and not (pause and self._waits_for_approval()):
                 self.step(watch=watch)
         return self
@@ -82,7 +82,7 @@ class Conversation:
             watch: Is given the model's message so far, each time that a streamed reply grows.
             options: Request options for this one request, such as a forced `tool_choice`.
         """
-        with self._one_thread_at_a_time:
+        with self._turns.taken():
             self._check_it_may_step(options)
             if self.pending:
                 call = self.pending[0]
@@ -97,7 +97,7 @@ class Conversation:
 
     async def run_async(self, pause: bool = False, watch: Watcher | None = None) -> Self:
         """`run`, without blocking your event loop. Async tools and `watch` run on that loop."""
-        return await without_blocking(partial(self.run, pause, on_callers_loop(watch)))
+        return await without_blocking(partial(self.run, pause, on_callers_loop(watch)), self._turns)
 
     async def step_async(
         self,
@@ -108,7 +108,7 @@ class Conversation:
     ) -> Self:
         """`step`, without blocking your event loop. Async tools and `watch` run on that loop."""
         step = partial(self.step, approved, watch=on_callers_loop(watch), options=options)
-        return await without_blocking(step)
+        return await without_blocking(step, self._turns)
 
     def _waits_for_approval(self) -> bool:
         return any(call.needs_approval and not call.refusal for call in self.pending[:1])
@@ -167,12 +167,14 @@ class Conversation:
     def _ask_model(self, watch: Watcher | None, options: Json | None) -> Entry:
         try:
             model, template, body = self._requests.next_exchange(self.chat, self._history, options)
-            reply = interruptibly(partial(model.ask, body, self._history.call_ids, watch))
+            ask = partial(model.ask, body, self._history.call_ids, watch)
+            reply = self._turns.wait_for_reply(ask)
         except ModelError as error:
             error.conversation = self
             raise
         reply.notes += cut_prompt_notes(reply, self._history)
-        reply.notes += ignored_choice_notes(options or {}, reply)
+        if options:
+            reply.notes += ignored_choice_notes(options, reply)
         return Entry(reply.message, _step_of(reply, reply.source), template)
 
     def _append_result(self, call: ToolCall, result: ToolResult, source: str = "program") -> None:
@@ -210,7 +212,7 @@ class Conversation:
         message = checked_copy(message)
         if self.fault:
             raise ValueError(self.fault)
-        with self._one_thread_at_a_time:
+        with self._turns.taken():
             check_order(message, self._history)
             if message["role"] == "assistant":
                 reply = repaired(message, self._history.call_ids)

@@ -1,7 +1,7 @@
 """What lies behind one message."""
 
 from collections.abc import Callable
-from copy import copy, deepcopy
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from toollab.jsontext import Json
@@ -46,6 +46,6 @@ class Step:
 
 def with_request(step: Step, build_request: Callable[[], Json]) -> Step:
     """A copy of a step, whose `request` is what this function returns."""
-    asked = copy(step)
-    object.__setattr__(asked, "_build_request", build_request)
+    asked = object.__new__(Step)  # much quicker than `copy`
+    vars(asked).update(vars(step), _build_request=build_request)
     return asked

@@ -26,12 +26,11 @@ _choosing = threading.Lock()
 
 
 class _Loop:
-    def __init__(self, running: asyncio.AbstractEventLoop | None = None) -> None:
-        self.loop = running or asyncio.new_event_loop()
+    def __init__(self) -> None:
+        self.loop = asyncio.new_event_loop()
         self.is_free = threading.Event()
         self.is_free.set()
-        if running is None:
-            threading.Thread(target=self.loop.run_forever, name="async tools", daemon=True).start()
+        threading.Thread(target=self.loop.run_forever, name="async tools", daemon=True).start()
 
 
 class Awaiting(Generic[T]):
@@ -40,27 +39,32 @@ class Awaiting(Generic[T]):
     def __init__(self, awaitable: Awaitable[T]) -> None:
         self.outcome: Future[T] = Future()
         self._awaitable, self._depth = awaitable, _depth.get()
-        callers = callers_loop.get()
-        self._shared = _Loop(callers) if callers else _free_loop(self._depth)
+        self._shared: _Loop | None = None
+        if (loop := callers_loop.get()) is None:
+            self._shared = _free_loop(self._depth)
+            loop = self._shared.loop
+        self._loop = loop
         self._task: asyncio.Task[None] | None = None
 
     def start(self) -> None:
         """Hand it to the loop."""
-        self._shared.loop.call_soon_threadsafe(self._make_task)
+        self._loop.call_soon_threadsafe(self._make_task)
 
     def cancel(self) -> None:
         """Cancel it if it has not ended. That is safe even if `start` was interrupted."""
         if not self.outcome.done():
-            self._shared.is_free.clear()  # a tool that blocks, and never awaits, keeps it so
-            self._shared.loop.call_soon_threadsafe(self._cancel_task)
+            if self._shared:
+                self._shared.is_free.clear()  # a tool that blocks, and never awaits, keeps it so
+            self._loop.call_soon_threadsafe(self._cancel_task)
 
     def _make_task(self) -> None:
-        self._task = asyncio.create_task(self._await_it())
+        self._task = self._loop.create_task(self._await_it())
 
     def _cancel_task(self) -> None:
         if self._task:
             self._task.cancel()
-        self._shared.is_free.set()
+        if self._shared:
+            self._shared.is_free.set()
 
     async def _await_it(self) -> None:
         _depth.set(self._depth + 1)

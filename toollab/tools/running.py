@@ -5,8 +5,8 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
@@ -14,6 +14,7 @@ from toollab.errors import ToolError
 from toollab.runtime import IN_BROWSER
 from toollab.tools.event_loop import Awaiting, callers_loop
 from toollab.tools.unthreaded import call_without_threads
+from toollab.tools.workers import in_worker
 
 T = TypeVar("T")
 
@@ -49,9 +50,9 @@ def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
 
 def interruptibly(work: Callable[[], T]) -> T:
     """Do work that blocks. A cancelled task cannot interrupt it, and so must leave it behind."""
-    if callers_loop.get() is None:
+    if callers_loop.get() is None or inspect.iscoroutinefunction(work):
         return work()
-    working = in_thread(work)
+    working = in_worker(work)
     wait_for(working)
     return working.result()
 
@@ -77,8 +78,14 @@ def wait_for(future: Future[Any], deadline: float = math.inf) -> bool:
         seconds_left = deadline - time.monotonic()
         if seconds_left <= 0:
             return False
-        wait([future], min(seconds_left, SECONDS_BETWEEN_LOOKS))
+        with suppress(TimeoutError):
+            future.exception(min(seconds_left, SECONDS_BETWEEN_LOOKS))
     return True
+
+
+def cancellations() -> tuple[threading.Event, ...]:
+    """Each event by which this thread can be given up on. The nearest is last."""
+    return _cancelled.get()
 
 
 def stop_if_cancelled() -> None:
