@@ -1,16 +1,21 @@
-"""toollab's loop as a ratio to a hand-written SDK loop, against a mock in this process."""
+"""toollab's loop as a ratio to a hand-written SDK loop, against a mock."""
 
 import asyncio
 import gc
+import itertools
 import json
+import multiprocessing
+import socket
 import statistics
+import threading
 import time
 import tracemalloc
+from http.server import BaseHTTPRequestHandler
 
 import httpx2
 import openai
 
-from toollab import Chat, Model, tool
+from toollab import Chat, Model, connect, tool
 
 
 def double(n: int):
@@ -23,25 +28,62 @@ async def double_async(n: int):
     return 2 * n
 
 
-def mock_client(rounds, is_async=False):
-    """Asks for one call in each of `rounds` replies, then answers. It never parses a request."""
-    state = {"round": 0}
-
-    def reply(request):
-        state["round"] = turn = (state["round"] + 1) % (rounds + 1)
+def replies(rounds):
+    """One call in each of `rounds` replies, then an answer, over and over."""
+    for turn in itertools.cycle([*range(1, rounds + 1), 0]):
         function = {"name": "double_0", "arguments": '{"n": 2}'}
         calls = [{"id": f"call_{turn}", "type": "function", "function": function}]
         message = {"role": "assistant", "content": None}
         message |= {"tool_calls": calls} if turn else {"content": "4"}
         choice = {"index": 0, "message": message, "finish_reason": "stop"}
         usage = {"prompt_tokens": 9, "completion_tokens": 9, "total_tokens": 18}
-        return httpx2.Response(200, json={"id": "x", "choices": [choice], "usage": usage})
+        yield {"id": "x", "choices": [choice], "usage": usage}
+
+
+def mock_client(rounds, is_async=False):
+    """It never parses a request."""
+    coming = replies(rounds)
+
+    def reply(request):
+        return httpx2.Response(200, json=next(coming))
 
     if is_async:
         http = httpx2.AsyncClient(transport=httpx2.MockTransport(reply), trust_env=False)
         return openai.AsyncOpenAI(api_key="none", http_client=http)
     http = httpx2.Client(transport=httpx2.MockTransport(reply), trust_env=False)
     return openai.OpenAI(api_key="none", http_client=http)
+
+
+def serve_replies(listener):
+    """The same mock behind a socket. It answers at once, as no model does."""
+    coming = replies(rounds=1)
+
+    class Handler(BaseHTTPRequestHandler):
+        protocol_version, disable_nagle_algorithm, wbufsize = "HTTP/1.1", True, -1
+
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            body = json.dumps(next(coming)).encode()
+            self.send_response_only(200)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    while True:
+        threading.Thread(target=Handler, args=[*listener.accept(), None], daemon=True).start()
+
+
+def compare_over_a_socket(title, repeats):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        fork = multiprocessing.get_context("fork")
+        server = fork.Process(target=serve_replies, args=[listener], daemon=True)
+        server.start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        http = httpx2.AsyncClient(trust_env=False)
+        client = openai.AsyncOpenAI(api_key="none", base_url=url, http_client=http)
+        asyncio.run(compare_async(title, client, connect(base_url=url, model="m"), repeats))
+        server.terminate()
 
 
 def by_hand(client, definitions, functions):
@@ -88,10 +130,9 @@ def compare(title, rounds, tool_count, repeats):
     report(title, times)
 
 
-async def compare_async(title, rounds, repeats):
+async def compare_async(title, client, model, repeats):
     tools = [tool(double_async, name="double_0")]
-    client, definitions = mock_client(rounds, is_async=True), [tools[0].entry]
-    chat = Chat(Model(mock_client(rounds), "m"), max_rounds=rounds + 1)
+    chat, definitions = Chat(model), [tools[0].entry]
 
     async def with_toollab():
         return (await chat.start("Go.", tools).run_async()).answer
@@ -125,6 +166,8 @@ def memory(rounds):
 compare("One tool round", rounds=1, tool_count=1, repeats=500)
 compare("100 rounds", rounds=100, tool_count=1, repeats=30)
 compare("100 tools, one round", rounds=1, tool_count=100, repeats=100)
-asyncio.run(compare_async("One round, async", rounds=1, repeats=500))
+mocks = mock_client(1, is_async=True), Model(mock_client(1), "m")
+asyncio.run(compare_async("Async, in process", *mocks, repeats=500))
+compare_over_a_socket("Async, over a socket", repeats=500)
 for rounds in (25, 50, 100):
     memory(rounds)
