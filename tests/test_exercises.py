@@ -46,6 +46,8 @@ def test_a_stub_with_one_small_change_is_wrong(name):
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
     if functions and name != "bind-a-function":  # whose function is given, and is not the answer
         functions[-1].body[-1:-1] = ast.parse("started = True").body
+    if name == "type-the-answer":  # a class, with no blank
+        tree.body[0].body += ast.parse("urgency: int").body
     changed = ast.unparse(tree)
     if changed == ast.unparse(ast.parse(places()[name].stub)):
         changed = changed.replace("...", "None", 1)

@@ -186,6 +186,7 @@ SURVIVORS = {
     "cut-before-a-question": {
         "The brief's logs have a system message only at the start.": [
             "1 => 2",
+            "messages[:1] => [*messages[:1]][:1]",
             "messages[:1] => messages",
         ]
     },

@@ -81,7 +81,7 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
         (lambda saved: json.dumps(saved)[:200], "cut short"),
         (lambda saved: "[" * 10**5, "not a saved conversation"),
         (lambda saved: json.dumps(saved["messages"]), "not a saved conversation"),
-        (lambda saved: json.dumps(saved | {"format": 2}), "newer format 2"),
+        (lambda saved: json.dumps(saved | {"format": 3}), "newer format 3"),
         (lambda saved: json.dumps(saved | {"steps": []}), "damaged"),
         (lambda saved: json.dumps(saved | {"messages": saved["messages"][::-1]}), "damaged"),
     ],
