@@ -49,7 +49,7 @@ export function makePlugin(PageConfig, Widget) {
     id: "toollab:browser",
     autoStart: true,
     activate(app) {
-      const storage = new Storage(app.serviceManager.contents);
+      const storage = new Storage(app.serviceManager.contents, PageConfig.getBaseUrl());
       const bar = new Bar(app, storage, PageConfig.getBaseUrl());
       answerKernels(pageId, {
         files: ({ changes, stamps }) => storage.exchange(changes, stamps),

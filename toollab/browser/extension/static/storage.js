@@ -7,10 +7,11 @@ const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode
 
 export class Storage {
   #contents;
+  #baseUrl;
   #settings = new Map(); // a .env file may hold a key, so it stays in this page's memory
 
-  constructor(contents) {
-    this.#contents = contents;
+  constructor(contents, baseUrl) {
+    [this.#contents, this.#baseUrl] = [contents, baseUrl];
   }
 
   // Every stored file's path, with a stamp that changes when the file does.
@@ -24,9 +25,17 @@ export class Storage {
   }
 
   async read(path) {
-    const { format, content } = await this.#contents.get(path, { content: true });
-    if (format === "base64") return fromBase64(content);
-    return new TextEncoder().encode(format === "json" ? JSON.stringify(content, null, 1) : content);
+    try {
+      const { format, content } = await this.#contents.get(path, { content: true });
+      if (format === "base64") return fromBase64(content);
+      return new TextEncoder().encode(format === "json" ? JSON.stringify(content, null, 1) : content);
+    } catch (error) {
+      // JupyterLite parses each of the site's files that has "json" in its ending, even a .jsonl.
+      if (!(error instanceof SyntaxError)) throw error;
+      const response = await fetch(`${this.#baseUrl}files/${path.split("/").map(encodeURIComponent).join("/")}`);
+      if (!response.ok) throw error;
+      return new Uint8Array(await response.arrayBuffer());
+    }
   }
 
   // Makes each change unless the kernel's copy was stale, and gives the files that are newer here.
