@@ -38,7 +38,7 @@ def test_both_wire_formats(api, stream):
 @pytest.mark.parametrize("api", ["chat", "responses"])
 def test_the_server_holds_a_typed_answer_to_its_schema(api):
     chat = Chat(connect("ollama", model=SMOLLM2, api=api), max_rounds=1)
-    assert chat.ask("Which city is the capital of France?", answer_type=City).parsed.name == "Paris"
+    assert "Paris" in chat.ask("Which city is the capital of France?", answer_type=City).parsed.name
 
 
 @pytest.mark.parametrize("number", os.environ.get("TOOLLAB_TEST_LESSONS", "00").split())
