@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from toollab.cli import main
+from toollab.cli.learners import by_name
 from toollab.course import check, progress
 from toollab.course.overview import overview
 
@@ -85,3 +86,9 @@ def test_the_room(unset, capsys):
     assert [row["learner"] for row in rows[:4]] == ["'=cmd()", "美, \\x1b[2J", "new", "omar"]
     assert (rows[0]["who-does-what"], rows[0]["first-tool"]) == ("right", "wrong")
     assert rows[4]["first-tool"].startswith("3 of 4: ")
+
+
+def test_a_learner_is_named_without_the_ending_in_any_case():
+    files = ["ana.ZIP", "bo.Json", "li.wei.zip", "j.smith/progress.json"]
+    names = by_name([Path("collected", file) for file in files])
+    assert list(names) == ["ana", "bo", "li.wei", "j.smith"]

@@ -62,8 +62,8 @@ def by_name(paths: list[Path]) -> dict[str, Path]:
 
 
 def _own_parts(path: Path) -> list[str]:
-    parts = [part for part in path.parts if part not in (FILE, DEFAULT_FOLDER, "..")]
-    return [part.removesuffix(".json").removesuffix(".zip") for part in parts]
+    parts = [Path(part) for part in path.parts if part not in (FILE, DEFAULT_FOLDER, "..")]
+    return [part.stem if part.suffix.lower() in ONE_FILE_EACH else str(part) for part in parts]
 
 
 def read_zipped(path: Path) -> dict[str, Record]:
