@@ -84,8 +84,8 @@ class Conversation:
         """
         with self._turns.taken():
             self._check_it_may_step(options)
-            if self.pending:
-                call = self.pending[0]
+            if pending := self.pending:
+                call = pending[0]
                 result = self._run_tool(call, None if approved is None else decision_of(approved))
                 self._append_result(call, result)
             elif self.correction:  # an answer that does not fit its type: see lesson 16
@@ -272,7 +272,8 @@ class Conversation:
     @property
     def answer(self) -> str | None:
         """The model's last words, or a `return_direct` result. None until there is one."""
-        return None if self._reading().misfit else self._history.answer()
+        text = self._history.answer()
+        return None if text is None or self._reading().misfit else text
 
     @property
     def parsed(self) -> Any:

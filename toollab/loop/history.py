@@ -87,10 +87,13 @@ class History:
 
     def answer(self) -> str | None:
         """The model's last words, or `return_direct` results, if that is how it ends."""
-        if not self.entries or self.unanswered():
+        if not self.entries:
             return None
-        if self.entries[-1].role == "assistant":
-            return str(self.entries[-1].message["content"])
+        last = self.entries[-1]
+        if last.role == "assistant":
+            return None if last.step.calls else str(last.message["content"])
+        if not last.is_direct or self.unanswered():
+            return None
         results = self.since("assistant")
         if all(entry.is_direct for entry in results):
             return "\n".join(entry.step.result.content for entry in results if entry.step.result)

@@ -114,11 +114,12 @@ class Model:
     def ask(self, body: Json, used_ids: Collection[str], watch: Watcher | None = None) -> Reply:
         """Send one request, and return its reply, repaired and labelled with who wrote it."""
         started = time.perf_counter()
-        original = self._endpoint.original(body) if self._endpoint else None
+        endpoint = self._endpoint
+        original = endpoint.original(body) if endpoint else None
         sending = Sending(self.client, APIS[self.api], watch)
         reply = sending.reply_to(body, set(used_ids), self.provider)
-        if self._endpoint and original:
-            reply.source = self._endpoint.source
+        if endpoint and original:
+            reply.source = endpoint.source
             reply.model, reply.seconds = original
         else:
             writer = self.live or self

@@ -73,6 +73,8 @@ class Checker:
         return validator_for(schema, refuse_numbers_as_dates=not self._is_hand_written)
 
     def _repaired(self, value: Any, schema: Any, place: Place, repairs: list[str]) -> Any:
+        if not isinstance(value, str | float | list | dict):  # no repair applies to the rest
+            return value
         outline = self._outline
         kinds = {kind for option in outline.options(schema) for kind in types_of(option)}
         if isinstance(value, str) and "string" not in kinds and kinds & {"array", "object"}:
