@@ -11,6 +11,7 @@ from toollab.models import Model, ToolCall
 from toollab.runtime import IN_BROWSER
 from toollab.tools import Tool, ToolResult
 from toollab.tools.running import call_to_the_end, cancelled_together, in_thread, wait_for
+from toollab.tools.tool import asked_for_by_a_model
 
 Approver = Callable[[ToolCall], bool | Awaitable[bool]]
 
@@ -95,8 +96,8 @@ class Runner:
                 for call in (first, *beside):
                     self._begun[call.id] = _NO_RESULT  # until there is a real result
                 for call in beside:
-                    self._begun[call.id] = in_thread(partial(tools[call.name].run, call.arguments))
-                self._begun[first.id] = finished(tools[first.name].run(first.arguments))
+                    self._begun[call.id] = in_thread(partial(_run, call, tools))
+                self._begun[first.id] = finished(_run(first, tools))
                 for call in beside:
                     self.wait(call)
         finally:
@@ -113,6 +114,11 @@ class Runner:
     def others(self, call: ToolCall) -> dict[str, Future[ToolResult]]:
         """The reads that began beside this call."""
         return {call_id: begun for call_id, begun in self._begun.items() if call_id != call.id}
+
+
+def _run(call: ToolCall, tools: Mapping[str, Tool]) -> ToolResult:
+    with asked_for_by_a_model(tools[call.name]):
+        return tools[call.name].run(call.arguments)
 
 
 def finished(result: ToolResult) -> Future[ToolResult]:

@@ -8,18 +8,10 @@ from typing import Any
 from toollab.errors import ToolError
 from toollab.jsontext import Json, clip, parse, read_arguments
 from toollab.tools.portable import in_current_draft
-from toollab.tools.schema import Outline, types_of
+from toollab.tools.schema import MAY_ALLOW_MORE_KEYS, Outline, types_of
 from toollab.tools.validator import check_valid, validator_for
 from toollab.tools.wording import Place, Wording, quoted
 
-MAY_ALLOW_MORE_KEYS = {
-    "additionalProperties",
-    "patternProperties",
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "$ref",
-}
 MOST_PROBLEMS = 10
 
 

@@ -15,18 +15,10 @@ from toollab.errors import DefinitionError, ToolError
 from toollab.jsontext import Json
 from toollab.tools.arguments import Checker
 from toollab.tools.definition import ToolDefinition
+from toollab.tools.schema import MAY_ALLOW_MORE_KEYS
 from toollab.tools.signature import Signature, signature_of
-from toollab.tools.tool import Tool
-
-
-class _Unchanged:
-    """The default of an option: off for a function, and as it was for a Tool."""
-
-    def __repr__(self) -> str:
-        return "<off>"
-
-
-OFF: Any = _Unchanged()
+from toollab.tools.tool import OFF, Tool, tool_inside
+from toollab.tools.wrapping import bound_keywords
 
 
 @overload
@@ -75,7 +67,8 @@ def tool(
             "Look up today's weather. Use when the user asks about rain."
 
     The function stays callable, and is registered nowhere: offer it with `tools=[...]`.
-    Given a Tool, this returns a copy that differs only in what you name.
+    Given a Tool, this returns a copy that differs only in what you name. So does a
+    `functools.partial` of one, or a decorator that uses `functools.wraps`.
 
     Args:
         function: A function or method with annotated parameters. It may be async.
@@ -103,6 +96,13 @@ def tool(
         name, description = name or function.name, description or function.definition.description
         definition = replace(function.definition, name=name, description=description)
         return replace(function, definition=definition, **options)
+    if inner := tool_inside(function):
+        description = description or inner.definition.description
+        if not isinstance(inner, DerivedTool):
+            schema = _less_what_is_bound(inner, function)
+            name = name or inner.name
+            definition = ToolDefinition(name=name, description=description, input_schema=schema)
+            return Tool(definition, function, **options)
     waits_for = _self_or_cls(function)
     if isinstance(function, staticmethod | classmethod):
         function = function.__func__
@@ -155,6 +155,24 @@ class DerivedTool(Tool):
         bound.function = bound.__wrapped__ = MethodType(self.function, target)
         bound._waits_for = None
         return bound
+
+
+def _less_what_is_bound(inner: Tool, wrapper: Any) -> Json:
+    """A hand-written schema may hold rules that the signature does not, so it is kept."""
+    schema = inner.definition.input_schema
+    by_position = signature_of(inner).parameters.keys() - signature_of(wrapper).parameters.keys()
+    if not (bound := by_position | bound_keywords(wrapper)):
+        return schema
+    is_open = any(schema.get(key, False) is not False for key in MAY_ALLOW_MORE_KEYS)
+    if is_open or "properties" not in schema:
+        raise DefinitionError(
+            f"The schema of {inner.name} may let a model send {', '.join(sorted(bound))}, which "
+            "you have bound. Write a schema without that, and use Tool(definition, function)."
+        )
+    return schema | {
+        "properties": {key: one for key, one in schema["properties"].items() if key not in bound},
+        "required": [key for key in schema.get("required", ()) if key not in bound],
+    }
 
 
 def _self_or_cls(function: Any) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from toollab.errors import DefinitionError
 from toollab.tools.decorator import tool
-from toollab.tools.tool import Tool
+from toollab.tools.tool import Tool, tool_inside
 
 Offered = Iterable[object]  # Tools, plain functions, and objects with @tool methods
 
@@ -18,11 +18,13 @@ def tools_from(obj: object) -> list[Tool]:
     for base in reversed(owner.__mro__):
         members |= vars(base)
     tools = []
-    for member in members.values():
+    for name, member in members.items():
         if isinstance(member, staticmethod | classmethod):
             member = member.__func__
         if isinstance(member, Tool):
             tools.append(member.__get__(instance, owner))
+        elif not isinstance(member, type) and tool_inside(member):  # under a decorator
+            tools.append(tool(getattr(obj, name)))
     return tools
 
 

@@ -10,6 +10,14 @@ from toollab.jsontext import Json
 NAMED_CHILDREN = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
 LISTED_CHILDREN = ("anyOf", "oneOf", "allOf", "prefixItems")
 ONE_CHILD = ("items", "additionalProperties", "propertyNames", "not", "if", "then", "else")
+MAY_ALLOW_MORE_KEYS = {
+    "additionalProperties",
+    "patternProperties",
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "$ref",
+}
 
 
 def map_children(schema: Json, change: Callable[[Json, str], Json]) -> Json:

@@ -5,7 +5,6 @@ import sys
 import types
 import typing
 from collections.abc import Callable
-from functools import partial
 from typing import Annotated, Any, NoReturn
 
 import typing_extensions
@@ -17,6 +16,7 @@ from toollab.errors import DefinitionError
 from toollab.jsontext import Json, dumps
 from toollab.tools.docstring import read_docstring
 from toollab.tools.portable import for_providers, simplified, without_null_defaults
+from toollab.tools.wrapping import bound_keywords, layers, without_partials
 
 
 def signature_of(function: Callable[..., Any]) -> inspect.Signature:
@@ -32,13 +32,11 @@ class Signature:
     """The parameters of a function that a model may fill in."""
 
     def __init__(self, function: Callable[..., Any], skip_first: bool = False) -> None:
-        inner, hidden = function, set[str]()
-        while isinstance(inner, partial):
-            hidden |= set(inner.keywords)
-            inner = inner.func
+        inner, hidden = without_partials(function), bound_keywords(function)
         self.name: str = getattr(inner, "__name__", type(inner).__name__)
         module = sys.modules.get(getattr(inner, "__module__", ""))
-        self._globals: Any = getattr(inspect.unwrap(inner), "__globals__", module and vars(module))
+        *_, innermost = layers(function)
+        self._globals: Any = getattr(innermost, "__globals__", module and vars(module))
         by_name = signature_of(function).parameters
         self.description, self._notes = read_docstring(inspect.getdoc(inner) or "", by_name)
         parameters = list(by_name.values())[1:] if skip_first else by_name.values()

@@ -3,7 +3,9 @@
 import inspect
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -16,6 +18,7 @@ from toollab.tools.printing import copying_prints
 from toollab.tools.result import ToolResult, to_text
 from toollab.tools.running import call_to_the_end
 from toollab.tools.signature import signature_of
+from toollab.tools.wrapping import layers
 
 SQLITE_IN_A_THREAD = (
     "This tool ran in another thread, as read_only, async and timed tools may do, and any under "
@@ -30,6 +33,26 @@ CURES = {  # each with the words in a traceback that call for it
     SQLITE_IN_A_THREAD: ("SQLite objects created in a thread",),
     ANOTHER_EVENT_LOOP: ("attached to a different loop", "bound to a different event loop"),
 }
+DEFAULTS: Json = {
+    "return_direct": False,
+    "result_converter": None,
+    "read_only": False,
+    "needs_approval": False,
+    "timeout": None,
+    "strict": False,
+}
+
+
+class _Unchanged:
+    """The default of an option: off for a function, and as it was for a Tool or its wrapper."""
+
+    def __repr__(self) -> str:
+        return "<off>"
+
+
+OFF: Any = _Unchanged()
+
+_asked_for: ContextVar["Tool | None"] = ContextVar("asked_for", default=None)
 
 
 @dataclass(eq=False, repr=False)
@@ -38,6 +61,7 @@ class Tool:
 
     `@tool` makes one from a function. Write `Tool(definition, function)` when you have written
     the definition yourself. Call it as you would the function, or `run` it on a model's JSON.
+    If the function is a Tool, or wraps one, each option that you leave out is that Tool's.
 
     Args:
         definition: The name, the description and the schema of the arguments.
@@ -56,17 +80,21 @@ class Tool:
     definition: ToolDefinition
     function: Callable[..., Any]
     _: KW_ONLY
-    return_direct: bool = False
-    result_converter: Callable[[Any], object] | None = None
-    read_only: bool = False
-    needs_approval: bool = False
-    timeout: float | None = None
-    strict: bool = False
+    return_direct: bool = OFF
+    result_converter: Callable[[Any], object] | None = OFF
+    read_only: bool = OFF
+    needs_approval: bool = OFF
+    timeout: float | None = OFF
+    strict: bool = OFF
     entry: Json = field(init=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.definition, ToolDefinition) or not callable(self.function):
             raise DefinitionError("Write Tool(ToolDefinition(...), function), or use @tool.")
+        inner = tool_inside(self.function)
+        for option, default in DEFAULTS.items():
+            if getattr(self, option) is OFF:
+                setattr(self, option, getattr(inner, option) if inner else default)
         if self.timeout is not None and not 0 < self.timeout < 1e9:
             raise DefinitionError(
                 f"The timeout of {self.name} must be a number of seconds above 0."
@@ -163,14 +191,40 @@ class Tool:
             ) from None
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        """Call the plain function. Nothing is checked."""
+        """Call the plain function. The arguments are not checked."""
+        if self.needs_approval and (outer := _asked_for.get()) and not outer._answers_for(self):
+            raise DefinitionError(
+                f"{outer.name} called {self.name}, which needs an approval that nobody gave, so "
+                f"it did not run. Give {outer.name} needs_approval=True. If your own code has "
+                f"already asked, call {self.name}.run(arguments)."
+            )
         return self.function(*args, **kwargs)
+
+    def _answers_for(self, inner: "Tool") -> bool:
+        """Whether this tool was approved, or had the inner one's approval turned off on purpose."""
+        *_, plain = layers(inner)
+        return self.needs_approval or plain in layers(self.function)
 
     def __get__(self, instance: object, owner: type | None = None) -> "Tool":
         return self
 
     def __repr__(self) -> str:
         return f"<Tool {self.name}>"
+
+
+def tool_inside(function: Any) -> Tool | None:
+    """The Tool that this is, or that it wraps in a way that can be seen."""
+    return next((layer for layer in layers(function) if isinstance(layer, Tool)), None)
+
+
+@contextmanager
+def asked_for_by_a_model(tool: Tool) -> Iterator[None]:
+    """In this block, a wrapper that hides a tool inside its body cannot get round an approval."""
+    token = _asked_for.set(tool)
+    try:
+        yield
+    finally:
+        _asked_for.reset(token)
 
 
 def _as_text(arguments: str | Json) -> str:

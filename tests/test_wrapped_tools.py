@@ -1,0 +1,135 @@
+"""A wrapper around a tool keeps its options, or does not run it."""
+
+import asyncio
+import copy
+from functools import cache, partial, partialmethod, update_wrapper, wraps
+
+import pytest
+from samples import converse, results
+
+from toollab import Chat, DefinitionError, Tool, ToolDefinition, call, scripted, tool, tools_from
+from toollab.loop.calls import DECLINED
+from toollab.tools.tool import DEFAULTS
+
+OPTIONS = dict.fromkeys(DEFAULTS, True) | {"result_converter": repr, "timeout": 30}
+ORDER = {"order_id": {"type": "string", "enum": ["H774"]}}
+ASKED = call("refund", {"order_id": "H774"})
+
+
+def logged(function):
+    @wraps(function)
+    def wrapper(*args, **kwargs):
+        return function(*args, **kwargs)
+
+    return wrapper
+
+
+def refunding(paid, **options):
+    @tool(name="refund", description="Pay it back.", **options)
+    def pay(order_id: str, user: str = "mei"):
+        paid.append((order_id, user))
+
+    return pay
+
+
+def written(properties, **more):
+    schema = {"type": "object", "properties": properties, "required": list(properties)} | more
+    return ToolDefinition(name="refund", description="Pay it back.", input_schema=schema)
+
+
+WRAPPERS = {
+    "partial": lambda inner: partial(inner, user="mei"),
+    "wraps": logged,
+    "cache": cache,
+    "wraps over partial": lambda inner: tool(logged(partial(inner, user="mei")), name="refund"),
+    "partial over wraps": lambda inner: partial(logged(inner), user="mei"),
+    "named partial": lambda inner: update_wrapper(partial(inner, user="mei"), inner),
+    "by hand": lambda inner: Tool(written(ORDER), inner),
+    "by hand over partial": lambda inner: Tool(written(ORDER), partial(inner, user="mei")),
+    "twice": lambda inner: logged(tool(logged(inner))),
+    "copy": copy.copy,
+}
+
+
+@pytest.mark.parametrize("wrap", WRAPPERS.values(), ids=WRAPPERS)
+def test_every_option_is_kept(wrap):
+    paid = []
+    chat = Chat(scripted(ASKED, "done"), approve=lambda asked: False)
+    paused = chat.start("go", [wrap(refunding(paid, **OPTIONS))]).run(pause=True)
+    offered = paused.tools["refund"]
+    assert {option: getattr(offered, option) for option in OPTIONS} == OPTIONS
+    assert offered.definition.description == "Pay it back."
+    assert (results(paused.fork().run()), paid) == ([DECLINED.content], [])
+    paused.step(approved=True)
+    assert paid == [("H774", "mei")]
+
+
+@pytest.mark.parametrize("name", [name for name in WRAPPERS if "partial" in name])
+def test_a_model_cannot_overrule_a_bound_value(name):
+    paid, asked = [], call("refund", {"order_id": "H774", "user": "omar"})
+    (said,) = results(converse(asked, tools=[WRAPPERS[name](refunding(paid))]))
+    assert "no argument 'user'" in said
+    assert paid == []
+
+
+def test_an_option_that_you_name_wins():
+    paid = []
+    free = tool(partial(refunding(paid, needs_approval=True), user="omar"), needs_approval=False)
+    converse(ASKED, tools=[free])
+    assert paid == [("H774", "omar")]
+
+
+@pytest.mark.parametrize("bind", [lambda x: partial(x, "mei"), lambda x: partial(x, user="mei")])
+def test_a_hand_written_schema_keeps_its_rules(bind):
+    def pay(user: str, order_id: str):
+        return user
+
+    fields = {"user": {"type": "string"}} | ORDER
+    bound = tool(bind(Tool(written(fields), pay, needs_approval=True)))
+    assert (bound.definition, bound.needs_approval) == (written(ORDER), True)
+    assert bound.run({"order_id": "H774"}).content == "mei"
+    with pytest.raises(DefinitionError, match="may let a model send user"):
+        tool(bind(Tool(written(fields, additionalProperties={}), pay)))
+
+
+def test_a_method_under_a_decorator_is_offered_with_its_approval():
+    class Desk:
+        @logged
+        @tool(needs_approval=True, description="d")
+        def refund(self, order_id: str, user: str):
+            return f"{order_id} for {user}"
+
+        for_mei = partialmethod(refund, user="mei")
+
+    whole, bound = tools_from(Desk())
+    assert (whole.needs_approval, bound.needs_approval) == (True, True)
+    assert bound.run({"order_id": "H774"}).content == "H774 for mei"
+
+
+@pytest.mark.parametrize("options", [{}, {"timeout": 30}])
+@pytest.mark.parametrize("kind", ["closure", "async", "thread", "object"])
+def test_a_tool_inside_a_body_runs_only_if_the_outer_one_was_approved(kind, options):
+    paid = []
+    refund = refunding(paid, needs_approval=True)
+
+    def closure(order_id: str):
+        refund(order_id)
+
+    async def awaited(order_id: str):
+        refund(order_id)
+
+    async def threaded(order_id: str):
+        await asyncio.to_thread(refund, order_id)
+
+    class Holder:
+        def __call__(self, order_id: str):
+            refund(order_id)
+
+    wrapper = {"closure": closure, "async": awaited, "thread": threaded, "object": Holder()}[kind]
+    outer = tool(wrapper, name="refund", description="d", **options)
+    refused = converse(ASKED, tools=[outer])
+    assert "needs_approval=True" in str(refused.steps[2].result.exception)
+    assert paid == []
+    converse(ASKED, tools=[tool(outer, needs_approval=True)], approve=lambda asked: True)
+    refund("T208")  # your own code, outside a conversation
+    assert paid == [("H774", "mei"), ("T208", "mei")]

@@ -1,0 +1,34 @@
+"""Seeing through `functools.partial`, decorators and bound methods to the function inside."""
+
+import inspect
+from collections.abc import Iterator
+from functools import partial, partialmethod
+from typing import Any
+
+MOST_LAYERS = 100  # a proxy may make up a `__wrapped__` for ever
+
+
+def layers(function: Any) -> Iterator[Any]:
+    """The function itself, and then each one that it is known to wrap."""
+    for _ in range(MOST_LAYERS):
+        if function is None:
+            return
+        yield function
+        if isinstance(function, partial | partialmethod):
+            function = function.func
+        elif inspect.ismethod(function):
+            function = function.__func__
+        else:
+            function = getattr(function, "__wrapped__", None)
+
+
+def without_partials(function: Any) -> Any:
+    """The outermost layer that has a name and a body of its own."""
+    return next(layer for layer in layers(function) if not isinstance(layer, partial))
+
+
+def bound_keywords(function: Any) -> set[str]:
+    """The parameters that some layer has filled in by name. A model must not overrule them."""
+    return {
+        key for layer in layers(function) if isinstance(layer, partial) for key in layer.keywords
+    }
