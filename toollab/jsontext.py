@@ -72,7 +72,21 @@ def read_arguments(text: str) -> tuple[Json, list[str]]:
         return {}, ["Empty arguments were read as {}."]
     value, repairs = parse(text), []
     if isinstance(value, str) and value.lstrip().startswith("{"):
-        value, repairs = parse(value), ["The arguments were encoded twice, and were decoded."]
+        text, repairs = value, ["The arguments were encoded twice, and were decoded."]
+        value = parse(text)
     if not isinstance(value, dict):
         raise ValueError("are not a JSON object")
+    _KEY_CHECKER.decode(text)
     return value, repairs
+
+
+def _refuse_rival_values(pairs: list[tuple[str, Any]]) -> Json:
+    """A parser keeps the last of them, and whoever approves the call may have read the first."""
+    found: Json = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) != value:
+            raise ValueError(f"give the key {clip(key, 80)!r} two different values")
+    return found
+
+
+_KEY_CHECKER = json.JSONDecoder(object_pairs_hook=_refuse_rival_values)

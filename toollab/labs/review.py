@@ -13,9 +13,9 @@ from typing import Any
 from toollab import Tool
 from toollab.display.html import Html, box, join, page, tag
 from toollab.jsontext import Json, clip
+from toollab.schema import children, own_types
 from toollab.text import printable
 from toollab.tools import by_name
-from toollab.tools.schema import children, own_types
 
 LIMITS = (
     "A review reads names, descriptions, schemas and result types. It cannot judge whether a "

@@ -57,7 +57,7 @@ class AnswerType:
         except ToolError as error:
             return Reading(misfit=str(error))
         except ValidationError as error:
-            return Reading(misfit=self._checker.wording.of_conversion(error))
+            return Reading(misfit=str(self._checker.wording.of_conversion(error, fields)))
 
     def correction(self, misfit: str) -> str:
         """What the model is told. It holds the schema, which some servers never show it."""

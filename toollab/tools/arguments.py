@@ -7,8 +7,9 @@ from typing import Any
 
 from toollab.errors import ToolError
 from toollab.jsontext import Json, clip, parse, read_arguments
+from toollab.schema import Outline, types_of
+from toollab.tools.closing import closed
 from toollab.tools.portable import in_current_draft
-from toollab.tools.schema import MAY_ALLOW_MORE_KEYS, Outline, types_of
 from toollab.tools.validator import check_valid, validator_for
 from toollab.tools.wording import Place, Wording, quoted
 
@@ -58,10 +59,7 @@ class Checker:
 
     @cached_property
     def _validator(self) -> Any:
-        schema = self._schema
-        # Closed unless it says otherwise, so a model cannot set a parameter that was left out.
-        if not schema.keys() & MAY_ALLOW_MORE_KEYS:
-            schema = schema | {"additionalProperties": False}
+        schema = closed(self._schema, self._is_hand_written)
         return validator_for(schema, refuse_numbers_as_dates=not self._is_hand_written)
 
     def _repaired(self, value: Any, schema: Any, place: Place, repairs: list[str]) -> Any:

@@ -11,11 +11,11 @@ from typing import Any, overload
 
 from pydantic import ValidationError
 
-from toollab.errors import DefinitionError, ToolError
+from toollab.errors import DefinitionError
 from toollab.jsontext import Json
+from toollab.schema import MAY_ALLOW_MORE_KEYS
 from toollab.tools.arguments import Checker
 from toollab.tools.definition import ToolDefinition
-from toollab.tools.schema import MAY_ALLOW_MORE_KEYS
 from toollab.tools.signature import Signature, signature_of
 from toollab.tools.tool import OFF, Tool, tool_inside
 from toollab.tools.wrapping import bound_keywords
@@ -140,7 +140,8 @@ class DerivedTool(Tool):
         try:
             return self._signature.convert(values)
         except ValidationError as error:
-            raise ToolError(self._checker.wording.of_conversion(error)) from error
+            refusal = self._checker.wording.of_conversion(error, values)
+        raise refusal
 
     def _check_function_fits(self) -> None:
         """The schema came from the function, so it fits."""

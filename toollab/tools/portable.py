@@ -1,7 +1,7 @@
 """Rewriting JSON Schema into forms that every server reads."""
 
 from toollab.jsontext import Json
-from toollab.tools.schema import map_children, own_types
+from toollab.schema import map_children, own_types
 
 BOUNDS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
 

@@ -2,7 +2,7 @@
 
 from toollab.errors import DefinitionError
 from toollab.jsontext import Json
-from toollab.tools.schema import map_children, own_types, types_of
+from toollab.schema import map_children, own_types, types_of
 
 MAX_DEPTH, MAX_PROPERTIES = 10, 5000
 # Any other keyword or format is left out of what is sent. The arguments are still held to it.

@@ -12,6 +12,7 @@ from typing import Any
 
 from toollab.errors import DefinitionError, ToolError
 from toollab.jsontext import Json, clip, dumps, sendable
+from toollab.tools.accidents import AccidentError
 from toollab.tools.arguments import Checker
 from toollab.tools.definition import ToolDefinition
 from toollab.tools.printing import copying_prints
@@ -128,10 +129,8 @@ class Tool:
             result = ToolResult(to_text(converted))
         except KeyboardInterrupt:
             raise
-        except ToolError as error:
-            result = replace(ToolResult.error(str(error)), exception=error)
         except BaseException as error:
-            result = self._crash(error)
+            result = self._failure(error)
         return replace(
             result,
             python_call=sendable(python_call),
@@ -149,9 +148,19 @@ class Tool:
         try:
             values, _ = self._checker.read(_as_text(arguments))
             self._python_values(values)
-        except ToolError:
+        except DefinitionError:
+            raise
+        except Exception:  # a validator's bug too: `run` would not reach the function
             return None
         return values
+
+    def refusal(self, arguments: str | Json) -> ToolResult | None:
+        """The error that `run` would give in place of calling the function. Nothing runs."""
+        try:
+            self._python_values(self._checker.read(_as_text(arguments))[0])
+        except Exception as error:
+            return self._failure(error)
+        return None
 
     def check_ready(self) -> None:
         """Raise a DefinitionError now if it could not take a call, as with a broken schema."""
@@ -166,6 +175,14 @@ class Tool:
 
     def _python_values(self, values: Json) -> tuple[list[Any], Json]:
         return [], values
+
+    def _failure(self, error: BaseException) -> ToolResult:
+        if not isinstance(error, ToolError):
+            return self._crash(error)
+        told = ToolResult.error(str(error))
+        if isinstance(error, AccidentError) and error.__cause__:
+            return replace(self._crash(error.__cause__), content=told.content)
+        return replace(told, exception=error)
 
     def _crash(self, error: BaseException) -> ToolResult:
         """The error's text may hold a secret, so the model gets only its type."""

@@ -12,7 +12,7 @@ from typing import Any
 from toollab.errors import DefinitionError
 from toollab.jsontext import Json
 from toollab.runtime import IN_BROWSER
-from toollab.tools.schema import Outline, each_part
+from toollab.schema import Outline, each_part
 
 DATE_FORMATS = ("date", "date-time", "time", "duration")
 SLOW_TO_IMPORT = "rfc3987_syntax"

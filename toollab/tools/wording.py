@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import ValidationError
-from pydantic_core import ErrorDetails
 
+from toollab.errors import ToolError
 from toollab.jsontext import clip, dumps
-from toollab.tools.schema import Outline, types_of
+from toollab.schema import Outline, types_of
+from toollab.tools.accidents import AccidentError, accident_in, own_words
 
 Place = Sequence[str | int]  # the keys that lead to a value
 
@@ -89,19 +90,32 @@ class Wording:
             what = f"{capital} {quoted(place)} was" if place else f"The {noun}s were"
             yield f"{what} {clip(dumps(sent))}, but must be {self.allowed(error.schema)}."
 
-    def of_conversion(self, error: ValidationError) -> str:
+    def of_conversion(self, error: ValidationError, sent: Any) -> ToolError:
         """Why values that fit the schema were refused by their types, as a bad date is."""
         problems = error.errors()
-        problem = next((one for one in problems if _validators_reason(one)), problems[0])
+        problem = next(filter(own_words, problems), problems[0])
         schema: Any = self._outline.root
         place: list[str | int] = []
+        # It quotes what the model sent. pydantic's copy may hold what a validator has added.
         for key in problem["loc"]:  # it also holds the names of a union's members
-            if child := self._outline.child(schema, key):
-                schema, place = child, [*place, key]
-        reason = _validators_reason(problem) or f"It must be {self.allowed(schema)}."
-        sent = clip(dumps(problem["input"], default=str))
+            if (child := self._outline.child(schema, key)) and _holds(sent, key):
+                schema, place, sent = child, [*place, key], sent[key]
+        reason = f"It must be {self.allowed(schema)}."
+        if words := own_words(problem):
+            reason = clip(f"The reason: {words}", 500)
         what = f"{self._noun.title()} {quoted(place)}" if place else "The whole object"
-        return f"{what} was {sent}, which was not accepted. {reason}"
+        accident = accident_in(error)
+        refusal = (AccidentError if accident else ToolError)(
+            f"{what} was {clip(dumps(sent))}, which was not accepted. {reason}"
+        )
+        refusal.__cause__ = accident or error
+        return refusal
+
+
+def _holds(value: Any, key: str | int) -> bool:
+    if isinstance(value, list):
+        return key in range(len(value))
+    return isinstance(value, dict) and key in value
 
 
 def _needed(error: Any) -> set[str]:
@@ -109,14 +123,3 @@ def _needed(error: Any) -> set[str]:
         return set(error.validator_value)
     needs = error.validator_value
     return {needed for key in error.instance for needed in needs.get(key, ())}
-
-
-def _validators_reason(problem: ErrorDetails) -> str:
-    """The words of the tool author's own validator, if that is what refused."""
-    if problem["type"] in ("value_error", "assertion_error"):
-        reason = str(problem.get("ctx", {}).get("error", ""))
-    elif "url" not in problem:  # pydantic's own errors each link to its manual
-        reason = problem["msg"]
-    else:
-        return ""
-    return clip(f"The reason: {reason}", 500) if reason else ""

@@ -7,7 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from toollab.jsontext import Json, dumps, parse
-from toollab.tools.schema import Outline, types_of
+from toollab.schema import Outline, types_of
 
 
 class Form(widgets.VBox):  # type: ignore[misc]

@@ -1,0 +1,153 @@
+"""Arguments and results keep all that they hold, or are refused."""
+
+import json
+import sqlite3
+from collections import namedtuple
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TypedDict
+
+import numpy as np
+import pandas as pd
+import pytest
+from pydantic import BaseModel, ConfigDict
+from samples import by_hand, returning, taking
+
+
+class Filter(BaseModel):
+    older_than_days: int | None = None
+
+
+class Named(BaseModel):
+    name: str = ""
+
+
+class Nothing(BaseModel):
+    pass
+
+
+class Tree(BaseModel):
+    older_than_days: int = 0
+    branches: list["Tree"] = []
+
+
+@dataclass
+class Plain:
+    older_than_days: int = 0
+
+
+class Typed(TypedDict, total=False):
+    older_than_days: int
+
+
+@pytest.mark.parametrize(
+    ("kind", "around"),
+    [
+        *((kind, lambda x: x) for kind in (Filter, Plain, Typed, Filter | None, Filter | Named)),
+        (list[Filter], lambda x: [x]),
+        (tuple[int, Filter], lambda x: [1, x]),
+        (dict[str, Filter], lambda x: {"a": x}),
+        (Tree, lambda x: {"branches": [{"branches": [x]}]}),
+        (Filter, json.dumps),
+    ],
+)
+def test_a_misspelt_key_is_refused_at_any_depth(kind, around):
+    purge, received = taking(kind)
+    refused = purge.run({"value": around({"olderThanDays": 30})}).content
+    assert ("olderThanDays" in refused, "older_than_days" in refused, received) == (True, True, [])
+    assert not purge.run({"value": around({"older_than_days": 30})}).is_error
+
+
+def test_keys_that_no_one_type_takes_are_refused():
+    assert not taking(Filter | Named)[0].accepts({"value": {"older_than_days": 1, "name": "x"}})
+    assert not taking(Nothing)[0].accepts({"value": {"a": 1}})
+
+
+def test_a_type_that_is_open_stays_open():
+    class Open(Filter):
+        model_config = ConfigDict(extra="allow")
+
+    assert all(taking(kind)[0].accepts({"value": {"a": 1}}) for kind in (Open, dict))
+
+
+A, B = ({"type": "object", "properties": {key: {}}} for key in "ab")
+
+
+@pytest.mark.parametrize(
+    ("inner", "is_taken"),
+    [
+        (A, False),
+        ({"$ref": "#/$defs/A"}, False),
+        ({"allOf": [A]}, False),
+        ({"anyOf": [A, B]}, False),
+        ({"type": "object"}, True),
+        (A | {"additionalProperties": True}, True),
+        ({"allOf": [A, B]}, True),
+        ({"allOf": [{"$ref": "#/$defs/A"}, B]}, True),
+        (A | {"oneOf": [B]}, True),
+        (A | {"if": A, "then": B}, True),
+    ],
+)
+def test_a_hand_written_object_is_closed_if_it_lists_all_its_keys(inner, is_taken):
+    schema = {"type": "object", "properties": {"value": inner}, "$defs": {"A": A}}
+    assert by_hand(schema, lambda value: 0).accepts({"value": {"a": 1, "b": 2}}) == is_taken
+
+
+def test_a_key_with_two_values_is_refused():
+    pay, received = taking(int)
+    assert "two different values" in pay.run('{"value": 1, "value": 999}').content
+    pay.run('{"value": 1, "value": 1}')
+    assert received == [1]
+
+
+SALES = pd.DataFrame({"city": ["b", "a", "b"], "day": [1, 1, 2], "yuan": [30, 8, 10]})
+Pair = namedtuple("Pair", "low high")
+NEW_YEAR = np.datetime64("2026-01-01", "ns")
+
+
+@dataclass
+class Report:
+    span: object
+
+
+@pytest.mark.parametrize(
+    ("value", "told"),
+    [
+        (SALES.groupby("city")["yuan"].sum(), {"a": 8, "b": 40}),
+        (SALES.groupby("city")[["yuan"]].sum(), {"city": ["a", "b"], "yuan": [8, 40]}),
+        (
+            SALES.groupby(["city", "day"])["yuan"].sum(),
+            {"city": ["a", "b", "b"], "day": [1, 1, 2], "yuan": [8, 30, 10]},
+        ),
+        (SALES.set_index("city")["yuan"], {"city": ["b", "a", "b"], "yuan": [30, 8, 10]}),
+        (SALES.groupby(SALES.day - 1)["yuan"].sum(), {"0": 38, "1": 10}),
+        (SALES["yuan"], [30, 8, 10]),
+        (SALES[["yuan"]], {"yuan": [30, 8, 10]}),
+        (SALES.iloc[0], {"city": "b", "day": 1, "yuan": 30}),
+        (pd.Series([5], [NEW_YEAR]), {"2026-01-01T00:00:00": 5}),
+        (pd.Series([5], [pd.Period("2026-01")]), {"2026-01": 5}),
+        (pd.Series([NEW_YEAR, pd.NaT]), ["2026-01-01T00:00:00", None]),
+        ([pd.NaT, pd.NA], [None, None]),
+        (NEW_YEAR, "2026-01-01T00:00:00.000000000"),
+        ({"on": np.array([[NEW_YEAR]])}, {"on": [["2026-01-01T00:00:00.000000000"]]}),
+        (np.datetime64("2026-01"), "2026-01"),
+        (np.array([5], "timedelta64[ns]"), ["5 nanoseconds"]),
+        (np.array([(1, 2.5)], [("n", int), ("kg", float)]), [{"n": 1, "kg": 2.5}]),
+        (np.ma.array([1, 2], mask=[False, True]), [1, None]),
+        (Report([Pair(1, 2)]), {"span": [{"low": 1, "high": 2}]}),
+    ],
+)
+def test_a_result_keeps_its_labels_and_its_meaning(value, told):
+    assert json.loads(returning(value).content) == told
+
+
+def test_a_result_that_would_lose_a_value_or_a_label_is_refused():
+    class OtherTable(set):
+        columns = ["city"]
+
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.row_factory = sqlite3.Row
+        joined = db.execute("select 1 as id, 2 as id").fetchall()
+    for value in (joined, {1: "a", "1": "b"}, SALES[["yuan", "yuan"]]):
+        assert "two values under the name" in str(returning(value).exception)
+    assert "result_converter" in str(returning(OtherTable()).exception)

@@ -1,0 +1,34 @@
+"""Closing a schema's objects, so that a misspelt key is refused at any depth, and not dropped."""
+
+from toollab.jsontext import Json
+from toollab.schema import MAY_ALLOW_MORE_KEYS, each_part, map_children
+
+CONDITIONS = {"if", "not", "dependentSchemas", "unevaluatedProperties"}
+DEFINITIONS = ("$defs", "definitions")
+
+
+def closed(schema: Json, is_hand_written: bool) -> Json:
+    """The schema to check against. An object stays open only if it says, or may say, that it is."""
+
+    def visit(node: Json) -> Json:
+        if _is_pieced_together(node):
+            return node
+        node = map_children(node, lambda child, _: visit(child))
+        # By hand, an object that lists no keys is how a free-form dict is written.
+        lists_its_keys = node.get("properties") or ("properties" in node and not is_hand_written)
+        return _shut(node) if lists_its_keys else node
+
+    pieced = [part for part in each_part(schema) if _is_pieced_together(part)]
+    is_borrowing = any("$ref" in piece for part in pieced for piece in each_part(part))
+    left_open = {key: schema[key] for key in DEFINITIONS if key in schema and is_borrowing}
+    return _shut(visit(schema) | left_open)
+
+
+def _shut(node: Json) -> Json:
+    return node if node.keys() & MAY_ALLOW_MORE_KEYS else node | {"additionalProperties": False}
+
+
+def _is_pieced_together(node: Json) -> bool:
+    """Then no one piece knows all of the object's keys."""
+    pieces = len(node.keys() & {"properties", "anyOf", "oneOf", "$ref"})
+    return bool(node.keys() & CONDITIONS) or pieces + len(node.get("allOf", ())) > 1
