@@ -140,11 +140,15 @@ def as_response(reply):
     if message.get("content"):
         part = {"type": "output_text", "text": message["content"], "annotations": []}
         output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": [part]})
+    if message.get("refusal"):
+        part = {"type": "refusal", "refusal": message["refusal"]}
+        output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": [part]})
     for number, call in enumerate(message.get("tool_calls", [])):
         item = {"type": "function_call", "id": f"fc_{number}", "call_id": call["id"]}
         output.append(item | call["function"])
-    cut = reply["choices"][0]["finish_reason"] == "length"
-    status = {"status": "incomplete", "incomplete_details": {"reason": "max_output_tokens"}}
+    reasons = {"length": "max_output_tokens", "content_filter": "content_filter"}
+    cut = reasons.get(reply["choices"][0]["finish_reason"])
+    status = {"status": "incomplete", "incomplete_details": {"reason": cut}}
     usage = {"input_tokens": 11, "output_tokens": 3}
     return {"output": output, "usage": usage} | (status if cut else {"status": "completed"})
 
@@ -153,7 +157,7 @@ def response_events(response):
     for place, item in enumerate(response["output"]):
         at = {"output_index": place}
         yield {"type": "response.output_item.added", "item": item | {"arguments": ""}} | at
-        for letter in item["content"][0]["text"] if item["type"] == "message" else "":
+        for letter in item["content"][0].get("text", "") if item["type"] == "message" else "":
             yield {"type": "response.output_text.delta", "delta": letter} | at
         for letter in item["arguments"] if isinstance(item.get("arguments"), str) else "":
             yield {"type": "response.function_call_arguments.delta", "delta": letter} | at

@@ -7,6 +7,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 
 import httpx2
 import pytest
@@ -91,12 +92,19 @@ def test_an_async_tool_that_exits_or_blocks_does_not_stop_the_next(monkeypatch):
     release.set()
 
 
-@pytest.mark.parametrize("options", [{"read_only": True}, {"timeout": PATIENCE}])
+@pytest.mark.parametrize(
+    "options", [{"read_only": True, "thread_safe": True}, {"timeout": PATIENCE}]
+)
 def test_sqlite_in_another_thread_is_explained_and_the_cure_works(options):
     def ask_twice(db):
-        query = named("query", lambda: db.execute("select 7").fetchone(), **options)
+        lock = threading.Lock()
+
+        def query():
+            with lock:
+                return db.execute("select 7").fetchone()
+
         with closing(db):
-            return converse([call("query")] * 2, tools=[query])
+            return converse([call("query")] * 2, tools=[named("query", query, **options)])
 
     failed = ask_twice(sqlite3.connect(":memory:"))
     assert "check_same_thread=False" in failed.steps[3].notes[0]
@@ -125,7 +133,7 @@ def test_an_interrupt_among_three_reads_runs_each_once(tmp_path, during, is_save
         return n
 
     model = scripted([call("read", {"n": n}) for n in range(3)], "done")
-    chat = Chat(model, default_tools=[named("read", read, read_only=True)])
+    chat = Chat(model, default_tools=[named("read", read, read_only=True, thread_safe=True)])
     conversation = chat.start("go")
     with pytest.raises(KeyboardInterrupt):
         conversation.run()
@@ -154,3 +162,27 @@ def test_two_threads_on_one_conversation_run_each_call_once(move):
         for moved in [pool.submit(getattr(conversation, move)) for _ in range(2)]:
             moved.result()
     assert (paid, results(conversation), conversation.answer) == ([1], ["alone"], "done")
+
+
+@pytest.mark.parametrize("options", [{"read_only": True}, {"thread_safe": True}])
+def test_a_blocking_read_stays_in_the_callers_thread(options):
+    with closing(sqlite3.connect(":memory:")) as db:
+        cursor = db.cursor()
+
+        def query(n: int):
+            return cursor.execute("select ?", [n]).fetchone()[0]
+
+        tools = [named("pong", pong, read_only=True), named("query", query, **options)]
+        asked = [call("pong"), *(call("query", {"n": n}) for n in range(20))]
+        assert results(converse(asked, tools=tools)) == ["pong", *map(str, range(20))]
+
+
+def test_async_reads_overlap_with_no_promise_about_threads():
+    both = asyncio.Barrier(2)
+
+    async def meet(place: str):
+        await asyncio.wait_for(both.wait(), PATIENCE)
+        return place
+
+    tools = [partial(named("meet", meet, read_only=True), place="here")]
+    assert results(converse([call("meet")] * 2, tools=tools)) == ["here"] * 2

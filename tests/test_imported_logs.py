@@ -119,7 +119,10 @@ def test_what_is_no_log_is_refused(log, words):
 
 def test_a_saved_log_of_format_2_opens_and_cannot_lose_its_fault():
     data = json.loads((Path(__file__).with_name("stored") / "conversation-2.json").read_bytes())
-    assert Chat(scripted()).from_dict(data).to_dict() == data
+    again = Chat(scripted()).from_dict(data).to_dict()
+    assert again["messages"] == data["messages"]
+    for old, new in zip(data["steps"], again["steps"], strict=True):
+        assert old.items() <= new.items()
     del data["steps"][3]["fault"]
     with pytest.raises(ValueError, match="damaged conversation, at message 4"):
         Chat(scripted()).from_dict(data)

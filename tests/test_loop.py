@@ -130,7 +130,10 @@ def test_adjacent_reads_meet_and_writes_keep_their_place():
         log.append("read")
         return n
 
-    tools = [named("read", read, read_only=True), named("write", lambda: log.append("write"))]
+    tools = [
+        named("read", read, read_only=True, thread_safe=True),
+        named("write", lambda: log.append("write")),
+    ]
     reads = [call("read", {"n": n}) for n in range(4)]
     model = scripted([*reads[:2], call("write"), *reads[2:]], "done")
     conversation = Chat(model).start("go", tools=tools).step().step()
@@ -144,8 +147,12 @@ def test_adjacent_reads_meet_and_writes_keep_their_place():
 
 def test_a_read_that_needs_approval_does_not_run_early():
     ran = []
-    gated = named("gated", lambda: ran.append(1), read_only=True, needs_approval=True)
-    converse([call("ping"), call("gated")], tools=[tool(ping, read_only=True), gated])
+    gated = named(
+        "gated", lambda: ran.append(1), read_only=True, thread_safe=True, needs_approval=True
+    )
+    converse(
+        [call("ping"), call("gated")], tools=[tool(ping, read_only=True, thread_safe=True), gated]
+    )
     assert not ran
 
 

@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from pressing import text
 from samples import TOOLS, completion, converse, entry, ping, results
 
 from toollab import Chat, RoundLimitError, call, connect, scripted, tool
+from toollab.widgets import Stepper
 
 FORCED = {"tool_choice": {"type": "function", "function": {"name": "ping"}}}
 
@@ -49,7 +51,7 @@ def test_a_dict_is_what_save_writes_and_shares_nothing(tmp_path):
     conversation.save(tmp_path / "saved.json")
     data = conversation.to_dict()
     assert data == json.loads((tmp_path / "saved.json").read_bytes())
-    assert data["format"] == 1
+    assert data["format"] == 3
     opened = conversation.chat.from_dict(data, TOOLS)
     data["messages"][1]["tool_calls"][0]["id"] = "changed"
     assert opened.messages == conversation.messages
@@ -113,7 +115,11 @@ def test_usage_adds_up_what_the_server_gave(details, more):
     conversation = converse(billed, billed)
     wanted = {"prompt_tokens": 20, "completion_tokens": 6, "total_tokens": 26} | more
     assert conversation.usage == conversation.chat.from_dict(conversation.to_dict()).usage == wanted
-    assert conversation.steps[1].usage == {"prompt_tokens": 10, "completion_tokens": 3}
+    assert conversation.steps[1].usage == {
+        "prompt_tokens": 10,
+        "completion_tokens": 3,
+        "total_tokens": 13,
+    }
     assert conversation.fork(1).usage["total_tokens"] == 0
 
 
@@ -144,11 +150,35 @@ def test_an_approve_that_is_no_function_allows_nothing():
     assert runs == []
 
 
-def test_a_tool_that_was_not_given_again_is_noted():
-    chat = Chat(scripted([call("pay"), call("invented")]))
-    opened = chat.from_dict(chat.start("go", [gated([])]).run(pause=True).to_dict())
-    assert "give the tools again" in opened.step().steps[-1].notes[0]
-    assert opened.step().steps[-1].notes == ()
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("given", "total"),
+    [
+        ({"prompt_tokens": 30, "completion_tokens": 5, "total_tokens": 435}, 435),
+        ({"prompt_tokens": 30, "completion_tokens": 5, "total_tokens": 0}, 35),
+        ({"prompt_tokens": 30, "total_tokens": 435}, 435),
+    ],
+)
+def test_the_servers_own_total_is_the_total(given, total, stream):
+    conversation = converse(completion(content="Hi.") | {"usage": given}, stream=stream)
+    saved = conversation.to_dict()
+    del saved["steps"][1]["usage"]["total_tokens"]  # as format 2 has it
+    for one in (conversation, conversation.chat.from_dict(saved | {"format": 2})):
+        assert one.usage["total_tokens"] == one.steps[1].usage["total_tokens"] == total
+    assert f"Tokens so far: {total} = " in text(Stepper(conversation))
+    assert ("435 in all" in conversation._repr_html_()) == (total == 435)
+
+
+def test_a_total_says_which_replies_it_leaves_out():
+    billed = completion(entry("a", "ping", "{}")) | {"usage": {"total_tokens": 9}}
+    assert "no count are left out: 1" in text(Stepper(converse(billed)))
+
+
+@pytest.mark.parametrize(("limit", "notes"), [(3, 1), (4, 0)])
+def test_a_result_that_is_cut_has_a_note(limit, notes):
+    step = converse(call("ping"), max_result_chars=limit).steps[2]
+    assert sum("max_result_chars" in note for note in step.notes) == notes
+    assert step.result.content == "pong"
 
 
 @pytest.mark.parametrize(

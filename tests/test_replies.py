@@ -268,7 +268,11 @@ def test_a_stream_can_be_watched(server, api):
     conversation.step(watch=lambda message: seen.append(json.dumps(message)))
     assert any('"content": "H"' in x for x in seen)
     assert any('"arguments": "{"' in x for x in seen)
-    assert conversation.steps[1].usage == {"prompt_tokens": 11, "completion_tokens": 3}
+    assert conversation.steps[1].usage == {
+        "prompt_tokens": 11,
+        "completion_tokens": 3,
+        "total_tokens": 14,
+    }
 
 
 @pytest.mark.parametrize(

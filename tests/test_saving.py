@@ -33,7 +33,9 @@ def test_nothing_is_lost(tmp_path):
 
 def test_pending_calls_kept_reads_and_refusals_survive(tmp_path):
     runs = []
-    read = tool(lambda: runs.append(1), name="read", description="d", read_only=True)
+    read = tool(
+        lambda: runs.append(1), name="read", description="d", read_only=True, thread_safe=True
+    )
     cut = completion(entry("z", "read", "{}"), finish="length")
     chat = Chat(scripted([call("read")] * 2, cut, "done"), default_tools=[read])
     conversation = chat.start("go")
@@ -81,7 +83,7 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
         (lambda saved: json.dumps(saved)[:200], "cut short"),
         (lambda saved: "[" * 10**5, "not a saved conversation"),
         (lambda saved: json.dumps(saved["messages"]), "not a saved conversation"),
-        (lambda saved: json.dumps(saved | {"format": 3}), "newer format 3"),
+        (lambda saved: json.dumps(saved | {"format": 4}), "newer format 4"),
         (lambda saved: json.dumps(saved | {"steps": []}), "damaged"),
         (lambda saved: json.dumps(saved | {"messages": saved["messages"][::-1]}), "damaged"),
     ],

@@ -1,15 +1,24 @@
 import json
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
 from pressing import control, press, text
-from pydantic import BaseModel, Field, RootModel, model_validator
+from pydantic import AfterValidator, BaseModel, Field, RootModel, model_validator
 from samples import TOOLS, completion, entry
 from strict_server import check_schema
 
-from toollab import Chat, DefinitionError, RoundLimitError, call, connect, scripted, tool
+from toollab import (
+    Chat,
+    DefinitionError,
+    NoAnswerError,
+    RoundLimitError,
+    call,
+    connect,
+    scripted,
+    tool,
+)
 from toollab.widgets import Stepper
 
 
@@ -165,3 +174,90 @@ def test_the_stepper_shows_whose_turn_it_is():
     press(view, "Run to end")
     assert "Program refuses the answer" in text(view)
     assert text(view).count("User asks") == 1
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        f"<think></think>{KETTLE}",
+        f'<think>\nPerhaps {{"item": "cat"}}.\n</think>\n\n```json\n{KETTLE}\n```',
+        f"Two, I think.</think>\n{KETTLE}",
+        completion(content=KETTLE, finish="length"),
+    ],
+)
+def test_reasoning_before_an_answer_is_no_fault(answer):
+    assert ask(answer).parsed == Order(item="kettle", quantity=2)
+    assert ask('{"item": "</think>"}').parsed.item == "</think>"
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("api", ["chat", "responses"])
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        (completion(refusal="I cannot help."), "refused to answer: I cannot help."),
+        (completion(content='{"item": "ket', finish="length"), "Raise max_tokens"),
+        (completion(content="<think>Hm", finish="length"), "Raise max_tokens"),
+        (completion(content="", finish="content_filter"), "content filter"),
+    ],
+)
+def test_what_no_retry_can_cure_stops_at_once(server, reply, cause, api, stream):
+    server.replies = [reply, completion(content=KETTLE)]
+    chat = Chat(connect(base_url=server.url, api=api), stream=stream)
+    with pytest.raises(NoAnswerError, match=cause) as raised:
+        chat.ask("go", answer_type=Order)
+    stuck = chat.from_dict(raised.value.conversation.to_dict(), answer_type=Order)
+    with pytest.raises(NoAnswerError, match=cause):
+        stuck.run()
+    assert (len(server.requests), stuck.answer, stuck.correction) == (1, None, "")
+    assert cause in text(Stepper(stuck))
+    assert stuck.say("A kettle, then.").run().parsed.item == "kettle"
+
+
+def checked_by(validator):
+    @dataclass
+    class Checked:
+        item: Annotated[str, AfterValidator(validator)]
+        quantity: int
+
+    return Checked
+
+
+def test_each_answer_is_checked_once_and_afresh():
+    stock = ["kettle"]
+
+    def take(item):
+        if not stock:
+            raise ValueError("Sold out.")
+        return stock.pop()
+
+    conversation = ask(KETTLE, KETTLE, kind=checked_by(take))
+    assert conversation.fork().parsed.item == conversation.parsed.item == "kettle"
+    conversation.say("Another.").step()
+    assert (conversation.parsed, conversation.done) == (None, False)
+    assert "Sold out." in conversation.correction
+
+
+def test_a_validators_bug_is_raised_by_a_move_and_never_by_reading():
+    names = {}
+    kind = checked_by(lambda item: names[item])
+    conversation = Chat(scripted(KETTLE)).start("go", answer_type=kind)
+    with pytest.raises(KeyError, match="kettle"):
+        conversation.run()
+    names["kettle"] = "Kettle"
+    assert conversation.run().parsed.item == "Kettle"
+    names.clear()
+    broken = conversation.chat.from_dict(conversation.to_dict(), answer_type=kind)
+    assert (broken.done, broken.answer, broken.parsed) == (False, None, None)
+    assert "failed with KeyError" in repr(Stepper(broken))
+
+
+def test_the_same_accident_twice_is_a_bug():
+    with pytest.raises(ValueError, match="invalid literal"):
+        ask(KETTLE, KETTLE, kind=checked_by(lambda item: int("db://secret")))
+    assert ask(KETTLE, '{"item": "7", "quantity": 1}', kind=checked_by(lambda x: int(x))).done
+
+
+def test_calls_that_are_always_cut_off_name_the_token_limit():
+    with pytest.raises(RoundLimitError, match="raise max_tokens"):
+        ask(completion(entry("a", "ping", ""), finish="length"), max_rounds=1)

@@ -7,7 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from toollab.errors import DefinitionError, ModelError, NoReplyError, RoundLimitError, ToolError
+    from toollab.errors import (
+        DefinitionError,
+        ModelError,
+        NoAnswerError,
+        NoReplyError,
+        RoundLimitError,
+        ToolError,
+    )
     from toollab.loop import Chat, Conversation, Step
     from toollab.models import Model, ToolCall, call, connect, recording, scripted
     from toollab.tools import Tool, ToolDefinition, ToolResult, tool, tools_from
@@ -18,6 +25,7 @@ __all__ = [
     "DefinitionError",
     "Model",
     "ModelError",
+    "NoAnswerError",
     "NoReplyError",
     "RoundLimitError",
     "Step",

@@ -57,6 +57,18 @@ class UnreadableCallError(ModelError):
     """The model wrote a call that its server could not read, and the server sent only an error."""
 
 
+class RefusedError(ModelError):
+    """The fault is in what was asked, such as a prompt that is too long, and not in the server."""
+
+
+class TimedOutError(ModelError):
+    """The server took the request, and did not finish its reply in time."""
+
+
+class NoAnswerError(RefusedError):
+    """A typed answer was refused, filtered or cut off. Unlike a failure, it is in the history."""
+
+
 class RoundLimitError(ExplainedError):
     """The model was still calling tools after `max_rounds` replies."""
 

@@ -49,7 +49,7 @@ def rehearse(conversation: Conversation) -> Conversation:
             is_gated = any(call.needs_approval for call in fork.pending[:1])
             if is_gated and not is_scripted:
                 rehearse(fork.fork().step(approved=True))
-            fork.step(approved=not is_gated)
+            fork.step(approved=False if is_gated else None)
     except RoundLimitError:
         pass
     except NoReplyError:

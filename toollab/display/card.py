@@ -32,3 +32,4 @@ class Card:
     is_direct: bool  # a result that is the answer too
     fault: str = ""  # why a server would refuse this imported message
     reasoning: str = ""
+    total_tokens: int = 0  # more than those in and out, if the server counts thinking only here

@@ -69,18 +69,22 @@ def card_html(card: Card, timed: bool = False) -> Html:
     return tag("div", tag("div", *parts, css=css), css=f"tl-row tl-in-{_lane(card)}")
 
 
-def running_total(usage: dict[str, int]) -> Html:
+def running_total(usage: dict[str, int], cards: Iterable[Card]) -> Html:
     """The tokens of a conversation so far, or nothing if no reply has given any."""
     if not usage["total_tokens"]:
         return Html()
 
-    def count(whole: str, way: str, part: str) -> str:
-        of_which = usage.get(f"{part}_tokens")
-        return f"{usage[whole]:,} {way}" + (f" ({of_which:,} {part})" if of_which else "")
+    def count(whole: int, way: str, part: str) -> str:
+        of_which = usage.get(f"{part}_tokens", 0)
+        return f"{whole:,} {way}" + (f" ({of_which:,} {part})" if 0 < of_which <= whole else "")
 
-    read = count("prompt_tokens", "in", "cached")
-    written = count("completion_tokens", "out", "reasoning")
-    return tag("small", f"Tokens so far: {usage['total_tokens']:,} = {read} + {written}")
+    total, read, written = (usage[f"{name}_tokens"] for name in ("total", "prompt", "completion"))
+    parts = [count(read, "in", "cached"), count(written, "out", "reasoning")]
+    if rest := total - read - written:
+        parts.append(f"{rest:,} more that the server counted, as for thinking")
+    uncounted = sum(bool(card.model) and not card.tokens for card in cards)
+    left_out = f". Replies that came with no count are left out: {uncounted}." if uncounted else ""
+    return tag("small", f"Tokens so far: {total:,} = {' + '.join(parts)}{left_out}")
 
 
 def arriving_card(message: Json) -> Html:
@@ -162,7 +166,8 @@ def _facts(card: Card, timed: bool) -> str:
     facts = [_writer(card)]
     if card.tokens:
         tokens_in, tokens_out = card.tokens
-        facts.append(f"{tokens_in} tokens in, {tokens_out} out")
+        in_all = f", {card.total_tokens} in all" if card.total_tokens > sum(card.tokens) else ""
+        facts.append(f"{tokens_in} tokens in, {tokens_out} out{in_all}")
     if timed and card.seconds:
         took = f"{card.seconds:.1f} s" if card.seconds >= 1 else f"{card.seconds * 1000:.1f} ms"
         facts.append(f"{took} when recorded" if card.source == "recorded" else took)

@@ -2,16 +2,25 @@
 
 from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import Future
+from contextlib import nullcontext
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
 from toollab.jsontext import clip
+from toollab.loop.stragglers import Stragglers
 from toollab.models import Model, ToolCall
 from toollab.runtime import IN_BROWSER
 from toollab.tools import Tool, ToolResult
-from toollab.tools.running import call_to_the_end, cancelled_together, in_thread, wait_for
-from toollab.tools.tool import asked_for_by_a_model
+from toollab.tools.running import (
+    call_to_the_end,
+    cancelled_together,
+    in_thread,
+    keeping_track,
+    wait_for,
+)
+from toollab.tools.tool import CURES, asked_for_by_a_model
 
 Approver = Callable[[ToolCall], bool | Awaitable[bool]]
 
@@ -28,23 +37,35 @@ def asking_model() -> Model | None:
     return _asking_model.get()
 
 
-def refusal_of(
-    call: ToolCall,
-    tools: Mapping[str, Tool],
-    approved: bool | None,
-    approve: Approver | None,
-) -> ToolResult | None:
-    """What the model is told if this call must not run, or None if it may."""
+def fault_of(call: ToolCall, tools: Mapping[str, Tool]) -> ToolResult | None:
+    """What the model is told if this call cannot run, whatever anyone decides."""
     if call.refusal:
         return ToolResult.error(call.refusal)
     if call.name not in tools:
         offered = ", ".join(tools) or "(none)"
         message = f"There is no tool named {clip(call.name, 80)!r}. The tools are: {offered}."
         return ToolResult.error(message)
+    # Any tool checks its arguments as it runs. For this kind, a person would be asked first.
+    tool = tools[call.name]
+    return tool.refusal(call.arguments) if tool.needs_approval else None
+
+
+def refusal_of(
+    call: ToolCall,
+    tools: Mapping[str, Tool],
+    approved: bool | None,
+    approve: Approver | None,
+    stragglers: Stragglers,
+) -> ToolResult | None:
+    """What the model is told if this call must not run, or None if it may."""
+    if fault := fault_of(call, tools):
+        return fault
     if approved is False:
         return DECLINED
-    if call.needs_approval and not approved and not _allows(approve, call):
-        return DECLINED
+    if too_soon := stragglers.refusal_of(call):
+        return too_soon
+    if tools[call.name].needs_approval and not approved:
+        return None if _allows(approve, replace(call, needs_approval=True)) else DECLINED
     return None
 
 
@@ -65,12 +86,12 @@ def decision_of(given: object) -> bool:
 
 
 def to_run_together(pending: list[ToolCall], tools: Mapping[str, Tool]) -> list[ToolCall]:
-    """The next call. If it only reads, then also the reads that come straight after it."""
+    """The next call. If it is a read that may overlap, then also those straight after it."""
 
     def is_free_read(call: ToolCall) -> bool:
-        if call.needs_approval or call.refusal or call.name not in tools:
+        if call.refusal or call.name not in tools:
             return False
-        return tools[call.name].read_only
+        return tools[call.name].may_overlap and not tools[call.name].needs_approval
 
     if IN_BROWSER:  # which has no threads
         return pending[:1]
@@ -83,11 +104,18 @@ class Runner:
     def __init__(self, begun: Mapping[str, Future[ToolResult]]) -> None:
         self._begun = dict(begun)
 
+    @property
+    def begun(self) -> dict[str, Future[ToolResult]]:
+        """Each call that has begun, by its id."""
+        return dict(self._begun)
+
     def has_begun(self, call: ToolCall) -> bool:
         """Whether it has run, or is running."""
         return call.id in self._begun
 
-    def run(self, calls: list[ToolCall], tools: Mapping[str, Tool], model: Model) -> None:
+    def run(
+        self, calls: list[ToolCall], tools: Mapping[str, Tool], model: Model, stragglers: Stragglers
+    ) -> None:
         """Run the first call in this thread, and the others beside it, and wait for them all."""
         first, *beside = [call for call in calls if not self.has_begun(call)]
         token = _asking_model.set(model)
@@ -96,8 +124,8 @@ class Runner:
                 for call in (first, *beside):
                     self._begun[call.id] = _NO_RESULT  # until there is a real result
                 for call in beside:
-                    self._begun[call.id] = in_thread(partial(_run, call, tools))
-                self._begun[first.id] = finished(_run(first, tools))
+                    self._begun[call.id] = in_thread(partial(_run, call, tools, stragglers))
+                self._begun[first.id] = finished(_run(first, tools, stragglers))
                 for call in beside:
                     self.wait(call)
         finally:
@@ -116,9 +144,11 @@ class Runner:
         return {call_id: begun for call_id, begun in self._begun.items() if call_id != call.id}
 
 
-def _run(call: ToolCall, tools: Mapping[str, Tool]) -> ToolResult:
-    with asked_for_by_a_model(tools[call.name]):
-        return tools[call.name].run(call.arguments)
+def _run(call: ToolCall, tools: Mapping[str, Tool], stragglers: Stragglers) -> ToolResult:
+    tool = tools[call.name]
+    keep = partial(stragglers.add, call, not tool.read_only)
+    with asked_for_by_a_model(tool), nullcontext() if tool.may_overlap else keeping_track(keep):
+        return tool.run(call.arguments)
 
 
 def finished(result: ToolResult) -> Future[ToolResult]:
@@ -142,3 +172,14 @@ def cut_to_limit(content: str, limit: int) -> str:
         return content
     notice = f"\n[Cut: the whole result has {len(content):,} characters. Ask for less.]"
     return content[: max(0, limit - len(notice))] + notice
+
+
+def notes_on(result: ToolResult, limit: int) -> tuple[str, ...]:
+    """What the programmer should know of a result."""
+    notes = [cure for cure in CURES if cure in result.traceback]
+    if len(result.content) > limit:
+        notes.append(
+            f"The result has {len(result.content):,} characters, and was cut to max_result_chars "
+            f"({limit:,}) for the model. All of it is in this step's result.content."
+        )
+    return tuple(notes)

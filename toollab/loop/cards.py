@@ -20,6 +20,7 @@ def card_of(number: int, entry: Entry) -> Card:
         repairs=step.repairs,
         notes=step.notes,
         tokens=(usage["prompt_tokens"], usage["completion_tokens"]) if usage else None,
+        total_tokens=usage["total_tokens"] if usage else 0,
         seconds=step.seconds,
         run=run_of(step.result) if step.result else None,
         is_direct=entry.is_direct,

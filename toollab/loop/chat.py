@@ -10,9 +10,10 @@ from toollab.loop.calls import Approver
 from toollab.loop.conversation import Conversation
 from toollab.loop.history import History
 from toollab.loop.importing import history_of
+from toollab.loop.needs import Needs
 from toollab.loop.requests import Requests
 from toollab.models import Model
-from toollab.tools import Offered, by_name
+from toollab.tools import Offered, Tool, by_name
 from toollab.tools.answer_type import AnswerType
 
 
@@ -67,7 +68,7 @@ class Chat:
             answer_type: A pydantic model or a dataclass. An answer that does not fit it is
                 explained to the model, which tries again. The object is in `.parsed`.
         """
-        conversation = self._conversation(tools, History(), answer_type)
+        conversation = self._conversation(self._offer(tools), answer_type, History(), Needs())
         if self.system:
             conversation.add({"role": "system", "content": self.system})
         return conversation.say(question)
@@ -88,10 +89,14 @@ class Chat:
     def load(
         self, path: str | Path, tools: Offered | None = None, *, answer_type: type | None = None
     ) -> Conversation:
-        """Reopen what `conversation.save` wrote. A file holds no code, so offer its tools again."""
+        """Reopen what `conversation.save` wrote.
+
+        A file holds no code. It can be read as it is, and moves only with what it needs: the tool
+        of each pending call, an approval for each tool that had one, and its `answer_type`.
+        """
         from toollab.loop import saving  # building its schema would slow every start
 
-        return self._conversation(tools, saving.load(Path(path)), answer_type)
+        return self._conversation(self._offer(tools), answer_type, *saving.load(Path(path)))
 
     def from_dict(
         self, data: Json, tools: Offered | None = None, *, answer_type: type | None = None
@@ -99,7 +104,7 @@ class Chat:
         """Reopen what `conversation.to_dict` gave. Each copy can run its pending calls again."""
         from toollab.loop import saving
 
-        return self._conversation(tools, saving.from_dict(data), answer_type)
+        return self._conversation(self._offer(tools), answer_type, *saving.from_dict(data))
 
     def from_messages(
         self, messages: list[Any], tools: Offered | None = None, *, answer_type: type | None = None
@@ -109,16 +114,19 @@ class Chat:
         A log that breaks the rules opens too, with a note on the message at fault. It cannot be
         sent, but a fork from before that message can.
         """
-        return self._conversation(tools, history_of(messages), answer_type)
+        offered = self._offer(tools)
+        return self._conversation(offered, answer_type, history_of(messages, offered), Needs())
+
+    def _offer(self, tools: Offered | None) -> dict[str, Tool]:
+        return by_name([*_listed(self.default_tools), *_listed(tools)])
 
     def _conversation(
-        self, tools: Offered | None, history: History, answer_type: type | None = None
+        self, offered: dict[str, Tool], answer_type: type | None, history: History, needs: Needs
     ) -> Conversation:
-        offered = by_name([*_listed(self.default_tools), *_listed(tools)])
         entries = [tool.entry for tool in offered.values()]
         template = self.model.template(entries, self.request_options or {}, self.stream)
         typed = None if answer_type is None else AnswerType(answer_type)
-        return Conversation(self, offered, Requests(template, typed), history)
+        return Conversation(self, offered, Requests(template, typed), history, needs)
 
 
 def _listed(tools: Offered | None) -> list[object]:

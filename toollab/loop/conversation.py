@@ -9,31 +9,36 @@ from typing import TYPE_CHECKING, Any, Self
 
 from toollab.display.card import Card
 from toollab.display.transcript import transcript_page, transcript_text
-from toollab.errors import ModelError, RoundLimitError
+from toollab.errors import ModelError, NoAnswerError, RoundLimitError
 from toollab.jsontext import Json
+from toollab.loop.answers import Answers
 from toollab.loop.awaiting import on_callers_loop, without_blocking
-from toollab.loop.calls import Runner, cut_to_limit, decision_of, refusal_of, to_run_together
+from toollab.loop.calls import (
+    Runner,
+    cut_to_limit,
+    decision_of,
+    fault_of,
+    notes_on,
+    refusal_of,
+    to_run_together,
+)
 from toollab.loop.cards import card_of
 from toollab.loop.context import cut_prompt_notes
 from toollab.loop.forcing import check_choice, ignored_choice_notes
-from toollab.loop.history import Entry, History
+from toollab.loop.history import Entry, History, offered_among
+from toollab.loop.needs import Needs
 from toollab.loop.order import check_order, checked_copy
 from toollab.loop.requests import Requests
 from toollab.loop.step import Step
+from toollab.loop.stragglers import Stragglers
 from toollab.loop.turns import Turns
-from toollab.models import Model, Reply, ToolCall, Watcher, repaired
+from toollab.models import Model, Reply, Template, ToolCall, Watcher, repaired
+from toollab.models.reply import CUT_OFF_NOTE, marked
 from toollab.tools import Tool, ToolResult
-from toollab.tools.answer_type import NOTHING_READ, Reading
 from toollab.tools.running import stop_if_cancelled
-from toollab.tools.tool import CURES
 
 if TYPE_CHECKING:
     from toollab.loop.chat import Chat
-
-NO_LONGER_OFFERED = (
-    "This tool was on offer when the model called it, and is not now. Saved data holds no code, "
-    "so give the tools again when you open it."
-)
 
 
 class Conversation:
@@ -49,10 +54,17 @@ class Conversation:
     """
 
     def __init__(
-        self, chat: "Chat", tools: dict[str, Tool], requests: Requests, history: History
+        self,
+        chat: "Chat",
+        tools: dict[str, Tool],
+        requests: Requests,
+        history: History,
+        needs: Needs,
     ) -> None:
         self.chat, self.tools = chat, dict(tools)
         self._requests, self._history, self._answer_type = requests, history, requests.answer_type
+        self._needs, self._answers = needs, Answers(self._answer_type, needs)
+        self._stragglers = Stragglers(history)
         self._runner = Runner(history.entries[-1].early_reads if history.entries else {})
         self._turns = Turns()
 
@@ -83,7 +95,7 @@ class Conversation:
             options: Request options for this one request, such as a forced `tool_choice`.
         """
         with self._turns.taken():
-            self._check_it_may_step(options)
+            self._check_it_may_step(approved, options)
             if pending := self.pending:
                 call = pending[0]
                 result = self._run_tool(call, None if approved is None else decision_of(approved))
@@ -111,15 +123,20 @@ class Conversation:
         return await without_blocking(step, self._turns)
 
     def _waits_for_approval(self) -> bool:
-        return any(call.needs_approval and not call.refusal for call in self.pending[:1])
+        return any(call.needs_approval for call in self.pending[:1]) and not self.obstacle
 
-    def _check_it_may_step(self, options: Json | None) -> None:
+    def _check_it_may_step(self, approved: bool | None, options: Json | None) -> None:
         stop_if_cancelled()
-        if self.fault:
-            raise ValueError(self.fault)
-        if not self.pending:
+        self._raise_any_obstacle()
+        is_pending = bool(self._history.unanswered())
+        if approved is not None and not is_pending:
+            raise ValueError(
+                "No call is waiting, so there is nothing to decide. Go on with run(pause=True), "
+                "and decide the call that is then pending[0]."
+            )
+        if not is_pending:
             self._check_the_model_may_reply()
-        if options and (self.pending or self.correction):
+        if options and (is_pending or self.correction):
             raise ValueError(
                 "The next step is the program's and sends no request, so it takes no options. "
                 "Step until it is the model's turn, and give them then."
@@ -127,15 +144,31 @@ class Conversation:
         if options:
             check_choice(options, self.tools)
 
+    def _raise_any_obstacle(self) -> None:
+        if unusable := self.fault or self._unmet_need():
+            raise ValueError(unusable)
+        if dead_end := self._answers.dead_end(self._history):
+            if bug := self._answers.reading(self._history).accident:
+                self._answers.forget(self._history)
+                raise bug
+            error = NoAnswerError(dead_end)
+            error.conversation = self
+            raise error
+
+    def _unmet_need(self) -> str:
+        return self._needs.unmet(self.tools, bool(self._answer_type), self._history)
+
     def _run_tool(self, call: ToolCall, approved: bool | None) -> ToolResult:
         try:
             if self._runner.has_begun(call):  # a read that began beside the one before it
                 self._runner.wait(call)
-            elif refusal := refusal_of(call, self.tools, approved, self.chat.approve):
+            elif refusal := refusal_of(
+                call, self.tools, approved, self.chat.approve, self._stragglers
+            ):
                 return refusal
             else:
-                calls = to_run_together(self.pending, self.tools)
-                self._runner.run(calls, self.tools, self.chat.model)
+                calls = to_run_together(self._history.unanswered(), self.tools)
+                self._runner.run(calls, self.tools, self.chat.model, self._stragglers)
         except KeyboardInterrupt:
             if self._runner.has_begun(call):  # it may have taken effect, so it must not run again
                 self._append_result(call, self._runner.result(call))
@@ -152,11 +185,15 @@ class Conversation:
 
     def _why_no_answer(self, rounds: int) -> str:
         if self._answer_type and self.correction:
+            misfit = self._answers.reading(self._history).misfit
             return (
                 f"After {rounds} rounds, the answer still does not fit {self._answer_type.name}. "
-                f"{self._reading().misfit} Read this error's .conversation, or raise max_rounds."
+                f"{misfit} Read this error's .conversation, or raise max_rounds."
             )
         cure = "Read the results in this error's .conversation to see why, or raise max_rounds."
+        replies = [entry for entry in self._history.entries if entry.role == "assistant"]
+        if CUT_OFF_NOTE in replies[-1].step.notes:
+            cure = "Its last reply was cut off at the token limit, so raise max_tokens."
         if self._requests.always_force_a_call:
             cure = (
                 "The chat's tool_choice forces a call in every round. "
@@ -175,14 +212,16 @@ class Conversation:
         reply.notes += cut_prompt_notes(reply, self._history)
         if options:
             reply.notes += ignored_choice_notes(options, reply)
-        return Entry(reply.message, _step_of(reply, reply.source), template)
+        return self._entry_of(reply, reply.source, template)
+
+    def _entry_of(self, reply: Reply, source: str, template: Template | None = None) -> Entry:
+        offered = offered_among(reply.calls, self.tools)
+        return Entry(reply.message, _step_of(reply, source), template, offered=offered)
 
     def _append_result(self, call: ToolCall, result: ToolResult, source: str = "program") -> None:
         content = cut_to_limit(result.content, self.chat.max_result_chars)
         message = {"role": "tool", "tool_call_id": call.id, "content": content}
-        notes = tuple(cure for cure in CURES if cure in result.traceback)
-        if call.name not in self.tools and self._history.last_offered(call.name):
-            notes += (NO_LONGER_OFFERED,)
+        notes = notes_on(result, self.chat.max_result_chars)
         step = Step(
             source, repairs=result.repairs, notes=notes, seconds=result.seconds, result=result
         )
@@ -216,9 +255,11 @@ class Conversation:
             check_order(message, self._history)
             if message["role"] == "assistant":
                 reply = repaired(message, self._history.call_ids)
-                self._append(Entry(reply.message, _step_of(reply, "you")))
+                self._append(self._entry_of(reply, "you"))
             elif message["role"] == "tool":
-                call = next(call for call in self.pending if call.id == message["tool_call_id"])
+                call = next(
+                    x for x in self._history.unanswered() if x.id == message["tool_call_id"]
+                )
                 self._append_result(call, ToolResult(message["content"]), "you")
             else:
                 self._append(Entry(message, Step("you")))
@@ -229,26 +270,40 @@ class Conversation:
         length = len(self._history.entries)
         if n is not None and not 0 <= n <= length:
             raise ValueError(f"fork(n) takes n from 0 to {length}, not {n}.")
-        return Conversation(self.chat, self.tools, self._requests, self._history.first(n))
+        fork = Conversation(
+            self.chat, self.tools, self._requests, self._history.first(n), self._needs
+        )
+        fork._answers, fork._stragglers = self._answers, self._stragglers
+        return fork
 
     def save(self, path: str | Path) -> None:
         """Write it to a JSON file, which `chat.load` opens. The file holds no code and no key."""
         from toollab.loop import saving  # building its schema would slow every start
 
-        saving.save(Path(path), self._history)
+        saving.save(Path(path), self.to_dict())
 
     def to_dict(self) -> Json:
         """What `save` would write, as plain data for a database. `chat.from_dict` opens it."""
         from toollab.loop import saving
 
-        return saving.to_dict(self._history)
+        gated = {name for name, tool in self.tools.items() if tool.needs_approval}
+        kind = self._answer_type.name if self._answer_type else self._needs.answer_type
+        needs = Needs(self._needs.approval | gated, kind, self.answer if kind else None)
+        return saving.to_dict(self._runner.begun, self._history.first(None), needs)
 
     # Reading
 
     @property
     def messages(self) -> list[Json]:
-        """A copy of the messages, as Chat Completions dicts."""
-        return [deepcopy(entry.message) for entry in self._history.entries]
+        """A copy of the messages, as Chat Completions dicts.
+
+        A pending call that was cut off or is unreadable has the extra key `not_to_run`.
+        """
+        messages = [deepcopy(entry.message) for entry in self._history.entries]
+        if waiting := {call.id: call for call in self._history.unanswered()}:
+            calls = messages[-1 - len(self._history.since("assistant"))]["tool_calls"]
+            calls[:] = [marked(x, waiting[x["id"]]) if x["id"] in waiting else x for x in calls]
+        return messages
 
     @property
     def steps(self) -> list[Step]:
@@ -262,36 +317,35 @@ class Conversation:
 
     @property
     def pending(self) -> list[ToolCall]:
-        """The calls that have no result yet."""
-        calls = []
-        for call in self._history.unanswered():
-            needs_approval = call.name in self.tools and self.tools[call.name].needs_approval
-            calls.append(replace(call, needs_approval=True) if needs_approval else call)
-        return calls
+        """The calls that have no result yet. If the next cannot run, it needs no approval."""
+        calls = self._history.unanswered()
+        return [
+            replace(call, needs_approval=True)
+            if self._needs_approval(call, call is calls[0])
+            else call
+            for call in calls
+        ]
+
+    def _needs_approval(self, call: ToolCall, is_next: bool) -> bool:
+        if not (call.name in self.tools and self.tools[call.name].needs_approval):
+            return call.name in self._needs.approval and self._history.was_offered(call.name)
+        # A later call is not checked yet, as the calls before it may make it valid.
+        return not (is_next and (self._runner.has_begun(call) or fault_of(call, self.tools)))
 
     @property
     def answer(self) -> str | None:
         """The model's last words, or a `return_direct` result. None until there is one."""
-        text = self._history.answer()
-        return None if text is None or self._reading().misfit else text
+        return None if self._answers.reading(self._history).misfit else self._history.answer()
 
     @property
     def parsed(self) -> Any:
         """The answer as an object of the `answer_type`. None until there is one that fits."""
-        return self._reading().value
+        return self._answers.reading(self._history).value
 
     @property
     def correction(self) -> str:
         """What the next step will tell the model, if its answer does not fit the `answer_type`."""
-        misfit = self._reading().misfit
-        if self._answer_type and misfit and self._history.entries[-1].role == "assistant":
-            return self._answer_type.correction(misfit)
-        return ""
-
-    def _reading(self) -> Reading:
-        if self._answer_type and (text := self._history.answer()) is not None:
-            return self._answer_type.read(text)
-        return NOTHING_READ
+        return self._answers.correction(self._history)
 
     @property
     def done(self) -> bool:
@@ -302,6 +356,11 @@ class Conversation:
     def fault(self) -> str:
         """Why an imported log cannot be sent. It is empty for any that can."""
         return self._history.fault
+
+    @property
+    def obstacle(self) -> str:
+        """Why the next step would raise: a `fault`, code not given again, or a hopeless answer."""
+        return self.fault or self._unmet_need() or self._answers.dead_end(self._history)
 
     @property
     def usage(self) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """The messages so far, each with what lies behind it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from concurrent.futures import Future
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -16,7 +16,7 @@ from toollab.tools import ToolResult
 Turn = tuple[Json, Json | None]  # a message, and the raw reply that must be sent back with it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Entry:
     """A message, its Step, and what only the loop needs to know of it."""
 
@@ -25,6 +25,7 @@ class Entry:
     template: Template | None = None  # the rest of the request, if a model wrote the message
     is_direct: bool = False  # a result that is the answer too
     early_reads: Mapping[str, Future[ToolResult]] = field(default_factory=dict)  # by call id
+    offered: frozenset[str] = frozenset()  # the tools that it calls, if they were then on offer
     fault: str = ""  # why a server would refuse this imported message
 
     @property
@@ -105,7 +106,6 @@ class History:
         for step in (entry.step for entry in self.entries):
             if step.usage:
                 totals.update(step.usage | usage_details(step.reply or {}))
-                totals["total_tokens"] += sum(step.usage.values())
         return dict(totals)
 
     def since(self, role: str) -> list[Entry]:
@@ -115,10 +115,9 @@ class History:
             start -= 1
         return self.entries[start:]
 
-    def last_offered(self, name: str) -> bool:
-        """Whether the request for the last reply offered a tool of this name."""
-        template = self.entries[-1 - len(self.since("assistant"))].template
-        return template is not None and any(t["function"]["name"] == name for t in template.tools)
+    def was_offered(self, name: str) -> bool:
+        """Whether the last reply called this tool while it was on offer."""
+        return name in self.entries[-1 - len(self.since("assistant"))].offered
 
     def unanswered(self) -> list[ToolCall]:
         """The calls of the last reply that have no result yet."""
@@ -128,6 +127,11 @@ class History:
                 return [call for call in entry.step.calls if call.id not in answered]
             answered.add(entry.message["tool_call_id"])
         return []
+
+
+def offered_among(calls: Iterable[ToolCall], tools: Container[str]) -> frozenset[str]:
+    """For an Entry with these calls."""
+    return frozenset(call.name for call in calls if call.name in tools)
 
 
 def _body_of_first(count: int, turns: list[Turn], template: Template) -> Json:

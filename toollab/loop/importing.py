@@ -1,12 +1,12 @@
 """Another program's Chat Completions log as a History. A fault is noted, and never refused."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from toollab.errors import ModelError
 from toollab.jsontext import Json, clip, dumps, plain_copy
-from toollab.loop.history import Entry, History
+from toollab.loop.history import Entry, History, offered_among
 from toollab.loop.order import fault_in_order
 from toollab.loop.step import Step
 from toollab.models import repaired
@@ -21,9 +21,9 @@ TEXT_PARTS = ("text", "refusal", "input_text", "output_text")
 EMPTY_CALLS = "Its tool_calls was an empty list, which OpenAI refuses. It has been left out."
 
 
-def history_of(log: Iterable[Any] | Json) -> History:
+def history_of(log: Iterable[Any] | Json, tools: Container[str]) -> History:
     """`log` holds dicts or the SDK's own messages, or is a whole request."""
-    importer = _Importer()
+    importer = _Importer(tools)
     for number, message in enumerate(_messages_in(log), 1):
         importer.add(_as_dict(message, number))
     return importer.history
@@ -53,8 +53,8 @@ def _as_dict(message: Any, number: int) -> Json:
 
 
 class _Importer:
-    def __init__(self) -> None:
-        self.history = History()
+    def __init__(self, tools: Container[str]) -> None:
+        self.history, self._tools = History(), tools
         self._ids: dict[str, str] = {}  # of the last reply's calls: theirs, and ours
 
     def add(self, given: Json) -> None:
@@ -91,7 +91,9 @@ class _Importer:
             self._ids = {text_of(theirs.get("id")): ours.id for theirs, ours in pairs}
         notes = (*reply.notes, EMPTY_CALLS) if calls == [] else reply.notes
         step = Step(SOURCE, calls=reply.calls, repairs=reply.repairs, notes=notes)
-        return Entry(reply.message, step, fault=fault)
+        return Entry(
+            reply.message, step, offered=offered_among(reply.calls, self._tools), fault=fault
+        )
 
     def _result(self, given: Json) -> Entry:
         theirs, text = text_of(given.get("tool_call_id")), _text(given.get("content"))

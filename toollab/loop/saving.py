@@ -1,24 +1,29 @@
 """A conversation as plain data or a JSON file, and back. The classes here are the file's schema."""
 
 import json
+from collections.abc import Mapping
+from concurrent.futures import Future
 from copy import deepcopy
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
 from toollab.errors import ModelError, SavedError
 from toollab.files import check_versioned, read_versioned, replace_file
 from toollab.jsontext import Json, clip, dumps, sendable
 from toollab.loop.calls import finished, result_so_far
-from toollab.loop.history import Entry, History
+from toollab.loop.history import Entry, History, offered_among
+from toollab.loop.needs import Needs
 from toollab.loop.order import check_order, checked_copy, fault_in_order
 from toollab.loop.step import Step
 from toollab.models import Template, ToolCall, repaired
 from toollab.models.rules import tool_faults
+from toollab.models.usage import usage_of, with_total
 from toollab.tools import ToolResult
 
-KIND, FORMAT = "saved conversation", 2  # 2 adds imported messages
+KIND, FORMAT = "saved conversation", 3  # 2 added imported messages; 3, needs and a total of tokens
 
 
 class _Saved(BaseModel):
@@ -70,6 +75,12 @@ class SavedUsage(_Saved):
 
     prompt_tokens: int
     completion_tokens: int
+    total_tokens: int | None = None
+
+    def opened(self, reply: Json | None) -> dict[str, int]:
+        """Before format 3, the server's own total was kept only in its reply."""
+        total = self.total_tokens or (usage_of(reply or {}) or {}).get("total_tokens", 0)
+        return with_total(self.prompt_tokens, self.completion_tokens, total)
 
 
 class SavedStep(_Saved):
@@ -85,9 +96,10 @@ class SavedStep(_Saved):
     seconds: float
     result: SavedResult | None
     direct: bool
-    ahead: dict[str, SavedResult]  # the reads that ran early, by call id
+    ahead: dict[str, SavedResult]  # the calls that have begun and have no message yet, by id
     template: NonNegativeInt | None  # a place in the file's list of templates
-    fault: str = Field("", exclude_if=lambda fault: not fault)
+    fault: str = ""
+    offered: list[str] | None = None  # before format 3, only the template tells
 
 
 class SavedTemplate(_Saved):
@@ -101,6 +113,14 @@ class SavedTemplate(_Saved):
     provider: str = "custom"
 
 
+class SavedNeeds(_Saved):
+    """The Needs."""
+
+    approval: list[str]
+    answer_type: str
+    fitting_answer: str | None
+
+
 class SavedConversation(_Saved):
     """The whole file. Message i goes with step i."""
 
@@ -109,26 +129,37 @@ class SavedConversation(_Saved):
     messages: list[Json]
     steps: list[SavedStep]
     templates: list[SavedTemplate]
+    needs: SavedNeeds | None = None  # before format 3, nothing tells
 
 
-def save(path: Path, history: History) -> None:
+def save(path: Path, data: Json) -> None:
     """Replace the file, all at once."""
-    replace_file(path, dumps(to_dict(history), indent=1))
+    replace_file(path, dumps(data, indent=1))
 
 
-def to_dict(history: History) -> Json:
-    """Plain data, which shares nothing with the history."""
+def to_dict(begun: Mapping[str, Future[ToolResult]], history: History, needs: Needs) -> Json:
+    """Plain data, which shares nothing with the history.
+
+    A call that has `begun` and is still running is saved as interrupted, so no copy runs it again.
+    """
+    entries = list(history.entries)
+    if running := {call.id: begun[call.id] for call in history.unanswered() if call.id in begun}:
+        entries[-1] = replace(entries[-1], early_reads={**entries[-1].early_reads, **running})
     templates: list[Template] = []
-    for entry in history.entries:
+    for entry in entries:
         if entry.template and entry.template not in templates:
             templates.append(entry.template)
-    has_imports = any(entry.step.source == "imported" for entry in history.entries)
     saved = SavedConversation(
         kind=KIND,
-        format=FORMAT if has_imports else 1,  # so that an earlier release opens what it can
-        messages=[entry.message for entry in history.entries],
-        steps=[_saved_step(entry, templates) for entry in history.entries],
+        format=FORMAT,
+        messages=[entry.message for entry in entries],
+        steps=[_saved_step(entry, templates) for entry in entries],
         templates=[SavedTemplate(**vars(template)) for template in templates],
+        needs=SavedNeeds(
+            approval=sorted(needs.approval),
+            answer_type=needs.answer_type,
+            fitting_answer=needs.fitting_answer,
+        ),
     )
     plain: Json = json.loads(sendable(dumps(saved.model_dump())))
     return plain
@@ -151,15 +182,16 @@ def _saved_step(entry: Entry, templates: list[Template]) -> SavedStep:
         ahead={call_id: SavedResult.of(result) for call_id, result in early.items()},
         template=templates.index(entry.template) if entry.template else None,
         fault=entry.fault,
+        offered=sorted(entry.offered),
     )
 
 
-def load(path: Path) -> History:
+def load(path: Path) -> tuple[History, Needs]:
     """Open a file, or raise a ValueError that says where it is damaged."""
     return _opened(read_versioned(path, KIND, FORMAT), str(path))
 
 
-def from_dict(data: Json) -> History:
+def from_dict(data: Json) -> tuple[History, Needs]:
     """Open what `to_dict` gave, or raise a ValueError that says where it is damaged."""
     if not isinstance(data, dict):
         raise ValueError(
@@ -169,15 +201,24 @@ def from_dict(data: Json) -> History:
     return _opened(deepcopy(check_versioned(data, "The dict", KIND, FORMAT)), "The dict")
 
 
-def _opened(content: Json, name: str) -> History:
+def _opened(content: Json, name: str) -> tuple[History, Needs]:
     try:
-        return _history_of(SavedConversation.model_validate(content))
+        saved = SavedConversation.model_validate(content)
+        return _history_of(saved), _needs_of(saved)
     except ValidationError as error:
         first = error.errors()[0]
         fault = f"{clip('.'.join(map(str, first['loc'])))}: {first['msg']}."
     except (ValueError, ModelError) as error:
         fault = str(error)
     raise ValueError(f"{name} is a damaged conversation, at {fault} Use another copy.")
+
+
+def _needs_of(saved: SavedConversation) -> Needs:
+    if needs := saved.needs:
+        return Needs(frozenset(needs.approval), needs.answer_type, needs.fitting_answer)
+    if saved.format >= 3:
+        raise ValueError("needs: they are missing.")
+    return Needs()
 
 
 def _history_of(saved: SavedConversation) -> History:
@@ -223,14 +264,17 @@ def _entry_of(message: Json, saved: SavedStep, templates: list[Template]) -> Ent
         calls=tuple(ToolCall(**dict(call)) for call in saved.calls),
         repairs=tuple(saved.repairs),
         notes=tuple(saved.notes),
-        usage=dict(saved.usage) if saved.usage else None,
+        usage=saved.usage.opened(saved.reply) if saved.usage else None,
         seconds=saved.seconds,
         result=saved.result.opened() if saved.result else None,
     )
+    template = None if saved.template is None else templates[saved.template]
+    in_request = [one["function"]["name"] for one in template.tools] if template else []
     return Entry(
         message,
         step,
-        template=None if saved.template is None else templates[saved.template],
+        template=template,
+        offered=offered_among(step.calls, in_request if saved.offered is None else saved.offered),
         is_direct=saved.direct,
         early_reads={call_id: finished(read.opened()) for call_id, read in saved.ahead.items()},
         fault=saved.fault,
@@ -245,7 +289,7 @@ def _check_parts_agree(entry: Entry, earlier: History) -> None:
     if entry.template and entry.role != "assistant":
         raise ValueError("Only a model's message has a request behind it.")
     answered = entry.message.get("tool_call_id")
-    waiting = {call.id for call in earlier.unanswered() if call.id != answered}
+    waiting = {call.id for call in (*earlier.unanswered(), *step.calls) if call.id != answered}
     if not entry.early_reads.keys() <= waiting:
         raise ValueError("It holds the result of a call that is not waiting.")
     if not _calls_agree(entry, earlier):

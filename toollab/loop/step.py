@@ -21,7 +21,7 @@ class Step:
         calls: The tool calls that the message asks for.
         repairs: What toollab changed so that the conversation could go on.
         notes: What you should know of it, such as that it was cut off.
-        usage: `prompt_tokens` and `completion_tokens`, if the server gave them.
+        usage: `prompt_tokens`, `completion_tokens` and `total_tokens`, if the server gave them.
         seconds: How long the model or the tool took.
         result: For a tool's message, the ToolResult, with what the model is not told.
     """

@@ -8,8 +8,6 @@ from toollab.jsontext import Json, clip, dumps
 from toollab.models.failures import refuse_error_body
 from toollab.models.stream import join_stream
 
-USAGE = ("prompt_tokens", "completion_tokens")
-
 
 def endpoint(client: Any) -> Any:
     """The part of the SDK that speaks this API."""

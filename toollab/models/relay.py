@@ -53,5 +53,5 @@ def _as_completion(reply: Reply) -> Json:
         "created": int(time.time()),
         "model": reply.model,
         "choices": [{"index": 0, "message": reply.message, "finish_reason": finish_reason}],
-        "usage": reply.usage and reply.usage | {"total_tokens": sum(reply.usage.values())},
+        "usage": reply.usage,
     }

@@ -17,6 +17,9 @@ LOOKS_LIKE_A_CALL = re.compile(
 CUT_OFF = "Your reply was cut off at the token limit, so this call was not run. Send a shorter one."
 FILTERED = "A content filter stopped your reply, so this call was not run."
 CUT_OFF_NOTE = "The reply was cut off at the token limit."
+FILTERED_NOTE = "The provider's content filter stopped this reply."
+REFUSED_NOTE = "The model refused. This is its refusal, and not an answer to the question."
+NOT_TO_RUN = "not_to_run"  # see `marked`
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,31 @@ def repaired(sent: Json, used_ids: Collection[str], finish_reason: object = None
     text = text_of(sent.get("content")) or text_of(sent.get("refusal"))
     message["content"] = text or (None if calls else "")
     notes = _notes(text, bool(calls), finish_reason)
+    if not calls and (holds_a_refusal(sent) or finish_reason == "refusal"):
+        notes = (REFUSED_NOTE, *notes)
     return Reply(message, tuple(calls), tuple(repairs), notes, finish_reason=finish_reason)
+
+
+def holds_a_refusal(sent: Json) -> bool:
+    """It comes in a field of its own, or as a part of the content."""
+    parts = sent["content"] if isinstance(sent.get("content"), list) else []
+    return any(isinstance(one, dict) and one.get("refusal") for one in (sent, *parts))
+
+
+def marked(entry: Json, call: ToolCall) -> Json:
+    """A message's call, with what its valid stand-in hides, so that a copy is refused too."""
+    if not call.refusal and _stand_in(call.arguments) == call.arguments:
+        return entry
+    return entry | {NOT_TO_RUN: {"arguments": call.arguments, "reason": call.refusal}}
+
+
+def _stand_in(arguments: str) -> str:
+    """What the history holds for these arguments."""
+    try:
+        read_arguments(arguments)
+    except ValueError:
+        return "{}"
+    return arguments
 
 
 def text_of(content: Any) -> str:
@@ -123,6 +150,9 @@ def _repaired_call(
         repairs.append(f"The name {clip(name, 80)!r} is not valid; the history has {safe_name}.")
 
     arguments = function.get("arguments")
+    match entry.get(NOT_TO_RUN):  # it lapses if the arguments have been corrected since
+        case {"arguments": str(came), "reason": str(reason)} if _stand_in(came) == arguments:
+            arguments, refusal = came, refusal or reason
     if not isinstance(arguments, str):
         if arguments is not None:
             repairs.append("The arguments came as a JSON value, and were turned into text.")
@@ -135,7 +165,7 @@ def _repaired_call(
         safe_arguments = "{}"
         repairs.append(f"The arguments {error}, so the history has {{}} in their place.")
 
-    kept = {key: value for key, value in entry.items() if key != "index"}
+    kept = {key: value for key, value in entry.items() if key not in ("index", NOT_TO_RUN)}
     function = function | {"name": safe_name, "arguments": safe_arguments}
     kept = {"id": call_id, "type": "function"} | kept
     kept |= {"id": call_id, "type": "function", "function": function}
@@ -147,7 +177,7 @@ def _notes(text: str, has_calls: bool, finish_reason: object) -> tuple[str, ...]
     if finish_reason == "length":
         notes.append(CUT_OFF_NOTE)
     if finish_reason == "content_filter":
-        notes.append("The provider's content filter stopped this reply.")
+        notes.append(FILTERED_NOTE)
     if not has_calls and not text.strip():
         notes.append("The reply is empty. Some servers drop a call that they cannot parse.")
     if not has_calls and LOOKS_LIKE_A_CALL.search(text):

@@ -6,9 +6,7 @@ from typing import Any
 from toollab.errors import ModelError
 from toollab.jsontext import Json, clip, dumps
 from toollab.models.failures import UNFINISHED, refuse_error_body
-from toollab.models.reply import text_of
-
-USAGE = ("input_tokens", "output_tokens")
+from toollab.models.reply import holds_a_refusal, text_of
 
 
 def endpoint(client: Any) -> Any:
@@ -104,14 +102,15 @@ def _is_half_a_call(item: Json) -> bool:
 
 
 def _message(output: Iterable[Json]) -> Json:
-    text, calls = "", []
+    text, calls, is_refusal = "", [], False
     for item in output:
         if item["type"] == "message":
             text += text_of(item.get("content"))
+            is_refusal |= holds_a_refusal(item)
         elif item["type"] == "function_call":
             function = {key: item.get(key) for key in ("name", "arguments")}
             calls.append({"id": item.get("call_id"), "function": function})
-    return {"content": text, "tool_calls": calls}
+    return {"content": text, "tool_calls": calls} | ({"refusal": text} if is_refusal else {})
 
 
 def collect(events: Iterable[Json], watch: Callable[[Json], None]) -> Json:

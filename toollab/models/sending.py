@@ -10,6 +10,7 @@ from toollab.jsontext import Json, plain_copy, sendable
 from toollab.models.client import NO_KEY
 from toollab.models.failures import failure_of, refuse_error_body, shortened
 from toollab.models.reply import Reply, repaired
+from toollab.models.usage import usage_of
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -41,7 +42,7 @@ class Sending:
                 raise
             failure = failure_of(error, provider, self._client.base_url.netloc.decode())
         else:
-            reply.raw, reply.usage = raw, self._usage(raw)
+            reply.raw, reply.usage = raw, usage_of(raw)
             return reply
         failure.args = (shortened(sendable(_hide(self._client.api_key, failure.args[0]))),)
         failure.__context__ = None  # the SDK's error may quote the key
@@ -74,15 +75,6 @@ class Sending:
         key, copy = self._client.api_key, plain_copy(data)
         hidden: Json = _hidden_in(copy, key) if _is_secret(key) else copy
         return hidden
-
-    def _usage(self, raw: Json) -> dict[str, int] | None:
-        usage = raw.get("usage")
-        if not isinstance(usage, dict):
-            return None
-        tokens_in, tokens_out = (usage.get(name) for name in self._api.USAGE)
-        if type(tokens_in) is not int or type(tokens_out) is not int:
-            return None
-        return {"prompt_tokens": tokens_in, "completion_tokens": tokens_out}
 
 
 def _is_secret(key: str) -> bool:

@@ -9,11 +9,14 @@ from pydantic import BaseModel, PydanticUserError, TypeAdapter, ValidationError
 
 from toollab.errors import DefinitionError, ToolError
 from toollab.jsontext import Json, dumps, parse
+from toollab.tools.accidents import AccidentError
 from toollab.tools.arguments import Checker
 from toollab.tools.portable import for_providers, simplified, without_null_defaults
 from toollab.tools.strict import make_strict
 
 FENCE = re.compile(r"\A```(?:json)?|```\Z", re.IGNORECASE)
+# Some templates write the opening tag themselves, so that the reply has only the closing one.
+REASONING = re.compile(r"\A.*?(?:</(?:think|thinking|thought|reasoning)>|\[/THINK\])", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Reading:
 
     value: Any = None
     misfit: str = ""
+    accident: BaseException | None = None  # what went wrong inside a validator
+    is_final: bool = False  # no retry can cure it, so the model is not told
 
 
 NOTHING_READ = Reading()
@@ -35,7 +40,6 @@ class AnswerType:
         self.name: str = kind.__name__
         self._schema = without_null_defaults(whole)
         self._checker = Checker(self.name, whole, strict=True, is_hand_written=False, noun="field")
-        self._readings: dict[str, Reading] = {}  # so that a validator runs once for each answer
         safe_name = re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:64]
         form: Json = {"name": safe_name, "schema": self._schema}
         with suppress(DefinitionError):  # an open dict has no strict form, and is checked here
@@ -43,21 +47,25 @@ class AnswerType:
         self.response_format: Json = {"type": "json_schema", "json_schema": form}
 
     def read(self, text: str) -> Reading:
-        """Check an answer. A Markdown fence around it is no fault."""
-        if text not in self._readings:
-            self._readings[text] = self._read(FENCE.sub("", text.strip()))
-        return self._readings[text]
-
-    def _read(self, text: str) -> Reading:
-        if not _is_an_object(text):
+        """Check an answer. Reasoning before it, or a Markdown fence around it, is no fault."""
+        bare = (FENCE.sub("", one.strip()) for one in (text, REASONING.sub("", text)))
+        if (written := next(filter(_is_an_object, bare), None)) is None:
             return Reading(misfit="It is not one JSON object.")
         try:
-            fields, _ = self._checker.read(text)
-            return Reading(self._adapter.validate_json(dumps(fields)))
+            return Reading(self._converted(self._checker.read(written)[0]))
+        except AccidentError as error:
+            return Reading(misfit=str(error), accident=error.__cause__)
         except ToolError as error:
             return Reading(misfit=str(error))
+        except Exception as error:
+            return Reading(misfit="It could not be checked.", accident=error, is_final=True)
+
+    def _converted(self, fields: Json) -> Any:
+        try:
+            return self._adapter.validate_json(dumps(fields))
         except ValidationError as error:
-            return Reading(misfit=str(self._checker.wording.of_conversion(error, fields)))
+            refusal = self._checker.wording.of_conversion(error, fields)
+        raise refusal
 
     def correction(self, misfit: str) -> str:
         """What the model is told. It holds the schema, which some servers never show it."""

@@ -31,6 +31,7 @@ def tool(
     return_direct: bool = ...,
     result_converter: Callable[[Any], object] | None = ...,
     read_only: bool = ...,
+    thread_safe: bool = ...,
     needs_approval: bool = ...,
     timeout: float | None = ...,
     strict: bool = ...,
@@ -43,6 +44,7 @@ def tool(
     return_direct: bool = ...,
     result_converter: Callable[[Any], object] | None = ...,
     read_only: bool = ...,
+    thread_safe: bool = ...,
     needs_approval: bool = ...,
     timeout: float | None = ...,
     strict: bool = ...,
@@ -56,6 +58,7 @@ def tool(
     return_direct: bool = OFF,
     result_converter: Callable[[Any], object] | None = OFF,
     read_only: bool = OFF,
+    thread_safe: bool = OFF,
     needs_approval: bool = OFF,
     timeout: float | None = OFF,
     strict: bool = OFF,
@@ -76,15 +79,18 @@ def tool(
         description: What it does, and when to use it. The default is the docstring.
         return_direct: The result is the answer, and the model is not asked again.
         result_converter: Is applied to the return value, before that becomes text.
-        read_only: A promise that it changes nothing, so that calls may run side by side.
+        read_only: A promise that it changes nothing. Async reads then run side by side.
+        thread_safe: With read_only, a promise that lets a blocking tool do so too, in threads.
         needs_approval: A call waits for a decision, and is declined if nobody can give one.
-        timeout: Seconds to wait. An async tool is then cancelled; a blocking one goes on.
+        timeout: Seconds to wait. An async tool is then cancelled. A blocking one goes on in its
+            thread, and its conversation starts no other call until it ends.
         strict: Send the schema in OpenAI's strict form.
     """
     every_option: Json = {
         "return_direct": return_direct,
         "result_converter": result_converter,
         "read_only": read_only,
+        "thread_safe": thread_safe,
         "needs_approval": needs_approval,
         "timeout": timeout,
         "strict": strict,

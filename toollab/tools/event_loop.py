@@ -59,6 +59,11 @@ class Awaiting(Generic[T]):
 
     def _make_task(self) -> None:
         self._task = self._loop.create_task(self._await_it())
+        self._task.add_done_callback(self._end_if_it_never_began)
+
+    def _end_if_it_never_began(self, _: object) -> None:
+        if not self.outcome.done():
+            self.outcome.set_exception(asyncio.CancelledError())
 
     def _cancel_task(self) -> None:
         if self._task:

@@ -21,6 +21,7 @@ T = TypeVar("T")
 SECONDS_BETWEEN_LOOKS = 0.05  # on Windows, an interrupt is noticed only between waits
 
 _cancelled: ContextVar[tuple[threading.Event, ...]] = ContextVar("cancelled", default=())
+_keepers: ContextVar[tuple[Callable[[Future[Any]], None], ...]] = ContextVar("keepers", default=())
 
 
 def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
@@ -29,32 +30,53 @@ def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
     too_late = ToolError(f"The tool timed out after {timeout} seconds. It may still take effect.")
     if IN_BROWSER:
         return call_without_threads(work, deadline, too_late)
-    if timeout is None:
-        value = interruptibly(work)
-    else:
-        working = in_thread(work)
-        if not wait_for(working, deadline):
-            raise too_late
-        value = working.result()
+    value = (
+        interruptibly(work) if timeout is None else outcome_of(in_thread(work), deadline, too_late)
+    )
     if not inspect.isawaitable(value):
         return value
     awaiting = Awaiting(value)
     try:
         awaiting.start()
-        if not wait_for(awaiting.outcome, deadline):
-            raise too_late
+        return outcome_of(awaiting.outcome, deadline, too_late)
     finally:
         awaiting.cancel()
-    return awaiting.outcome.result()
 
 
 def interruptibly(work: Callable[[], T]) -> T:
     """Do work that blocks. A cancelled task cannot interrupt it, and so must leave it behind."""
     if callers_loop.get() is None or inspect.iscoroutinefunction(work):
         return work()
-    working = in_worker(work)
-    wait_for(working)
+    return outcome_of(in_worker(work))
+
+
+def outcome_of(
+    working: Future[T], deadline: float = math.inf, too_late: Exception | None = None
+) -> T:
+    """Wait for it. If the wait is given up, whoever must not overlap with it is told."""
+    try:
+        if not wait_for(working, deadline):
+            raise too_late or TimeoutError
+    except BaseException:
+        for keep in _keepers.get():
+            keep(working)
+        raise
     return working.result()
+
+
+@contextmanager
+def keeping_track(keep: Callable[[Future[Any]], None]) -> Iterator[None]:
+    """Give `keep` any work that this block starts, at any depth, and then stops waiting for."""
+    token = _keepers.set((*_keepers.get(), keep))
+    try:
+        yield
+    finally:
+        _keepers.reset(token)
+
+
+def is_tracked() -> bool:
+    """Whether anyone needs to know when work that is given up on here has ended."""
+    return bool(_keepers.get())
 
 
 def in_thread(work: Callable[[], T]) -> Future[T]:

@@ -22,9 +22,9 @@ from toollab.tools.signature import signature_of
 from toollab.tools.wrapping import layers
 
 SQLITE_IN_A_THREAD = (
-    "This tool ran in another thread, as read_only, async and timed tools may do, and any under "
-    "run_async. A SQLite connection works only in the thread that opened it. Open one inside the "
-    "tool, or open it with sqlite3.connect(..., check_same_thread=False)."
+    "This tool ran in another thread, as thread_safe, async and timed tools may do, and any under "
+    "run_async. A SQLite connection works only in the thread that opened it, so open one inside "
+    "the tool. To share one, it needs check_same_thread=False, and a lock around each use."
 )
 ANOTHER_EVENT_LOOP = (
     "This tool used something that belongs to another event loop. To run async tools on your "
@@ -38,6 +38,7 @@ DEFAULTS: Json = {
     "return_direct": False,
     "result_converter": None,
     "read_only": False,
+    "thread_safe": False,
     "needs_approval": False,
     "timeout": None,
     "strict": False,
@@ -69,9 +70,11 @@ class Tool:
         function: Is given the checked arguments, by keyword. It may be async.
         return_direct: The result is the answer, and the model is not asked again.
         result_converter: Is applied to the return value, before that becomes text.
-        read_only: A promise that it changes nothing, so that calls may run side by side.
+        read_only: A promise that it changes nothing. Async reads then run side by side.
+        thread_safe: With read_only, a promise that lets a blocking tool do so too, in threads.
         needs_approval: A call waits for a decision, and is declined if nobody can give one.
-        timeout: Seconds to wait. An async tool is then cancelled; a blocking one goes on.
+        timeout: Seconds to wait. An async tool is then cancelled. A blocking one goes on in its
+            thread, and its conversation starts no other call until it ends.
         strict: Send the schema in OpenAI's strict form.
 
     Attributes:
@@ -84,6 +87,7 @@ class Tool:
     return_direct: bool = OFF
     result_converter: Callable[[Any], object] | None = OFF
     read_only: bool = OFF
+    thread_safe: bool = OFF
     needs_approval: bool = OFF
     timeout: float | None = OFF
     strict: bool = OFF
@@ -109,6 +113,11 @@ class Tool:
     def name(self) -> str:
         """The name by which a model calls it."""
         return self.definition.name
+
+    @property
+    def may_overlap(self) -> bool:
+        """Whether a call to it may run beside other such calls."""
+        return bool(self.read_only and (self.thread_safe or _is_async(self.function)))
 
     def run(self, arguments: str | Json = "{}") -> ToolResult:
         """Check the JSON text that a model sent, call the function, and word the outcome.
@@ -242,6 +251,12 @@ def asked_for_by_a_model(tool: Tool) -> Iterator[None]:
         yield
     finally:
         _asked_for.reset(token)
+
+
+def _is_async(function: Any) -> bool:
+    """A blocking decorator around an async function is blocking code too."""
+    body = next(one for one in layers(function) if not isinstance(one, Tool | partial))
+    return any(map(inspect.iscoroutinefunction, (body, type(body).__call__)))
 
 
 def _as_text(arguments: str | Json) -> str:

@@ -194,7 +194,7 @@ class Stepper(View):
                 self._drawn[card] = card_html(card, timed=True)
         drawn = lanes([*(self._drawn[card] for card in cards), *arriving])
         scrolling = tag("div", drawn, css="tl-scroll", tabindex="0")
-        self._transcript.value = panel(scrolling, running_total(shown.usage))
+        self._transcript.value = panel(scrolling, running_total(shown.usage, cards))
 
     def render(self) -> None:
         """Bring every part up to date with the cursor."""

@@ -60,12 +60,13 @@ class Walk:
     def models_turn(self) -> bool:
         """Whether the model writes the next message."""
         shown = self.shown
-        return not (shown.pending or shown.done or shown.correction or shown.fault)
+        return not (shown.pending or shown.done or shown.correction or shown.obstacle)
 
     @property
     def gated_call(self) -> ToolCall | None:
         """The call that is waiting for Allow or Deny."""
-        return None if self.looking_back or self.is_stuck else _needing_approval(self.conversation)
+        is_held = self.looking_back or self.conversation.obstacle
+        return None if is_held else _needing_approval(self.conversation)
 
     @property
     def decision(self) -> bool | None:
@@ -179,6 +180,8 @@ class Walk:
             return "user", f"You decide whether {call.name} may run with {clip(call.arguments)}."
         if self.at_end:
             return "user", "The user has the answer, so the loop stops."
+        if obstacle := self.conversation.obstacle:
+            return "program", f"The program stops here. {obstacle}"
         return self._move_of_the_loop()
 
     def _past_event(self, step: Step) -> tuple[str, str]:

@@ -45,7 +45,7 @@ def defines_more(cell: str, stub: str) -> bool:
 def _outline(thing: Any) -> object:
     if isinstance(thing, Tool):
         options = [thing.return_direct, thing.read_only, thing.needs_approval, thing.strict]
-        more = [thing.timeout, thing.result_converter]
+        more = [thing.thread_safe, thing.timeout, thing.result_converter]
         return [thing.definition, options, more, _outline(thing.function)]
     if isinstance(thing, FunctionType):
         docstring = inspect.cleandoc(thing.__doc__ or "")  # getdoc may find an inherited one
