@@ -128,26 +128,148 @@ def test_a_saved_log_of_format_2_opens_and_cannot_lose_its_fault():
         Chat(scripted()).from_dict(data)
 
 
-ODD = st.sampled_from([None, "", "a", 7, [], [7], {}, parts("x"), [{"type": 7}], [{"id": "a"}]])
+def uses(*ids):
+    content = [{"type": "tool_use", "id": one, "name": "ping", "input": {}} for one in ids]
+    return {"role": "assistant", "content": [*parts("Wait."), *content]}
+
+
+def told(*ids, **more):
+    content = [{"type": "tool_result", "tool_use_id": x, "content": x} | more for x in ids]
+    return {"role": "user", "content": content}
+
+
+def item(call_id, **more):
+    return {"type": "function_call", "call_id": call_id, "name": "ping", "arguments": "{}"} | more
+
+
+def output(call_id):
+    return {"type": "function_call_output", "call_id": call_id, "output": call_id}
+
+
+DEVELOPER = {"role": "developer", "content": "Hurry."}
+REASONING = {"type": "reasoning", "id": "rs_1", "summary": []}
+SAID = {
+    "type": "message",
+    "role": "assistant",
+    "content": [{"type": "output_text", "text": "Wait."}],
+}
+THOUGHT = {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm."}]}
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        {"system": parts("Hurry."), "messages": [USER, uses("a", "b"), told("b", "a")]},
+        {"system": "Hurry.", "messages": [USER, THOUGHT, uses("a", "b"), told("b"), told("a")]},
+        [DEVELOPER, USER, REASONING, SAID, item("a"), item("b"), output("b"), output("a")],
+        {"instructions": "Hurry.", "input": [USER, item("a"), SAID, item("b"), *map(output, "ba")]},
+        [DEVELOPER, USER, item("a"), item("b"), SAID, output("b"), REASONING, output("a")],
+    ],
+)
+def test_the_other_two_formats_are_read(log):
+    conversation = opened(log, "done")
+    assert conversation.messages == [
+        {"role": "system", "content": "Hurry."},
+        USER,
+        asks("a", "b") | {"content": "Wait."},
+        result("b", "b"),
+        result("a", "a"),
+    ]
+    check_chat(conversation.run().steps[-1].request)
+
+
+@pytest.mark.parametrize(
+    ("log", "words"),
+    [
+        ([USER, uses("a"), USER], "before the result of a"),
+        ([USER, uses("a"), ANSWER], "before the result of a"),
+        ([USER, uses("a", "b"), told("a"), ANSWER], "before the result of b"),
+        ([USER, uses("a"), USER | {"content": parts("Well?") + told("a")["content"]}], "before"),
+        ([USER, told("a")], "not waiting"),
+        ([USER, item("a"), USER], "before the result of a"),
+        ([USER, item("a"), SAID], "before the result of a"),
+        ([USER, item("a", id="fc_1"), output("fc_1")], "not waiting"),
+        ([USER, asks("a"), result("a"), asks("a"), result("call_0001")], "not waiting"),
+    ],
+)
+def test_a_fault_is_found_in_any_format(log, words):
+    assert words in opened(log).fault
+
+
+def test_what_chat_completions_has_no_place_for_is_named():
+    custom = {"type": "custom_tool_call", "call_id": "c", "name": "sql", "input": "select 1"}
+    answered = output("c") | {"type": "custom_tool_call_output"}
+    conversation = opened([USER, REASONING, {"type": "web_search_call"}, custom, answered, SAID])
+    assert conversation.steps[1].calls[0].arguments == '{"input": "select 1"}'
+    said = " ".join(conversation.steps[1].repairs)
+    assert all(name in said for name in ("reasoning", "web_search_call", "custom_tool_call"))
+    assert conversation.answer == "Wait."
+    assert opened([USER, uses("a"), told("a", is_error=True)]).steps[2].result.is_error
+    for cut in (item("a", status="incomplete"), uses("a") | {"stop_reason": "max_tokens"}):
+        assert "cut off" in results(opened([USER, cut]).step())[0]
+    assert opened([USER, SAID | {"id": "msg_1"}]).messages[1] == ANSWER | {"content": "Wait."}
+    assert opened({"input": "go"}).messages == [USER]
+
+
+@pytest.mark.parametrize(
+    ("log", "name"),
+    [
+        ({"contents": [{"role": "user", "parts": [{"text": "go"}]}]}, "Gemini"),
+        ([USER, {"role": "model", "parts": [{"functionCall": {"name": "ping"}}]}], "Gemini"),
+        ([USER, ANSWER | {"content": [{"toolUse": {"name": "ping"}}]}], "Bedrock"),
+        ([USER, ANSWER | {"content": [{"type": "tool-call", "toolName": "ping"}]}], "Vercel"),
+        ([{"type": "human", "data": {"content": "go"}}], "LangChain"),
+        ([{"kind": "request", "parts": [{"part_kind": "user-prompt"}]}], "Pydantic AI"),
+        ([{"from": "human", "value": "go"}], "ShareGPT"),
+        ([Path()], "pathlib"),
+        (Chat(scripted()).start("go").to_dict(), "from_dict"),
+    ],
+)
+def test_any_other_format_is_refused_by_name(log, name):
+    with pytest.raises(ValueError, match=name):
+        opened(log)
+
+
+def test_each_result_stays_beside_its_call():
+    two = {"role": "assistant", "tool_calls": [entry("a", "ping", "{}"), entry("b", "total", "{}")]}
+    by_name = [{"role": "function", "name": name, "content": name} for name in ("total", "ping")]
+    clash = two | {"tool_calls": [entry("a", "ping", "{}"), entry("call_0001", "total", "{}")]}
+    log = [USER, two, *by_name, clash, result("call_0001", "total"), result("a", "ping"), DEVELOPER]
+    first = opened(log, "done").run()
+    again = first.chat.from_dict(first.to_dict())
+    names = {asked.id: asked.name for step in again.steps for asked in step.calls}
+    pairs = [
+        (names[x["tool_call_id"]], x["content"]) for x in again.messages if x["role"] == "tool"
+    ]
+    assert pairs == [("total", "total"), ("ping", "ping")] * 2
+
+
+ODD = st.sampled_from(
+    [None, "", " ", "a", 7, [], [7], {}, parts("x"), [{"type": 7}], [{"id": "a"}], {"id": "a"}]
+)
+KEYS = ["role", "content", "tool_calls", "tool_call_id", "type", "call_id", "name", "arguments"]
 MESSAGES = st.builds(
     lambda sound, changes: sound | changes,
-    st.sampled_from([USER, ANSWER, asks("a"), asks("a", "b"), result("a"), result("b")]),
-    st.dictionaries(
-        st.sampled_from(["role", "content", "tool_calls", "tool_call_id"]), ODD, max_size=1
+    st.sampled_from(
+        [USER, ANSWER, DEVELOPER, asks("a"), asks("a", "b"), result("a"), result("b")]
+        + [uses("a"), told("a"), THOUGHT, item("a"), output("a"), REASONING, SAID]
     ),
+    st.dictionaries(st.sampled_from([*KEYS, "function_call", "refusal"]), ODD, max_size=1),
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=150)
 @given(st.lists(MESSAGES, max_size=5))
 def test_any_log_opens_saves_shows_and_sends_only_what_is_valid(rest):
     conversation = opened([USER, *rest], "done")
     assert conversation.chat.from_dict(conversation.to_dict()).cards == conversation.cards
     if not conversation.fault and not conversation.done:
-        check_chat(conversation.fork().run().steps[-1].request)
+        finished = conversation.fork().run()
+        check_chat(finished.steps[-1].request)
+        assert finished.chat.from_dict(finished.to_dict()).messages == finished.messages
     view = Stepper(conversation)
     control(view, "Request and reply").value = True
-    for _ in rest:
+    for _ in conversation.messages[1:]:
         press(view, "Back")
         assert not view.problem.value
 

@@ -109,8 +109,9 @@ class Chat:
     def from_messages(
         self, messages: list[Any], tools: Offered | None = None, *, answer_type: type | None = None
     ) -> Conversation:
-        """Open another program's Chat Completions log. The chat's system prompt is not added.
+        """Open another program's log. The chat's system prompt is not added.
 
+        It may hold Chat Completions messages, Responses items or Anthropic's messages.
         A log that breaks the rules opens too, with a note on the message at fault. It cannot be
         sent, but a fork from before that message can.
         """

@@ -178,7 +178,7 @@ class Conversation:
     def _check_the_model_may_reply(self) -> None:
         if self.done:
             raise ValueError("The conversation has its answer. Go on with say(), or fork() it.")
-        if not any(entry.role == "user" for entry in self._history.entries):
+        if not self._history.has_a_question():
             raise ValueError("There is no question yet. Add one with say().")
         if (rounds := self._history.rounds) >= self.chat.max_rounds:
             raise RoundLimitError(self._why_no_answer(rounds), self)

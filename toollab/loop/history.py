@@ -100,6 +100,10 @@ class History:
             return "\n".join(entry.step.result.content for entry in results if entry.step.result)
         return None
 
+    def has_a_question(self) -> bool:
+        """Whether a model has anything to reply to."""
+        return any(entry.role == "user" for entry in self.entries)
+
     def usage(self) -> dict[str, int]:
         """The tokens of every reply that gave its own."""
         totals = Counter(prompt_tokens=0, completion_tokens=0, total_tokens=0)

@@ -1,12 +1,14 @@
-"""Another program's Chat Completions log as a History. A fault is noted, and never refused."""
+"""Another program's log as a History. A fault is noted, and never refused."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from typing import Any
 
 from toollab.errors import ModelError
-from toollab.jsontext import Json, clip, dumps, plain_copy
+from toollab.jsontext import Json, clip, dumps
+from toollab.loop.dialects import Logged, blocks
 from toollab.loop.history import Entry, History, offered_among
+from toollab.loop.logs import messages_in
 from toollab.loop.order import fault_in_order
 from toollab.loop.step import Step
 from toollab.models import repaired
@@ -15,57 +17,35 @@ from toollab.models.rules import call_faults, is_content
 from toollab.tools import ToolResult
 
 SOURCE = "imported"
-MAX_MESSAGES = 10_000
 NEWER_NAMES = {"developer": "system", "function": "tool"}
 TEXT_PARTS = ("text", "refusal", "input_text", "output_text")
 EMPTY_CALLS = "Its tool_calls was an empty list, which OpenAI refuses. It has been left out."
 
 
 def history_of(log: Iterable[Any] | Json, tools: Container[str]) -> History:
-    """`log` holds dicts or the SDK's own messages, or is a whole request."""
+    """`tools` names those that are on offer."""
     importer = _Importer(tools)
-    for number, message in enumerate(_messages_in(log), 1):
-        importer.add(_as_dict(message, number))
+    for logged in messages_in(log):
+        importer.add(logged)
     return importer.history
-
-
-def _messages_in(log: Any) -> list[Any]:
-    if isinstance(log, Mapping) and "messages" in log:
-        log = log["messages"]
-    if not isinstance(log, list | tuple):
-        raise ValueError(
-            f"from_messages takes a list of messages, not a {type(log).__name__}. "
-            "Read JSON text with json.loads first."
-        )
-    if not 0 < len(log) <= MAX_MESSAGES:
-        raise ValueError(f"A log must hold from 1 to {MAX_MESSAGES:,} messages, not {len(log):,}.")
-    return list(log)
-
-
-def _as_dict(message: Any, number: int) -> Json:
-    try:
-        plain = plain_copy({"message": message}, default=lambda part: part.to_dict())["message"]
-    except (AttributeError, TypeError, ValueError, RecursionError):
-        raise ValueError(f"Message {number} holds something that is not JSON data.") from None
-    if not isinstance(plain, dict):
-        return {"content": plain}
-    return {key: value for key, value in plain.items() if value is not None}
 
 
 class _Importer:
     def __init__(self, tools: Container[str]) -> None:
         self.history, self._tools = History(), tools
-        self._ids: dict[str, str] = {}  # of the last reply's calls: theirs, and ours
+        self._their_ids: dict[str, str] = {}  # of the last reply's calls, by the id that we gave
 
-    def add(self, given: Json) -> None:
-        role = text_of(given.get("role"))
-        repairs = _parts_left_out(given.get("content"))
+    def add(self, logged: Logged) -> None:
+        given, role = logged.message, text_of(logged.message.get("role"))
+        repairs = [*logged.repairs, *_parts_left_out(given.get("content"))]
+        if given.get("name") and role in ("user", "system", "developer"):
+            repairs.append(f"Its writer's name, {clip(text_of(given['name']), 40)}, was left out.")
         if role in NEWER_NAMES:
             repairs.append(f"The role {role} was read as {NEWER_NAMES[role]}.")
         if role == "assistant":
             entry = self._reply(given)
         elif role in ("tool", "function"):
-            entry = self._result(given)
+            entry = self._result(given, logged.is_error)
         else:
             message = {"role": NEWER_NAMES.get(role, role), "content": _text(given.get("content"))}
             entry = Entry(message, Step(SOURCE))
@@ -86,22 +66,28 @@ class _Importer:
         except ModelError as error:
             reply, fault = repaired({"content": text}, ()), str(error)
         fault = fault[:1].upper() + fault[1:]
-        if isinstance(calls, list) and reply.calls:
-            pairs = reversed(list(zip(calls, reply.calls, strict=False)))
-            self._ids = {text_of(theirs.get("id")): ours.id for theirs, ours in pairs}
+        theirs = [text_of(call.get("id")) for call in blocks(given, "tool_calls")]
+        ours = [call.id for call in reply.calls]
+        self._their_ids = dict(zip(ours, theirs if len(theirs) == len(ours) else ours, strict=True))
         notes = (*reply.notes, EMPTY_CALLS) if calls == [] else reply.notes
         step = Step(SOURCE, calls=reply.calls, repairs=reply.repairs, notes=notes)
         return Entry(
             reply.message, step, offered=offered_among(reply.calls, self._tools), fault=fault
         )
 
-    def _result(self, given: Json) -> Entry:
+    def _result(self, given: Json, is_error: bool) -> Entry:
         theirs, text = text_of(given.get("tool_call_id")), _text(given.get("content"))
-        call_id = self._ids.get(theirs, theirs)
-        if given["role"] == "function":  # the older form, which has no ids
-            call_id = next((call.id for call in self.history.unanswered()), "")
+        waiting = self.history.unanswered()
+        if given["role"] == "function":  # the older form, which has names and no ids
+            answered = [call for call in waiting if given.get("name", call.name) == call.name]
+        else:
+            answered = [call for call in waiting if self._their_ids[call.id] == theirs]
+        if answered:
+            call_id = answered[0].id
+        else:  # it is a stray, even if we happen to have given its id to a call
+            call_id = f"{theirs} (in the log)" if theirs in [x.id for x in waiting] else theirs
         message = {"role": "tool", "tool_call_id": call_id, "content": text}
-        return Entry(message, Step(SOURCE, result=ToolResult(text)))
+        return Entry(message, Step(SOURCE, result=ToolResult(text, is_error)))
 
     def _note_missing_results(self) -> None:
         """The reader looks for the fault where the call is, though a server finds it later."""

@@ -38,8 +38,13 @@ def check_order(message: Json, history: History) -> None:
         raise ValueError(f"Calls are pending ({', '.join(waiting)}). Step, or add their results.")
     elif role == "system" and last_role is not None:
         raise ValueError("A system message can only come first.")
-    elif role == "assistant" and last_role not in ("user", "tool"):
+    elif role == "assistant" and not _awaits_a_reply(last_role, history):
         raise ValueError("An assistant message must follow a question or a tool result.")
+
+
+def _awaits_a_reply(last_role: str | None, history: History) -> bool:
+    """An imported log may end in a system message that came after the question."""
+    return last_role in ("user", "tool") or (last_role == "system" and history.has_a_question())
 
 
 def fault_in_order(message: Json, history: History) -> str:

@@ -1,0 +1,163 @@
+"""A log in the Responses API's shapes or in Anthropic's, as Chat Completions messages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+from toollab.jsontext import Json, clip, dumps
+from toollab.models.reply import CUT_OFF, NOT_TO_RUN, text_of
+
+CHAT_FIELDS = ("role", "content", "tool_calls", "tool_call_id")
+THINKING = ("reasoning", "thinking", "redacted_thinking")
+THINKING_LEFT_OUT = "Its reasoning was left out, as only the server that wrote it takes that back."
+
+
+@dataclass
+class Logged:
+    """One message, which nothing has checked yet."""
+
+    message: Json
+    repairs: list[str] = field(default_factory=list)
+    is_error: bool = False
+
+
+def in_chat_shapes(items: list[Json]) -> list[Logged]:
+    """One item may become several messages, and several may become one."""
+    pieces: list[Logged] = []
+    for item in items:
+        pieces += [_from_responses(item)] if _is_an_item(item) else _from_message(item)
+    is_chat = not any(_is_an_item(item) or _has_tool_blocks(item) for item in items)
+    return pieces if is_chat else _joined(pieces)
+
+
+def _is_an_item(item: Json) -> bool:
+    return "type" in item and "role" not in item
+
+
+def _has_tool_blocks(item: Json) -> bool:
+    return any(part.get("type") in ("tool_use", "tool_result") for part in blocks(item))
+
+
+def blocks(item: Json, key: str = "content") -> list[Json]:
+    """The parts of a message whose content is a list of them."""
+    content = item.get(key)
+    return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
+
+
+def _without_thinking(item: Json) -> Logged:
+    if not any(block.get("type") in THINKING for block in blocks(item)):
+        return Logged(item)
+    rest = [block for block in blocks(item) if block.get("type") not in THINKING]
+    return Logged(item | {"content": rest or ""}, [THINKING_LEFT_OUT])
+
+
+def _from_responses(item: Json) -> Logged:
+    kind = text_of(item["type"])
+    if kind in THINKING:
+        return Logged({"role": "assistant"}, [THINKING_LEFT_OUT])
+    if kind.endswith("_call_output"):
+        output = item.get("output", "")
+        is_text = kind == "function_call_output" or isinstance(output, str)
+        return _result(item.get("call_id"), output if is_text else dumps(output))
+    if kind == "function_call":
+        was_cut = item.get("status") in ("incomplete", "in_progress")
+        call = _call(item.get("call_id"), item.get("name"), item.get("arguments"), was_cut)
+        return Logged({"role": "assistant", "tool_calls": [call]})
+    if kind.endswith("_call") and "call_id" in item:  # such as a custom tool's, or a shell's
+        unsaid = ("type", "id", "call_id", "name", "status")
+        arguments = dumps({key: value for key, value in item.items() if key not in unsaid})
+        call = _call(item["call_id"], item.get("name", kind), arguments)
+        repair = f"A {clip(kind, 40)} was read as a function's call."
+        return Logged({"role": "assistant", "tool_calls": [call]}, [repair])
+    repair = f"An item of the type {clip(kind, 40)} was left out, as only its server can read it."
+    return Logged({"role": "assistant"}, [repair])
+
+
+def _from_message(item: Json) -> Iterator[Logged]:
+    """Anthropic's results are blocks in a user's message. Their order may be at fault."""
+    was_cut = item.get("stop_reason") == "max_tokens"
+    if item.get("type") == "message":  # its id, status and so on mean nothing to another API
+        item = {key: value for key, value in item.items() if key in CHAT_FIELDS}
+    logged = _without_thinking(item)
+    if not _has_tool_blocks(item):
+        yield logged
+        return
+    parts, repairs = blocks(logged.message), logged.repairs
+    for are_results, group in groupby(parts, lambda part: part.get("type") == "tool_result"):
+        if are_results:
+            for part in group:
+                is_error = part.get("is_error") is True
+                yield _result(part.get("tool_use_id"), part.get("content"), is_error)
+        else:
+            yield Logged(_with_its_calls(item.get("role"), list(group), was_cut), repairs)
+            repairs = []
+
+
+def _with_its_calls(role: Any, parts: list[Json], was_cut: bool) -> Json:
+    uses = [part for part in parts if part.get("type") == "tool_use" and role == "assistant"]
+    message = {"role": role, "content": [part for part in parts if part not in uses] or ""}
+    calls = [
+        _call(use.get("id"), use.get("name"), dumps(use.get("input")), was_cut) for use in uses
+    ]
+    return message | {"tool_calls": calls} if calls else message
+
+
+def _call(call_id: Any, name: Any, arguments: Any, was_cut: bool = False) -> Json:
+    call = {"id": call_id, "type": "function", "function": {"name": name, "arguments": arguments}}
+    return call | {NOT_TO_RUN: {"arguments": arguments, "reason": CUT_OFF}} if was_cut else call
+
+
+def _result(call_id: Any, content: Any, is_error: bool = False) -> Logged:
+    content = "" if content in (None, []) else content
+    return Logged({"role": "tool", "tool_call_id": call_id, "content": content}, [], is_error)
+
+
+def _joined(pieces: list[Logged]) -> list[Logged]:
+    """These formats may give one reply in several pieces, all of which come before its results."""
+    runs = [list(run) for _, run in groupby(pieces, lambda x: x.message.get("role") == "assistant")]
+    whole: list[Logged] = []
+    for run, after in zip(runs, [*runs[1:], []], strict=True):
+        if run[0].message.get("role") != "assistant":
+            whole += run
+            continue
+        is_answered = bool(after) and after[0].message.get("role") == "tool"
+        replies = run[:1]
+        for piece in run[1:]:
+            # Words after a call that gets no result are a message of their own, and so a fault.
+            is_words = piece.message.get("content") and not piece.message.get("tool_calls")
+            if is_words and replies[-1].message.get("tool_calls") and not is_answered:
+                replies.append(piece)
+            else:
+                _extend(replies[-1], piece)
+        whole += replies
+    return _without_blanks(whole)
+
+
+def _extend(reply: Logged, piece: Logged) -> None:
+    reply.repairs += [repair for repair in piece.repairs if repair not in reply.repairs]
+    for key in ("content", "tool_calls"):
+        if more := piece.message.get(key):
+            parts = [*_as_list(reply.message.get(key)), *_as_list(more)]
+            reply.message = reply.message | {key: parts}
+
+
+def _as_list(value: Any) -> list[Any]:
+    if not value or isinstance(value, list):
+        return value or []
+    return [{"type": "text", "text": text_of(value)}]
+
+
+def _without_blanks(messages: list[Logged]) -> list[Logged]:
+    """An item that was left out is no reply, so what is said of it goes on a neighbour."""
+    kept: list[Logged] = []
+    unsaid: list[str] = []
+    for one in messages:
+        unsaid += one.repairs
+        if one.message != {"role": "assistant"} or not one.repairs:
+            kept.append(Logged(one.message, unsaid, one.is_error))
+            unsaid = []
+    if not kept:
+        raise ValueError("This log holds no message, call or result.")
+    kept[-1].repairs += unsaid
+    return kept
