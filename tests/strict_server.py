@@ -4,7 +4,7 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 NOT_STRICT = {
@@ -48,6 +48,7 @@ def check_schema(schema, strict):
     if strict:
         assert not schema.keys() & NOT_STRICT, f"{schema.keys() & NOT_STRICT} is not permitted"
         assert schema.get("format", "date") in STRICT_FORMATS, "not a valid format"
+        assert not re.search(r"\(\?<?[=!]", schema.get("pattern", "")), "lookaround in a pattern"
         assert "$ref" not in schema or len(schema) == 1, "$ref cannot have keywords"
         assert schema.keys() & {"type", "anyOf", "enum", "const", "$ref"}, "no type"
     if strict and "object" in kinds:
@@ -109,20 +110,36 @@ def check_provider(provider, path, body):
     calls = [call for message in assistants for call in message.get("tool_calls", [])]
     if provider == "mistral":
         assert "stream_options" not in body, "extra inputs are not permitted"
+        assert all(m.keys() <= {"role", "content", "tool_calls"} for m in assistants), "extra input"
+        roles = [message["role"] for message in body["messages"]]
+        assert ("tool", "user") not in pairwise(roles), "unexpected role user after role tool"
         for call in calls:
             assert re.fullmatch(r"[A-Za-z0-9]{9}", call["id"]), "an id must have a length of 9"
     if provider in ("openai", "azure"):
-        is_kept = body.get("store", True) or not path.endswith("/responses")
-        assert is_kept or "reasoning.encrypted_content" in body["include"], "item not found"
+        reasons = not body["model"].startswith("gpt-4")
+        assert reasons or "include" not in body, "encrypted content is not supported"
+        for item in body.get("input", []):
+            is_known = body.get("store", True) or item.get("encrypted_content")
+            assert item.get("type") != "reasoning" or is_known, "item not found"
         assert path.endswith("/responses") or not body.get("tools"), "tools need /v1/responses"
         assert "temperature" not in body, "temperature is not supported with reasoning"
         kinds = [item.get("type") for item in body.get("input", [])]
-        is_own = any(item.get("call_id") in OWN_IDS for item in body.get("input", []))
+        is_own = any(item.get("id", "").startswith("fc_") for item in body.get("input", []))
         assert not is_own or "reasoning" in kinds, "reasoning item missing"
     if provider == "anthropic":
         assert "temperature" not in body, "temperature is refused by the newer models"
+    if provider == "anthropic" and "response_format" in body:
+        form = body["response_format"]["json_schema"]
+        assert form.get("strict") is True, "strict: input should be True"
+        bound = r'"(\$ref|m(in|ax)imum|m(in|ax)Length|maxItems)": [^{]|"minItems": (?![01]\b)'
+        assert not re.search(bound, json.dumps(form["schema"])), "a keyword is not supported"
+    if provider == "groq":
+        assert not any("reasoning_content" in m for m in assistants), "unsupported property"
     if provider in ("deepseek", "qwen"):
-        assert "tool_choice" not in body, "tool_choice is refused while thinking"
+        is_off = (
+            body.get("thinking") == {"type": "disabled"} or body.get("enable_thinking") is False
+        )
+        assert is_off or "tool_choice" not in body, "tool_choice is refused while thinking"
     if provider == "deepseek":
         assert all("reasoning_content" in m for m in assistants), "reasoning_content missing"
     if provider == "gemini":
@@ -204,6 +221,8 @@ class Handler(BaseHTTPRequestHandler):
             return reply(self)
         if is_responses:
             reply = as_response(reply)
+            if server.provider in ("openai", "azure") and "include" not in body:
+                reply["output"][0].pop("encrypted_content")
         if body.get("stream"):
             return self.stream((response_events if is_responses else chat_chunks)(reply))
         return self.send(200, reply)

@@ -1,8 +1,13 @@
+import ast
+import re
+from typing import Annotated
+
 import openai
 import pytest
-from samples import TOOLS, completion, entry, results
+from pydantic import BaseModel, Field
+from samples import TOOLS, by_hand, completion, entry, results
 
-from toollab import Chat, Model, ModelError, connect, scripted
+from toollab import Chat, Model, ModelError, connect, recording, scripted, tool
 from toollab.models.providers import PROVIDERS
 
 pytestmark = pytest.mark.usefixtures("unset")
@@ -151,3 +156,74 @@ def test_remote_servers_honour_proxies(server, monkeypatch):
     monkeypatch.setenv("HTTP_PROXY", server.url.removesuffix("/v1"))
     server.replies = [completion(content="by proxy")]
     assert Chat(connect(base_url="http://models.invalid/v1")).ask("go").answer == "by proxy"
+
+
+@pytest.mark.parametrize("name", ["openai", "azure"])
+@pytest.mark.parametrize(
+    ("model", "reasons"),
+    [
+        *((one, True) for one in ("gpt-6-luna", "gpt-5.4-mini", "o4-mini", "prod-gpt-5")),
+        *((one, False) for one in ("gpt-4.1", "gpt-4o", "gpt-35-turbo", "gpt-5-chat", "ours")),
+    ],
+)
+def test_only_a_reasoning_model_is_asked_for_its_reasoning(server, name, model, reasons):
+    server.provider = name
+    server.replies = [completion(entry("a", "ping", "{}")), completion(content="done")]
+    assert Chat(connect(name, model=model, base_url=server.url, api_key="k")).ask("go", TOOLS).done
+    last = server.requests[-1]
+    assert ("include" in last, "opaque" in str(last), last["store"]) == (reasons, reasons, False)
+
+
+class Bounded(BaseModel):
+    minimum: int = Field(ge=1, le=5)
+    tags: list[Annotated[str, Field(max_length=9)]] = Field(["a", "b"], min_length=2)
+
+
+class Open(Bounded):
+    counts: dict[str, int] = {}
+
+
+class Nested(Bounded):
+    inner: "Nested | None" = None
+
+
+@pytest.mark.parametrize("is_recorded", [False, True])
+@pytest.mark.parametrize(("kind", "is_sent"), [(Bounded, True), (Open, False), (Nested, False)])
+def test_anthropic_gets_a_schema_that_it_takes_and_the_rest_is_checked_here(
+    server, kind, is_sent, is_recorded
+):
+    server.provider = "anthropic"
+    server.replies = [completion(content=f'{{"minimum": {n}}}') for n in (0, 2)]
+    model = connect("anthropic", base_url=server.url, api_key="k")
+    model = recording("replies.jsonl", model) if is_recorded else model
+    assert Chat(model).ask("go", answer_type=kind).parsed.minimum == 2
+    assert ["response_format" in sent for sent in server.requests] == [is_sent] * 2
+
+
+def test_a_lookaround_is_checked_here_and_not_sent_in_strict_mode(server):
+    schema = {"type": "object", "properties": {"to": {"type": "string", "pattern": "^(?!root)"}}}
+    mail = tool(by_hand(schema, lambda to: "sent"), strict=True)
+    server.replies = [completion(entry("a", "f", '{"to": "root"}')), completion(content="done")]
+    assert "matching" in results(Chat(connect(base_url=server.url)).ask("go", [mail]))[0]
+
+
+@pytest.mark.parametrize("name", ["deepseek", "qwen"])
+def test_a_forced_call_that_thinking_forbids_has_a_cure_that_works(server, name):
+    server.provider, server.replies = name, [completion(entry("a", "ping", "{}"))]
+    model, forced = connect(name, base_url=server.url, api_key="k"), {"tool_choice": "required"}
+    with pytest.raises(ModelError, match="thinking off") as raised:
+        Chat(model).start("go", TOOLS).step(options=forced)
+    cure = ast.literal_eval(re.search(r"Add (.*) to request_options", str(raised.value))[1])
+    assert Chat(model, request_options=cure).start("go", TOOLS).step(options=forced).pending
+
+
+@pytest.mark.parametrize("name", ["mistral", "groq"])
+def test_another_models_history_is_made_acceptable(server, name):
+    signed = entry("a", "ping", "{}", extra_content={"google": {}})
+    tools = [tool(TOOLS[0], return_direct=True)]
+    begun = Chat(scripted(completion(signed, reasoning_content="hm"))).ask("go", tools)
+    server.provider, server.replies = name, [completion(content="done")]
+    chat = Chat(connect(name, base_url=server.url, api_key="k"))
+    moved = chat.from_dict(begun.to_dict(), tools).say("more").run()
+    assert (moved.messages[:3], moved.answer) == (begun.messages, "done")
+    assert "extra_content" not in str(server.requests)

@@ -51,5 +51,5 @@ class Requests:
         is_retry = any(entry.is_correction for entry in history.entries[-1:])
         provider = provider_named(model.provider)
         if self.answer_type and provider.takes_answer_schema(bool(self.template.tools), is_retry):
-            return {"response_format": self.answer_type.response_format}
+            return {"response_format": provider.answer_format(self.answer_type.response_format)}
         return {}

@@ -9,7 +9,7 @@ from typing import Any
 
 import httpx2
 
-from toollab.errors import BusyError, ModelError, UnreadableCallError
+from toollab.errors import BusyError, ModelError, RefusedError, TimedOutError, UnreadableCallError
 from toollab.jsontext import Json, clip, dumps
 from toollab.models.fetching import cure_for_no_connection
 from toollab.models.providers import provider_named
@@ -25,6 +25,7 @@ NO_MODEL = re.compile(r"(?i)model.not.(found|exist)|(invalid|not a valid).model|
 NO_TOOLS = re.compile(r"(?i)support tool|tool.{0,20}not supported")
 # How Groq, Gemini, Ollama and llama-server say that the model wrote a call which they cannot read.
 UNREADABLE_CALL = re.compile(r"(?i)tool_use_failed|malformed_function_call|pars(e|ing) tool call")
+PASSING = (407, 408, 409, 499)  # these say nothing against the request
 BROKEN_OFF = {  # finish reasons which mean that the server gave up
     "error": "it gave no reason",
     "abort": "the request was aborted",
@@ -61,7 +62,8 @@ def failure_of(error: Exception, provider: str, host: str) -> ModelError:
     if isinstance(error, ModelError):
         return error
     if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
-        return ModelError(
+        was_reached = any(isinstance(x, httpx2.ReadTimeout) for x in (error, error.__cause__))
+        return (TimedOutError if was_reached else ModelError)(
             f"{host} timed out. Try the step again, or allow longer with connect(timeout=...)."
         )
     if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
@@ -106,12 +108,18 @@ def _refusal(lead: str, status: int, body: Any, provider: str, wait: float | Non
         how_long = "" if wait is None else f" {math.ceil(wait)} seconds"
         cure = f"Wait{how_long} and try the step again, or check the account's quota and credit."
         return BusyError(f"{said}\n{cure}", wait)
-    return ModelError(f"{said}\n{_cure(status, everything, provider)}")
+    if status == 403 and "flagged" in everything:
+        cure = "The provider's moderation refused this request. Change its words, or the model."
+        return RefusedError(f"{said}\n{cure}")
+    if cure := _cure_for_the_set_up(status, everything, provider):
+        return ModelError(f"{said}\n{cure}")
+    if cure := _cure_for_the_request(status, everything, provider):
+        return RefusedError(f"{said}\n{cure}")
+    whose = "The fault is the server's. " if status >= 500 else ""
+    return ModelError(f"{said}\n{whose}{TRY_AGAIN}")
 
 
-def _cure(status: int, said: str, provider: str) -> str:
-    if status == 403 and "flagged" in said:
-        return "The provider's moderation refused this request. Change its words, or the model."
+def _cure_for_the_set_up(status: int, said: str, provider: str) -> str:
     if status in (401, 403) or BAD_KEY.search(said):
         variable = provider_named(provider).key_variable or "TOOLLAB_API_KEY"
         where = "" if IN_BROWSER else f" in {variable}"
@@ -123,17 +131,21 @@ def _cure(status: int, said: str, provider: str) -> str:
     if status == 404 or NO_MODEL.search(said):
         where = "" if IN_BROWSER else " (TOOLLAB_MODEL)"
         return f"Check the model's name{where}, the base URL, and that it serves this API."
-    if status == 413 or TOO_LONG.search(said):
-        return "The conversation is too long for it. Send less, or lower max_result_chars."
     if "location is not supported" in said:
         return f"This provider does not serve your country. Choose another, with {CHOOSER}."
-    if status >= 500:
-        return f"The fault is the server's. {TRY_AGAIN}"
-    if status >= 400:
-        return "Change what it names in the messages, the tools or request_options."
-    if status >= 300:
+    if 300 <= status < 400:
         return "The server has moved. Use its new address as the base URL."
-    return TRY_AGAIN
+    return ""
+
+
+def _cure_for_the_request(status: int, said: str, provider: str) -> str:
+    if status == 413 or TOO_LONG.search(said):
+        return "The conversation is too long for it. Send less, or lower max_result_chars."
+    if "tool_choice" in said and (options := provider_named(provider).thinking_off):
+        return f"It forces a call only with thinking off. Add {options!r} to request_options."
+    if 400 <= status < 500 and status not in PASSING:
+        return "Change what it names in the messages, the tools or request_options."
+    return ""
 
 
 def _words(body: object) -> str:

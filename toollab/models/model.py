@@ -104,7 +104,7 @@ class Model:
                 "response_format takes a dict. For a class, write "
                 f"chat.ask(question, answer_type={kind.__name__})."
             )
-        defaults = provider_named(self.provider).default_options(self.api)
+        defaults = provider_named(self.provider).default_options(self.api, self.name)
         options = defaults | options | options.get("extra_body", {})
         unsent = {"extra_body"} if tools else {"extra_body", *OPTIONS_FOR_TOOLS}
         sent = {key: value for key, value in options.items() if key not in unsent}

@@ -2,10 +2,17 @@
 
 import hashlib
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from toollab.jsontext import Json
+from toollab.schema import each_part, map_children
+
+# Models that do not reason, such as gpt-4.1, refuse to be asked for their encrypted reasoning.
+REASONS = re.compile(r"(?i)(\bo\d|codex|gpt-?([5-9]|[12]\d))(?!.*chat)")
+T = TypeVar("T")
+AFTER_RESULTS = {"role": "assistant", "content": "I have the result."}
 
 
 @dataclass(frozen=True)
@@ -18,10 +25,15 @@ class Provider:
     api: str = "chat"
     example_url: str = "http://localhost:8000/v1"
     options: Json = field(default_factory=dict)  # sent unless request_options says otherwise
-    responses_options: Json = field(default_factory=dict)  # and these too, on the Responses API
+    keeps_responses: bool = False  # unless it is told not to
     takes_temperature: bool = True
     takes_stream_options: bool = True
     needs_short_ids: bool = False
+    needs_a_reply_after_results: bool = False  # it refuses a user's message straight after one
+    # If it refuses fields that another model left in the history, the only ones that it takes.
+    known_reply_fields: tuple[str, ...] = ()
+    thinking_off: Json = field(default_factory=dict)  # options, if it forces no call until then
+    refused_in_answer_schema: tuple[str, ...] = ()  # if it has any, the schema must be strict too
     # When an answer's schema may be sent. Most servers hold the whole reply to it, so that the
     # model can call no tool. With tools on offer, it then waits until the model has answered once.
     answer_schema: Literal["always", "after tools", "without tools", "never"] = "after tools"
@@ -30,9 +42,12 @@ class Provider:
     reply_fields: Json = field(default_factory=dict)
     first_call_fields: Json = field(default_factory=dict)
 
-    def default_options(self, api: str) -> Json:
-        """What goes into each request on this API."""
-        return self.options | self.responses_options if api == "responses" else self.options
+    def default_options(self, api: str, model: str) -> Json:
+        """What goes into each request to this model on this API."""
+        if api != "responses" or not self.keeps_responses:
+            return self.options
+        encrypted = {"include": ["reasoning.encrypted_content"]} if REASONS.search(model) else {}
+        return self.options | {"store": False} | encrypted
 
     def takes_answer_schema(self, has_tools: bool, is_retry: bool) -> bool:
         """Whether this request may have a `response_format`."""
@@ -41,21 +56,51 @@ class Provider:
         is_time = is_retry and self.answer_schema == "after tools"
         return not has_tools or is_time or self.answer_schema == "always"
 
+    def answer_format(self, wanted: Json) -> Json | None:
+        """A schema's `response_format` as this provider takes it, or None if it cannot."""
+        if not self.refused_in_answer_schema:
+            return wanted
+        form = wanted["json_schema"]
+        if not form.get("strict") or any("$ref" in part for part in each_part(form["schema"])):
+            return None
+        return wanted | {"json_schema": form | {"schema": self._without_refused(form["schema"])}}
+
+    def _without_refused(self, schema: Json) -> Json:
+        kept = {key: one for key, one in schema.items() if key not in self.refused_in_answer_schema}
+        return map_children(kept, lambda child, _: self._without_refused(child))
+
     @property
     def is_particular(self) -> bool:
-        """Whether `acceptable` may change a message."""
-        return bool(self.reply_fields or self.first_call_fields or self.needs_short_ids)
+        """Whether `acceptable` may change anything."""
+        changes = (self.needs_short_ids, self.needs_a_reply_after_results, self.known_reply_fields)
+        return bool(any(changes) or self.reply_fields or self.first_call_fields)
 
-    def acceptable(self, message: Json) -> Json:
-        """The message as this provider takes it, though another model may have written it."""
-        if self.needs_short_ids:
-            message = _with_short_ids(message)
-        if message["role"] != "assistant":
-            return message
+    def acceptable(self, history: Sequence[tuple[Json, T]]) -> Iterator[tuple[Json, T | None]]:
+        """The messages as this provider takes them, though another model may have written some."""
+        last_role = ""
+        for message, raw in history:
+            if self.needs_a_reply_after_results and (last_role, message["role"]) == (
+                "tool",
+                "user",
+            ):
+                yield AFTER_RESULTS, None
+            last_role = message["role"]
+            shortened = _with_short_ids(message) if self.needs_short_ids else message
+            yield self._acceptable_reply(shortened) if last_role == "assistant" else shortened, raw
+
+    def _acceptable_reply(self, message: Json) -> Json:
+        calls = message.get("tool_calls")
+        if self.known_reply_fields:
+            message = _only(message, self.known_reply_fields)
+            calls = calls and [_only(call, ("id", "type", "function")) for call in calls]
         filled = self.reply_fields | message
-        if calls := message.get("tool_calls"):
+        if calls:
             filled["tool_calls"] = [self.first_call_fields | calls[0], *calls[1:]]
         return filled
+
+
+def _only(fields: Json, names: tuple[str, ...]) -> Json:
+    return {name: value for name, value in fields.items() if name in names}
 
 
 def _with_short_ids(message: Json) -> Json:
@@ -73,9 +118,6 @@ def _short_id(call_id: str) -> str:
     return hashlib.sha256(call_id.encode()).hexdigest()[:9]
 
 
-# The Responses API keeps each response unless told not to. Its reasoning then travels encrypted.
-KEEP_NOTHING = {"store": False, "include": ["reasoning.encrypted_content"]}
-
 PROVIDERS = {
     # The newest OpenAI models take tools only through the Responses API.
     "openai": Provider(
@@ -84,7 +126,7 @@ PROVIDERS = {
         "OPENAI_API_KEY",
         "responses",
         answer_schema="always",
-        responses_options=KEEP_NOTHING,
+        keeps_responses=True,
         takes_temperature=False,
     ),
     "azure": Provider(
@@ -94,7 +136,7 @@ PROVIDERS = {
         "responses",
         example_url="https://YOUR-RESOURCE.openai.azure.com/openai/v1",
         answer_schema="always",
-        responses_options=KEEP_NOTHING,
+        keeps_responses=True,
         takes_temperature=False,
     ),
     "deepseek": Provider(
@@ -103,9 +145,13 @@ PROVIDERS = {
         "DEEPSEEK_API_KEY",
         answer_schema="never",
         reply_fields={"reasoning_content": ""},
+        thinking_off={"thinking": {"type": "disabled"}},
     ),
     "qwen": Provider(
-        "https://dashscope.aliyuncs.com/compatible-mode/v1", "qwen-plus", "DASHSCOPE_API_KEY"
+        "https://dashscope.aliyuncs.com/compatible-mode/v1",
+        "qwen-plus",
+        "DASHSCOPE_API_KEY",
+        thinking_off={"enable_thinking": False},
     ),
     "gemini": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai/",
@@ -120,6 +166,10 @@ PROVIDERS = {
         "https://api.anthropic.com/v1/",
         "claude-sonnet-4-6",
         "ANTHROPIC_API_KEY",
+        refused_in_answer_schema=(
+            *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+            *("minLength", "maxLength", "pattern", "minItems", "maxItems"),
+        ),
         takes_temperature=False,
     ),
     "openrouter": Provider("https://openrouter.ai/api/v1", "openrouter/auto", "OPENROUTER_API_KEY"),
@@ -127,6 +177,7 @@ PROVIDERS = {
         "https://api.groq.com/openai/v1",
         "openai/gpt-oss-120b",
         "GROQ_API_KEY",
+        known_reply_fields=("role", "content", "tool_calls", "reasoning"),
         answer_schema="without tools",
     ),
     "mistral": Provider(
@@ -136,6 +187,8 @@ PROVIDERS = {
         answer_schema="without tools",
         takes_stream_options=False,
         needs_short_ids=True,
+        needs_a_reply_after_results=True,
+        known_reply_fields=("role", "content", "tool_calls"),
     ),
     # Ollama samples at temperature 1 unless told, which small models do not survive.
     "ollama": Provider(

@@ -24,10 +24,10 @@ class Relay:
             unsent.add("temperature")
         if provider.key_variable:  # several hosted servers refuse one
             unsent.add("seed")
-        has_schema = (request.get("response_format") or {}).get("type") == "json_schema"
-        if has_schema and not provider.takes_answer_schema(has_tools, is_retry=True):
-            unsent.add("response_format")
         options = {key: value for key, value in request.items() if key not in unsent}
+        if (wanted := options.get("response_format") or {}).get("type") == "json_schema":
+            is_taken = provider.takes_answer_schema(has_tools, is_retry=True)
+            options["response_format"] = provider.answer_format(wanted) if is_taken else None
         template = live.template(request.get("tools") or [], options, stream=False)
         history = [self._with_its_response(message) for message in request["messages"]]
         reply = live.ask(template.body(history), self._response_of_call)

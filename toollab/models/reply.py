@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from toollab.errors import ModelError
+from toollab.errors import RefusedError, UnreadableCallError
 from toollab.jsontext import TOOL_NAME, Json, clip, dumps, read_arguments
 
 MAX_CALLS = 128
@@ -124,9 +124,9 @@ def _entries(sent: Json, repairs: list[str]) -> list[Json]:
         repairs.append("An old-style function_call was read as a tool call.")
     entries = [entries] if isinstance(entries, dict) else entries
     if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise ModelError(f"The reply's tool_calls are unreadable: {clip(dumps(entries))}")
+        raise UnreadableCallError(f"The reply's tool_calls are unreadable: {clip(dumps(entries))}")
     if len(entries) > MAX_CALLS:
-        raise ModelError(
+        raise RefusedError(
             f"The reply holds {len(entries):,} calls, past the limit of {MAX_CALLS}. None was run. "
             "Try again, or ask for less at once."
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx2
 
-from toollab.errors import ModelError
+from toollab.errors import RefusedError
 
 MAX_REPLY_BYTES = 64_000_000
 
@@ -21,7 +21,7 @@ def limit_the_body(response: httpx2.Response, before_each_read: Callable[[], obj
             size += len(piece)
             if size > MAX_REPLY_BYTES:
                 response.close()
-                raise ModelError(f"The reply is past the limit of {MAX_REPLY_BYTES:,} bytes.")
+                raise RefusedError(f"The reply is past the limit of {MAX_REPLY_BYTES:,} bytes.")
             yield piece
             before_each_read()
 

@@ -18,6 +18,8 @@ def body(
     history: Sequence[tuple[Json, Any]], tools: list[Json], options: Json, stream: bool
 ) -> Json:
     """A request, all but its model. Chat Completions' options are given this API's names."""
+    if options.get("store") is False:
+        history = [(message, None if _is_forgotten(raw) else raw) for message, raw in history]
     request: Json = {"input": [item for message, raw in history for item in _items(message, raw)]}
     if tools:  # this API tries strict mode unless it is told not to
         request["tools"] = [
@@ -41,6 +43,12 @@ def body(
             case _:
                 request[key] = value
     return request
+
+
+def _is_forgotten(raw: Json | None) -> bool:
+    """Reasoning that was neither stored nor sent to us cannot be referred to again."""
+    output = (raw or {}).get("output", ())
+    return any(item["type"] == "reasoning" and not item.get("encrypted_content") for item in output)
 
 
 def _items(message: Json, raw: Json | None) -> Iterator[Json]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from toollab.errors import ModelError
+from toollab.errors import ModelError, RefusedError
 from toollab.jsontext import Json, dumps, read_arguments
 from toollab.models.failures import UNFINISHED, refuse_error_body
 from toollab.models.reply import MAX_CALLS
@@ -69,7 +69,9 @@ class _Calls:
             call = {"function": {}}
             calls.append(call)
             if len(calls) > MAX_CALLS:
-                raise ModelError(f"The reply is past the limit of {MAX_CALLS} calls. None was run.")
+                raise RefusedError(
+                    f"The reply is past the limit of {MAX_CALLS} calls. None was run."
+                )
         self._latest[index] = self._latest[None] = call
         _extend(call, {key: value for key, value in piece.items() if key != "index"})
 

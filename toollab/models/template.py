@@ -25,7 +25,7 @@ class Template:
         """`history` pairs each message with the raw reply that it came from, if any."""
         provider = provider_named(self.provider)
         if provider.is_particular:
-            history = [(provider.acceptable(message), raw) for message, raw in history]
+            history = list(provider.acceptable(history))
         fields: Json = APIS[self.api].body(history, self.tools, self.options, self.stream)
         if not provider.takes_stream_options:
             fields.pop("stream_options", None)

@@ -1,5 +1,7 @@
 """OpenAI's strict mode: objects are closed, all is required, and optional means nullable."""
 
+import re
+
 from toollab.errors import DefinitionError
 from toollab.jsontext import Json
 from toollab.schema import map_children, own_types, types_of
@@ -13,6 +15,7 @@ KEYWORDS = {
     *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"),
 }
 FORMATS = {"date-time", "time", "date", "duration", "email", "hostname", "ipv4", "ipv6", "uuid"}
+LOOKAROUND = re.compile(r"\(\?<?[=!]")  # which OpenAI refuses in a pattern
 
 
 def make_strict(schema: Json, path: str, depth: int = 1) -> Json:
@@ -25,6 +28,8 @@ def make_strict(schema: Json, path: str, depth: int = 1) -> Json:
     node = {key: value for key, value in schema.items() if key in KEYWORDS}
     if node.get("format") not in FORMATS:
         node.pop("format", None)
+    if LOOKAROUND.search(str(node.get("pattern"))):
+        del node["pattern"]
     if "$ref" in node:  # which must stand alone
         alone = {"$ref": node["$ref"]}
         return _described({"anyOf": [alone]}, node) if "description" in node else alone
