@@ -58,12 +58,16 @@ def test_an_interrupt_keeps_finished_answers(monkeypatch):
 
 @pytest.mark.parametrize("question", [TWICE, ("Hi", None)])
 @pytest.mark.parametrize("calls", [(), (entry("a", "double", '{"n": 2}'),)])
-def test_a_reply_that_was_cut_off_is_in_no_rate(question, calls):
+def test_a_reply_that_was_cut_off_is_not_right(question, calls):
     cut = completion(*calls, content="Let me", finish="length")
     measured = evaluate({"v": TOOLS}, [question], scripted(cut))
     assert measured.counts("v") == {"cut off": 1}
-    assert measured.rate("v") == measured.rate("v", "false call") == Rate(0, 0)
-    assert "cut off at the token limit are in no rate: 1" in repr(measured)
+    assert "cut off at the token limit count as not right: 1" in repr(measured)
+    if question is TWICE:
+        assert measured.rate("v") == Rate(0, 1)
+    else:
+        said = "1/1 = 100% (21% to 100%)" if calls else "0/0 [left out: 1 × cut off]"
+        assert repr(measured.rate("v", "false call")) == said
 
 
 def test_a_cut_reply_is_asked_for_again_only_with_new_options(server):

@@ -8,7 +8,7 @@ from samples import completion, entry
 from toollab import Chat, ModelError, NoReplyError, connect
 from toollab.cli import main
 from toollab.course import clock_note, get_current_time, now
-from toollab.labs import evaluate
+from toollab.labs import Variant, evaluate, evaluate_tasks
 from toollab.models.names import SMOLLM2
 from toollab.models.providers import PROVIDERS
 from toollab.models.settings import write_settings
@@ -140,14 +140,17 @@ def test_a_mixed_conversation_is_saved_with_its_sources(unset, server, choose):
     assert "0123456789" not in json.dumps(json.loads((unset / "mixed.json").read_bytes()))
 
 
-def test_a_mixed_evaluation_is_never_one_models(server, choose):
+def test_an_evaluation_that_leaves_the_recordings_is_all_live(server, choose):
     choose()
-    server.policy = lambda body: CALL
+    server.policy = lambda body: ANSWER  # worse than the recorded model, under any design
     questions = [(RECORDED, "get_current_time"), (OWN, "get_current_time")]
-    mixed = evaluate({"a": TOOLS, "b": TOOLS}, questions)
-    views = [mixed, mixed._repr_html_(), mixed.rate("a"), mixed.compare("a", "b")]
-    for view in [*map(str, views), mixed.plot().get_suptitle()]:
-        assert "mixed replies" in view.lower()
-        assert "live from big" in view
+    designs = {"recorded": TOOLS, "new": Variant(TOOLS, "Be brief.")}
+    measured = evaluate(designs, questions[:1])
+    assert (measured.compare("recorded", "new").difference, len(server.requests)) == (0, 2)
+    assert "big was asked for the recorded ones too" in repr(measured)
+    assert "Model: live replies from big." in repr(measured.chart())
+    designs = {name: lambda _, given=given: given for name, given in designs.items()}
+    tried = evaluate_tasks(designs, [(RECORDED, lambda _: True)], list)
+    assert [one.written_by for one in tried.outcomes()] == [[("live", "big")]] * 2
     assert "Model: live replies from big." in repr(evaluate({"a": TOOLS}, questions[1:]))
     assert f"recorded replies from {SMOLLM2}." in repr(evaluate({"a": TOOLS}, questions[:1]))

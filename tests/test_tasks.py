@@ -93,10 +93,10 @@ def test_an_interrupt_keeps_what_is_finished_and_the_rest_starts_afresh(server):
 
 
 @pytest.mark.parametrize("judge", [lambda shop: None, lambda shop: "no", lambda shop: shop.typo])
-def test_a_faulty_judge_gives_no_verdict(judge):
+def test_a_try_on_which_the_judge_fails_has_failed(judge):
     results = measure("Hi.", "Hi.", tasks=[("Hello!", judge), NOTHING])
-    assert results.rate("all") == Rate(1, 1)
-    assert "The judge failed on 1 tries" in repr(results)
+    assert results.resume().rate("all") == Rate(1, 2)
+    assert "The judge failed on 1 tries, which count as failing" in repr(results)
 
 
 def test_approval_is_given_on_purpose():

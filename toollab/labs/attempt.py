@@ -7,14 +7,15 @@ from typing import Any
 from toollab import Conversation, ModelError, NoReplyError, RoundLimitError
 from toollab.errors import UnreadableCallError
 from toollab.jsontext import clip
-from toollab.labs.outcome import CUT_OFF, FAILED, writers_in
+from toollab.labs.outcome import CUT_OFF, FAILED, REFUSED, TIMED_OUT, verdict_on, writers_in
 from toollab.labs.pacing import Pacer
 from toollab.models.reply import CUT_OFF_NOTE
 from toollab.text import printable
 
 PASSED, WRONG_STATE, OUT_OF_ROUNDS = "passed", "wrong state", "out of rounds"
 UNREADABLE, JUDGE_FAILED = "unreadable call", "judge failed"
-UNJUDGED = (FAILED, JUDGE_FAILED)  # neither says how the model did
+CRASHED, NO_STATE = "crashed", "no state"
+UNJUDGED = (FAILED, NO_STATE)  # the design had no part in either
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,12 @@ class Attempt:
         design: The design's name.
         task: The Task that was tried.
         number: Which try it was, from 1.
-        verdict: passed, wrong state, out of rounds, cut off, unreadable call, failed request,
-            or judge failed. The last two are in no rate.
+        verdict: passed, wrong state, out of rounds, cut off, unreadable call, refused request,
+            timed out, judge failed, crashed, no state, or failed request. The last two are in no
+            rate.
         conversation: All of it, ready for a Stepper.
         state: What the tools worked on, as they left it.
-        error: What the server said, or what the judge raised.
+        error: What the server said, or what your code raised.
         unrecorded: Whether a request failed only because there is no reply to replay.
     """
 
@@ -83,7 +85,8 @@ class Attempt:
     @property
     def written_by(self) -> list[tuple[str, str]]:
         """The source and the model of each reply, if the try was judged."""
-        return [] if self.verdict in UNJUDGED else writers_in(self.conversation)
+        got_an_error = self.verdict in (UNREADABLE, REFUSED, TIMED_OUT)
+        return [] if self.verdict in UNJUDGED else writers_in(self.conversation, got_an_error)
 
     def __repr__(self) -> str:
         design, asked, verdict, called, said = self.row
@@ -106,14 +109,21 @@ def run_and_judge(
     except UnreadableCallError as error:  # the server's error, but the model's mistake
         return ended(UNREADABLE, str(error))
     except ModelError as error:
-        return ended(FAILED, str(error), isinstance(error, NoReplyError))
+        return ended(verdict_on(error), str(error), isinstance(error, NoReplyError))
+    except Exception as error:  # the other tries may have taken an hour, and must not be lost
+        return ended(CRASHED, words_of(error))
     try:
         if judged(task, state):
             return ended(PASSED)
-    except Exception as error:  # the other tries may have taken an hour, and must not be lost
-        return ended(JUDGE_FAILED, f"{type(error).__name__}: {error}")
+    except Exception as error:  # often because what the model should have made is not there
+        return ended(JUDGE_FAILED, words_of(error))
     was_cut = any(CUT_OFF_NOTE in step.notes for step in conversation.steps)
     return ended(CUT_OFF if was_cut else WRONG_STATE)
+
+
+def words_of(error: Exception) -> str:
+    """For an Attempt's `error`."""
+    return f"{type(error).__name__}: {error}"
 
 
 def judged(task: Task, state: Any) -> bool:

@@ -12,11 +12,11 @@ def chart_of(panels: dict[str, dict[str, Rate]], caption: str = "") -> Chart:
 
 
 def _panel(title: str, rates: dict[str, Rate]) -> Panel:
-    words = ", ".join(f"{name} {rate.count}/{rate.total}" for name, rate in rates.items())
+    words = ", ".join(f"{name} {rate.fraction}" for name, rate in rates.items())
     return Panel(title, [_span(name, rate) for name, rate in rates.items()], words)
 
 
 def _span(name: str, rate: Rate) -> Span:
     if not rate.total:
-        return Span(name, note="none to count")
-    return Span(name, *rate.interval, rate.value, f"{rate.count}/{rate.total}")
+        return Span(name, note=f"none to count{'*' if rate.left_out else ''}")
+    return Span(name, *rate.interval, rate.value, rate.fraction)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,7 +11,20 @@ import toollab
 from toollab import Chat, Model
 from toollab.jsontext import Json
 from toollab.labs.measurement import Measurement
-from toollab.labs.outcome import CUT_OFF, FAILED, MISTAKES, Outcome, ask_and_judge, mixture
+from toollab.labs.outcome import (
+    CUT_OFF,
+    FAILED,
+    MISTAKES,
+    NO_WHOLE_REPLY,
+    NOT_RUN,
+    REFUSED,
+    TIMED_OUT,
+    Outcome,
+    ask_and_judge,
+    check_one_model,
+    left_out,
+    mixture,
+)
 from toollab.labs.questions import Question, read_questions
 from toollab.labs.statistics import Comparison, Rate
 
@@ -87,22 +101,32 @@ class Evaluation(Measurement):
     def resume(self, request_options: Json | None = None) -> Self:
         """Ask whatever has no answer yet. An interrupt stops this, and keeps what is finished.
 
-        A reply that was cut off is asked for again only with new options, such as more max_tokens.
+        A reply that was cut off, or a request that was refused, is asked for again only with new
+        options, such as more max_tokens.
         """
         if request_options:
             for name, chat in self.chats.items():
                 merged = (chat.request_options or {}) | request_options
                 self.chats[name] = replace(chat, request_options=merged)
-        again = (FAILED, CUT_OFF) if request_options else (FAILED,)
+        again = (FAILED, *NO_WHOLE_REPLY) if request_options else (FAILED, TIMED_OUT)
+        self._work_through(partial(self._jobs, again), self._ask)
+        return self
+
+    def _jobs(self, again: tuple[str, ...]) -> list[tuple[str, int]]:
         # One variant at a time, so that a local server can reuse the prompt that they share.
-        jobs = [
+        return [
             (name, place)
             for name, outcomes in self._outcomes.items()
             for place in range(len(self.questions))
             if place not in outcomes or outcomes[place].verdict in again
         ]
-        self._work_through(jobs, self._ask)
-        return self
+
+    def _start_again_on(self, live: Model) -> None:
+        for name, outcomes in self._outcomes.items():
+            self.chats[name] = replace(self.chats[name], model=live)
+            self._outcomes[name] = {
+                x: one for x, one in outcomes.items() if self._is_from_our_model(one)
+            }
 
     def _ask(self, job: tuple[str, int]) -> None:
         name, place = job
@@ -115,9 +139,15 @@ class Evaluation(Measurement):
             raise ValueError(f"There is no variant {variant!r}. Choose from {list(self.chats)}.")
         return self._outcomes[variant]
 
-    def _judged(self, variant: str) -> dict[int, Outcome]:
-        outcomes = self._of(variant).items()
-        return {place: one for place, one in outcomes if one.verdict not in (FAILED, CUT_OFF)}
+    def _why_left_out(self, variant: str, place: int, of_false_calls: bool = False) -> str:
+        """It is empty for a question that counts."""
+        if (outcome := self._of(variant).get(place)) is None:
+            return NOT_RUN
+        # With no whole reply it has failed, but unless a call had begun, not by a false call.
+        is_unknown = outcome.verdict in NO_WHOLE_REPLY and not outcome.conversation.pending
+        return (
+            outcome.verdict if outcome.verdict == FAILED or (of_false_calls and is_unknown) else ""
+        )
 
     def outcomes(self, variant: str | None = None) -> list[Outcome]:
         """Every Outcome so far, of one variant or of all."""
@@ -133,7 +163,7 @@ class Evaluation(Measurement):
         return Counter(outcome.verdict for outcome in self.outcomes(variant))
 
     def rate(self, variant: str, verdict: str = "right") -> Rate:
-        """A share of the answered questions that could have had this verdict, with its interval.
+        """A share of the questions that could have had this verdict, with its interval.
 
         "false call" is a share of those that need no tool; the others, of those that need one.
         """
@@ -141,22 +171,32 @@ class Evaluation(Measurement):
             raise ValueError(
                 f"There is no rate for {verdict!r}. Use right, false call or {MISTAKES}."
             )
-        needs_a_tool = verdict != "false call"
-        judged = self._judged(variant).values()
-        pool = [outcome for outcome in judged if bool(outcome.question.tool) == needs_a_tool]
-        count = sum(outcome.verdict == verdict for outcome in pool)
-        return Rate(count, len(pool), mixture(pool))
+        of_false_calls = verdict == "false call"
+        places = [x for x, one in enumerate(self.questions) if bool(one.tool) != of_false_calls]
+        reasons = {place: self._why_left_out(variant, place, of_false_calls) for place in places}
+        outcomes = self._of(variant)
+        pool = [outcomes[place] for place, reason in reasons.items() if not reason]
+        count = sum(
+            one.verdict != "right" if of_false_calls else one.verdict == verdict for one in pool
+        )
+        return Rate(
+            count, len(pool), mixture(pool), left_out=left_out(filter(None, reasons.values()))
+        )
 
     def compare(self, first: str, second: str) -> Comparison:
         """What the second variant fixed and broke, question by question, with a p-value."""
-        before, after = self._judged(first), self._judged(second)
-        pairs = [(before[place], after[place]) for place in before if place in after]
+        before, after = self._of(first), self._of(second)
+        reasons = [
+            self._why_left_out(first, place) or self._why_left_out(second, place)
+            for place in range(len(self.questions))
+        ]
+        pairs = [(before[place], after[place]) for place, why in enumerate(reasons) if not why]
         if not pairs:
             raise ValueError(f"No question has an answer under both {first!r} and {second!r}.")
+        check_one_model([outcome for pair in pairs for outcome in pair])
         rights = [(old.verdict == "right", new.verdict == "right") for old, new in pairs]
         lost, gained = rights.count((True, False)), rights.count((False, True))
-        compared = [outcome for pair in pairs for outcome in pair]
-        return Comparison(first, second, lost, gained, len(pairs), mixture(compared))
+        return Comparison(first, second, lost, gained, len(pairs), left_out(filter(None, reasons)))
 
     def _panels(self) -> dict[str, dict[str, Rate]]:
         def rates(verdict: str) -> dict[str, Rate]:
@@ -169,20 +209,25 @@ class Evaluation(Measurement):
 
     def _rows(self) -> list[list[str]]:
         verdicts = ("right", *MISTAKES, "false call")
-        is_any_cut = any(outcome.verdict == CUT_OFF for outcome in self.outcomes())
-        unjudged = [CUT_OFF, FAILED] if is_any_cut else [FAILED]
-        rows = [["variant", "right call", *verdicts[1:], *unjudged]]
+        seen = {outcome.verdict for outcome in self.outcomes()}
+        counted = [*(verdict for verdict in NO_WHOLE_REPLY if verdict in seen), FAILED]
+        rows = [["variant", "right call", *verdicts[1:], *counted]]
         for name in self.chats:
             rates = (repr(replace(self.rate(name, verdict), mixture="")) for verdict in verdicts)
-            rows.append([name, *rates, *(str(self.counts(name)[verdict]) for verdict in unjudged)])
+            rows.append([name, *rates, *(str(self.counts(name)[verdict]) for verdict in counted)])
         return rows
 
     def _remarks(self) -> list[str]:
         remarks = [f"Brackets hold 95% intervals. {self._whose_figures()}"]
         if cut := sum(outcome.verdict == CUT_OFF for outcome in self.outcomes()):
             remarks.append(
-                f"Replies cut off at the token limit are in no rate: {cut} here. "
+                f"Replies cut off at the token limit count as not right: {cut} here. "
                 'To ask for them again, call .resume({"max_tokens": …}) with a higher limit.'
+            )
+        if lost := [one for one in self.outcomes() if one.verdict in (REFUSED, TIMED_OUT)]:
+            remarks.append(
+                f"Requests that were refused or timed out count as not right: {len(lost)} here. "
+                f"First: {lost[0].error}"
             )
         errors = [outcome.error for outcome in self.outcomes() if outcome.verdict == FAILED]
         return remarks + self._remarks_on_the_run(errors, len(self.chats) * len(self.questions))

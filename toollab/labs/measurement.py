@@ -28,7 +28,7 @@ class Measurement(ABC):
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._pacer = Pacer()
+        self._pacer, self._left_the_recordings = Pacer(), False
 
     @abstractmethod
     def outcomes(self, variant: str | None = None) -> Sequence[Result]:
@@ -50,25 +50,55 @@ class Measurement(ABC):
     def _remarks(self) -> list[str]:
         """What stands under the table."""
 
+    @abstractmethod
+    def _start_again_on(self, live: Model) -> None:
+        """Ask this model from now on, and forget each result that another had a part in."""
+
     def chart(self) -> Chart:
         """The rates, with their intervals. It shows itself in a notebook."""
-        return chart_of(self._panels(), self._whose_figures())
+        return chart_of(self._panels(), self._caption())
 
     def plot(self) -> Any:
         """The same as a matplotlib figure, to restyle or to save."""
         from toollab.labs.plot import plot  # matplotlib is slow to import
 
-        return plot(self._panels(), self._whose_figures())
+        return plot(self._panels(), self._caption())
 
-    def _work_through(self, jobs: list[Job], do: Callable[[Job], None]) -> None:
+    def _work_through(self, jobs: Callable[[], list[Job]], do: Callable[[Job], None]) -> None:
         """An interrupt stops this, and keeps what is finished."""
         if self._pacer.must_stop:  # the user has chosen to try again now
             self._pacer = Pacer()
+        live = (
+            self.model.live
+            if self.model.source == "recorded-first" and self.model.lessons
+            else None
+        )
         with suppress(KeyboardInterrupt):
-            for job in self._with_a_bar(jobs):
+            for job in self._with_a_bar(jobs()):
                 do(job)
                 if self._pacer.must_stop:
                     break
+                if live and self._mixes_recorded_and_live():
+                    self.model, self._left_the_recordings = live, True
+                    self._start_again_on(live)
+                    self._work_through(jobs, do)
+                    break
+
+    def _mixes_recorded_and_live(self) -> bool:
+        outcomes = self.outcomes()
+        return any(source == "live" for source, _ in writers(outcomes)) and bool(mixture(outcomes))
+
+    def _is_from_our_model(self, result: Result) -> bool:
+        return all(model == self.model.name for _, model in result.written_by)
+
+    def _caption(self) -> str:
+        stars = [
+            f"* {title}, {name}: leaves out {rate.left_out}."
+            for title, rates in self._panels().items()
+            for name, rate in rates.items()
+            if rate.left_out
+        ]
+        return " ".join([self._whose_figures(), *stars])
 
     def _with_a_bar(self, jobs: list[Job]) -> Iterable[Job]:
         delay = SECONDS_BEFORE_A_BAR.get(self.model.source)
@@ -90,6 +120,11 @@ class Measurement(ABC):
 
     def _remarks_on_the_run(self, errors: list[str], planned: int) -> list[str]:
         remarks = []
+        if self._left_the_recordings:
+            remarks.append(
+                "Some requests were not recorded. So that one model is measured, "
+                f"{self.model.name} was asked for the recorded ones too."
+            )
         if errors:
             remarks.append(f"{len(errors)} failed requests are in no rate. First: {errors[0]}")
         if left := planned - len(self.outcomes()):
@@ -109,5 +144,8 @@ class Measurement(ABC):
         return printable("\n".join([*lines, *self._remarks()]))
 
     def _repr_html_(self) -> str:
-        rows = [[cell.replace(" (", "\n(") for cell in row] for row in self._table()]
+        rows = [
+            [cell.replace(" (", "\n(").replace(" [", "\n[") for cell in row]
+            for row in self._table()
+        ]
         return page(table(rows), *(tag("p", remark) for remark in self._remarks()))

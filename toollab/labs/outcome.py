@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from toollab import Chat, Conversation, ModelError, NoReplyError
-from toollab.errors import UnreadableCallError
+from toollab.errors import RefusedError, TimedOutError, UnreadableCallError
 from toollab.jsontext import clip, dumps
 from toollab.labs.pacing import Pacer
 from toollab.labs.questions import Question
 from toollab.models.reply import CUT_OFF_NOTE
 from toollab.text import printable
 
-FAILED, CUT_OFF = "failed request", "cut off"  # neither says what the model would have done
+FAILED = "failed request"  # for a cause outside the design, so it is in no rate
+# A design can bring these on itself, so they count as failing.
+CUT_OFF, REFUSED, TIMED_OUT = NO_WHOLE_REPLY = ("cut off", "refused request", "timed out")
+NOT_RUN = "not yet run"
 MISTAKES = ("miss", "wrong tool", "wrong arguments")
 
 
@@ -40,7 +43,8 @@ class Outcome:
     Attributes:
         variant: The variant's name.
         question: The Question that was asked.
-        verdict: right, miss, wrong tool, wrong arguments, false call, cut off, or failed request.
+        verdict: right, miss, wrong tool, wrong arguments, false call, cut off, refused request,
+            timed out, or failed request. Only the last is left out of the right calls.
         conversation: Stopped after the first reply, and ready for a Stepper.
         error: What the server said, if it sent an error in place of a reply.
         unrecorded: Whether the request failed only because there is no reply to replay.
@@ -73,7 +77,7 @@ class Outcome:
     @property
     def written_by(self) -> list[tuple[str, str]]:
         """The source and the model of the reply, if there was one."""
-        return [] if self.verdict == FAILED else writers_in(self.conversation)[:1]
+        return [] if self.verdict == FAILED else writers_in(self.conversation, bool(self.error))[:1]
 
     def __repr__(self) -> str:
         return printable(f"[{self.variant}] {self.verdict}: {self.question.text} -> {self.got}")
@@ -89,8 +93,20 @@ def ask_and_judge(variant: str, chat: Chat, question: Question, pacer: Pacer) ->
         return Outcome(variant, question, verdict, conversation, str(error))
     except ModelError as error:
         unrecorded = isinstance(error, NoReplyError)
-        return Outcome(variant, question, FAILED, conversation, str(error), unrecorded)
+        return Outcome(variant, question, verdict_on(error), conversation, str(error), unrecorded)
     return Outcome(variant, question, _verdict(question, conversation), conversation)
+
+
+def verdict_on(error: ModelError) -> str:
+    """The verdict on a request that got no reply."""
+    if isinstance(error, RefusedError):
+        return REFUSED
+    return TIMED_OUT if isinstance(error, TimedOutError) else FAILED
+
+
+def left_out(reasons: Iterable[str]) -> str:
+    """How many cases a figure leaves out, for each reason."""
+    return ", ".join(f"{count} × {reason}" for reason, count in Counter(reasons).items())
 
 
 def _verdict(question: Question, conversation: Conversation) -> str:
@@ -125,12 +141,13 @@ def writers(outcomes: Iterable[Result]) -> Counter[tuple[str, str]]:
     return Counter(writer for outcome in outcomes for writer in outcome.written_by)
 
 
-def writers_in(conversation: Conversation) -> list[tuple[str, str]]:
-    """The source and the model of each reply."""
-    if found := [(step.source, step.model) for step in conversation.steps if step.model]:
-        return found
-    model = conversation.next_model()  # the server kept back a call that it could not read
-    return [(model.source, model.name)]
+def writers_in(conversation: Conversation, ended_in_an_error: bool) -> list[tuple[str, str]]:
+    """The source and the model of each reply, and of the one that an error stands in for."""
+    found = [(step.source, step.model) for step in conversation.steps if step.model]
+    if ended_in_an_error:
+        model = conversation.next_model()
+        found.append((model.source, model.name))
+    return found
 
 
 def tally(outcomes: Iterable[Result]) -> str:
@@ -142,3 +159,12 @@ def tally(outcomes: Iterable[Result]) -> str:
 def mixture(outcomes: Sequence[Result]) -> str:
     """Empty if one model wrote all of these replies. Otherwise, the tally."""
     return tally(outcomes) if len({model for _, model in writers(outcomes)}) > 1 else ""
+
+
+def check_one_model(outcomes: Sequence[Result]) -> None:
+    """Refuse to compare them if the model changed as well as the design."""
+    if mixed := mixture(outcomes):
+        raise ValueError(
+            f"These replies are not one model's ({mixed}), so they say nothing about the designs. "
+            'Evaluate again on one model, such as model.live or connect("recorded", model=...).'
+        )

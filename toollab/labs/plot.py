@@ -30,9 +30,7 @@ def plot(panels: dict[str, dict[str, Rate]], caption: str = "") -> Figure:
             if rate.total:
                 axes.plot(rate.interval, [row, row], color="#175fae", linewidth=2)
                 axes.plot(rate.value, row, "o", color="#175fae", markersize=8, clip_on=False)
-                axes.text(
-                    sum(rate.interval) / 2, row - 0.2, f"{rate.count}/{rate.total}", ha="center"
-                )
+                axes.text(sum(rate.interval) / 2, row - 0.2, rate.fraction, ha="center")
         axes.set_yticks(range(len(rates)), list(rates), parse_math=False)
         axes.set(title=title, xlim=(0, 1), ylim=(len(rates) - 0.5, -0.7))
         axes.xaxis.set_major_formatter(PercentFormatter(1))

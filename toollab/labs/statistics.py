@@ -1,7 +1,9 @@
 """How sure a small sample lets us be. All intervals are 95%."""
 
 from dataclasses import dataclass, field
-from math import comb, sqrt
+from math import sqrt
+
+from toollab.labs.paired_interval import chance_of_so_many, lower_edge
 
 Z = 1.959964
 
@@ -14,6 +16,7 @@ class Rate:
     total: int
     mixture: str = field(default="", compare=False)  # who replied, if it was not one model
     tasks: int | None = None  # how many different ones were tried, if each was tried many times
+    left_out: str = field(default="", compare=False)  # what is in neither number
 
     @property
     def value(self) -> float:
@@ -35,7 +38,12 @@ class Rate:
         low, high = self.interval
         percent = f" = {self.value:.0%} ({low:.0%} to {high:.0%})" if self.total else ""
         mixed = f" [mixed replies: {self.mixture}]" if self.mixture else ""
-        return f"{self.count}/{self.total}{percent}{mixed}"
+        return f"{self.count}/{self.total}{percent}{mixed}{_beside(self.left_out)}"
+
+    @property
+    def fraction(self) -> str:
+        """For a chart, whose caption explains the star."""
+        return f"{self.count}/{self.total}{'*' if self.left_out else ''}"
 
 
 @dataclass(frozen=True)
@@ -47,7 +55,7 @@ class Comparison:
     only_first: int  # questions that the first got right and the second wrong
     only_second: int
     total: int
-    mixture: str = field(default="", compare=False)  # who replied, if it was not one model
+    left_out: str = field(default="", compare=False)
     cases: str = field(default="questions", compare=False)  # what was counted
 
     @property
@@ -57,29 +65,34 @@ class Comparison:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Agresti and Min's interval for the difference."""
-        lost, gained, total = self.only_first + 0.5, self.only_second + 0.5, self.total + 2
-        centre = (gained - lost) / total
-        reach = Z * sqrt(gained + lost - (gained - lost) ** 2 / total) / total
-        return max(-1.0, centre - reach), min(1.0, centre + reach)
+        """An exact interval for the difference. It leaves out zero only if p is under 0.05."""
+        lost, gained = self.only_first, self.only_second
+        return lower_edge(gained, lost, self.total), -lower_edge(lost, gained, self.total)
 
     @property
     def p_value(self) -> float:
         """McNemar's exact test: how often coin flips would split the differences this unevenly."""
-        flips, fewer = self.only_first + self.only_second, min(self.only_first, self.only_second)
-        return float(min(1, 2 * sum(comb(flips, k) for k in range(fewer + 1)) / 2**flips))
+        fewer, more = sorted((self.only_first, self.only_second))
+        return min(1.0, 2 * chance_of_so_many(more, fewer))
 
     def __repr__(self) -> str:
-        low, high = (round(100 * edge) for edge in self.interval)
+        low, high = map(_points, self.interval)
         verdict = "unlikely to be chance" if self.p_value < 0.05 else "could be chance"
-        p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
-        if self.mixture:
-            verdict += (
-                f".\nMixed replies, so the model changed as well as the words: {self.mixture}"
-            )
+        digits = 5 if round(self.p_value, 3) == 0.05 else 3  # to show which side of the line
+        p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.{digits}f}"
         cases = self.cases.removesuffix("s") if self.total == 1 else self.cases
         return (
-            f"From {self.first} to {self.second}, on {self.total} {cases}: "
+            f"From {self.first} to {self.second}, on {self.total} {cases}{_beside(self.left_out)}: "
             f"{self.only_second} fixed, {self.only_first} broken.\n"
-            f"{100 * self.difference:+.0f} points ({low:+} to {high:+}), {p_value}: {verdict}."
+            f"{100 * self.difference:+.0f} points ({low} to {high}), {p_value}: {verdict}."
         )
+
+
+def _points(edge: float) -> str:
+    """Rounding must not hide on which side of zero it is."""
+    points = 100 * edge
+    return f"{points:+.0f}" if abs(points) >= 1 else f"{points:+.1g}"
+
+
+def _beside(left_out: str) -> str:
+    return f" [left out: {left_out}]" if left_out else ""

@@ -9,15 +9,41 @@ from typing import Any, Self
 import toollab
 from toollab import Chat, Conversation, Model
 from toollab.jsontext import Json
-from toollab.labs.attempt import JUDGE_FAILED, UNJUDGED, Attempt, Task, run_and_judge
+from toollab.labs.attempt import (
+    CRASHED,
+    JUDGE_FAILED,
+    NO_STATE,
+    UNJUDGED,
+    Attempt,
+    Task,
+    run_and_judge,
+    words_of,
+)
 from toollab.labs.evaluate import Variant
 from toollab.labs.measurement import Measurement
-from toollab.labs.outcome import FAILED, mixture
+from toollab.labs.outcome import (
+    FAILED,
+    NOT_RUN,
+    REFUSED,
+    TIMED_OUT,
+    check_one_model,
+    left_out,
+    mixture,
+)
 from toollab.labs.statistics import Comparison, Rate
 from toollab.loop.calls import Approver
 
 Design = Callable[[Any], Variant | Sequence[object]]  # from the state to the tools that work on it
 Place = tuple[int, int]  # of a task in the list, and of a try among its tries
+
+RUN_AGAIN = (*UNJUDGED, CRASHED, TIMED_OUT)  # their causes may have passed
+ERRORS = {  # what is said of the tries with each verdict
+    JUDGE_FAILED: "The judge failed on {} tries, which count as failing.",
+    CRASHED: "The design or `approve` raised on {} tries, which count as failing.",
+    REFUSED: "A request was refused on {} tries, which count as failing.",
+    TIMED_OUT: "A request timed out on {} tries, which count as failing.",
+    NO_STATE: "fresh_state raised on {} tries, which are in no rate.",
+}
 
 
 def evaluate_tasks(
@@ -87,23 +113,42 @@ class TaskEvaluation(Measurement):
             self._start(name, (0, 0), state)
 
     def resume(self) -> Self:
-        """Run each try that has no verdict, from its start. An interrupt keeps what is finished."""
+        """Run each try that has no verdict, crashed or timed out, from its start.
+
+        An interrupt keeps what is finished.
+        """
+        self._work_through(self._jobs, self._try)
+        return self
+
+    def _jobs(self) -> list[tuple[str, Place]]:
         # One design at a time, so that a local server can reuse the prompt that its tasks share.
         places = [(task, number) for task in range(len(self.tasks)) for number in range(self.tries)]
-        jobs = [
+        return [
             (name, place)
             for name, attempts in self._attempts.items()
             for place in places
-            if place not in attempts or attempts[place].verdict in UNJUDGED
+            if place not in attempts or attempts[place].verdict in RUN_AGAIN
         ]
-        self._work_through(jobs, self._try)
-        return self
+
+    def _start_again_on(self, live: Model) -> None:
+        self._chat = replace(self._chat, model=live)
+        for name, attempts in self._attempts.items():
+            self._attempts[name] = {
+                x: one for x, one in attempts.items() if self._is_from_our_model(one)
+            }
 
     def _try(self, job: tuple[str, Place]) -> None:
         name, place = job
-        task, number, state = self.tasks[place[0]], place[1] + 1, self._fresh_state()
-        conversation = self._start(name, place, state)
-        attempt = run_and_judge(name, task, number, conversation, state, self._pacer)
+        task, number = self.tasks[place[0]], place[1] + 1
+        state, verdict_if_it_raises = None, NO_STATE
+        try:
+            state, verdict_if_it_raises = self._fresh_state(), CRASHED
+            conversation = self._start(name, place, state)
+        except Exception as error:
+            unasked, said = self._chat.start(task.text), words_of(error)
+            attempt = Attempt(name, task, number, verdict_if_it_raises, unasked, state, said)
+        else:
+            attempt = run_and_judge(name, task, number, conversation, state, self._pacer)
         self._attempts[name][place] = attempt
 
     def _start(self, name: str, place: Place, state: Any) -> Conversation:
@@ -150,9 +195,21 @@ class TaskEvaluation(Measurement):
     def _judged(self, design: str) -> list[Attempt]:
         return [attempt for tries in self._by_task(design).values() for attempt in tries]
 
+    def _gaps(self, design: str, task: int) -> list[str]:
+        """For each try at this task that has not been judged, why not."""
+        tries = (self._of(design).get((task, number)) for number in range(self.tries))
+        verdicts = (one.verdict if one else NOT_RUN for one in tries)
+        return [verdict for verdict in verdicts if verdict in (*UNJUDGED, NOT_RUN)]
+
     def _always_passed(self, design: str) -> dict[int, bool]:
-        finished = self._by_task(design, least=self.tries)
-        return {task: all(one.passed for one in tries) for task, tries in finished.items()}
+        """One failure settles it, whatever became of the other tries."""
+        so_far = {x: all(one.passed for one in tries) for x, tries in self._by_task(design).items()}
+        return {x: passed for x, passed in so_far.items() if not (passed and self._gaps(design, x))}
+
+    def _unknown_tasks(self, design: str) -> dict[int, str]:
+        """Those that may or may not pass every try, each with a reason."""
+        known = self._always_passed(design)
+        return {x: self._gaps(design, x)[0] for x in range(len(self.tasks)) if x not in known}
 
     def outcomes(self, variant: str | None = None) -> list[Attempt]:
         """Every Attempt so far, of one design or of all."""
@@ -167,12 +224,15 @@ class TaskEvaluation(Measurement):
         """The share of tries that passed. Its interval is as wide as the number of tasks allows."""
         judged, tasks = self._judged(design), len(self._by_task(design))
         passed = sum(attempt.passed for attempt in judged)
-        return Rate(passed, len(judged), mixture(judged), tasks if self.tries > 1 else None)
+        reasons = [why for task in range(len(self.tasks)) for why in self._gaps(design, task)]
+        size = tasks if self.tries > 1 else None
+        return Rate(passed, len(judged), mixture(judged), size, left_out(reasons))
 
     def every_try(self, design: str) -> Rate:
         """The share of tasks that passed in all of their tries."""
         always = self._always_passed(design)
-        return Rate(sum(always.values()), len(always), mixture(self._judged(design)))
+        mixed, unknown = mixture(self._judged(design)), self._unknown_tasks(design)
+        return Rate(sum(always.values()), len(always), mixed, left_out=left_out(unknown.values()))
 
     def all_of(self, design: str, k: int) -> float:
         """The chance that k tries at one task all pass, which τ-bench calls pass^k."""
@@ -200,9 +260,12 @@ class TaskEvaluation(Measurement):
         if not pairs:
             raise ValueError(f"No task has been judged under both {first!r} and {second!r}.")
         lost, gained = pairs.count((True, False)), pairs.count((False, True))
-        mixed = mixture([*self._judged(first), *self._judged(second)])
+        check_one_model([*self._judged(first), *self._judged(second)])
+        unknown = self._unknown_tasks(second) | self._unknown_tasks(first)
         cases = "tasks" if self.tries == 1 else f"tasks, which must pass all {self.tries} tries"
-        return Comparison(first, second, lost, gained, len(pairs), mixed, cases)
+        return Comparison(
+            first, second, lost, gained, len(pairs), left_out(unknown.values()), cases
+        )
 
     # Showing
 
@@ -232,11 +295,10 @@ class TaskEvaluation(Measurement):
                 "The temperature is 0, so the tries of a task may all be the same. "
                 'Set request_options={"temperature": …} to what your app uses.'
             )
-        if raised := [one for one in attempts if one.verdict == JUDGE_FAILED]:
-            remarks.append(
-                f"The judge failed on {len(raised)} tries, which are in no rate. "
-                f"First, on {raised[0].task.text!r}: {raised[0].error}"
-            )
+        for verdict, words in ERRORS.items():
+            if found := [one for one in attempts if one.verdict == verdict]:
+                first = f"First, on {found[0].task.text!r}: {found[0].error}"
+                remarks.append(f"{words.format(len(found))} {first}")
         errors = [attempt.error for attempt in attempts if attempt.verdict == FAILED]
         planned = len(self.designs) * len(self.tasks) * self.tries
         return remarks + self._remarks_on_the_run(errors, planned)

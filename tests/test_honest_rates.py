@@ -1,0 +1,129 @@
+"""No rate hides a failure, and no comparison contradicts itself."""
+
+import re
+from itertools import count
+from math import comb
+
+import pytest
+from samples import TOOLS, completion, entry
+
+from toollab import call, connect, recording, scripted, tool
+from toollab.labs import Rate, evaluate, evaluate_tasks
+from toollab.labs.statistics import Comparison
+
+PING, HELLO = completion(entry("a", "ping", "{}")), completion(content="Hello.")
+DESIGNS = {name: lambda state: TOOLS for name in "ab"}
+TASK = ("Hello!", lambda state: True)
+
+
+def error(status, message):
+    return lambda handler: handler.send(status, {"error": {"message": message}})
+
+
+def hang(handler):
+    handler.server.closing.wait(30)
+
+
+@pytest.mark.parametrize(
+    ("reply", "verdict"),
+    [
+        (error(400, "maximum context length is 4096"), "refused request"),
+        (error(500, "the request exceeds the available context size"), "refused request"),
+        (error(413, "too large"), "refused request"),
+        (error(400, "Invalid schema for function"), "refused request"),
+        (error(403, "flagged by moderation"), "refused request"),
+        (completion(*[entry("a", "ping", "{}")] * 129), "refused request"),
+        (hang, "timed out"),
+        (error(500, "overloaded"), "failed request"),
+        (error(400, "API key not valid"), "failed request"),
+        (error(404, "model not found"), "failed request"),
+    ],
+)
+def test_only_what_is_not_the_designs_doing_is_left_out(server, reply, verdict):
+    model = connect(base_url=server.url, timeout=2 if reply is hang else 60)
+    server.replies = [PING, reply, HELLO, reply]
+    asked = evaluate({"a": TOOLS}, [("Ping?", "ping")] * 2, model)
+    tried = evaluate_tasks({"a": DESIGNS["a"]}, [TASK] * 2, list, model)
+    for measured in (asked, tried):
+        assert measured.outcomes()[1].verdict == verdict
+        assert measured.rate("a") == Rate(1, 1 if verdict == "failed request" else 2)
+
+
+def test_what_is_left_out_is_named_beside_every_figure():
+    down = {"error": "Overloaded"}
+    asked = evaluate(dict.fromkeys("ab", TOOLS), [("?", "ping")] * 2, scripted(*[PING] * 3, down))
+    tried = evaluate_tasks(DESIGNS, [TASK] * 2, list, scripted(*[HELLO] * 3, down))
+    for one in (asked, tried):
+        row, caption = repr(one).splitlines()[2], one.plot().get_suptitle()
+        for figure in (one.rate("b"), one.compare("a", "b"), one.chart(), row, caption):
+            assert "1 × failed request" in str(figure)
+        assert "b 1/1*" in repr(one.chart())
+        assert "left out" not in repr(one.rate("a"))
+    assert "1 × failed request" in repr(tried.every_try("b"))
+
+
+def test_a_task_that_failed_once_is_not_excused_by_a_lost_try():
+    model = scripted("No.", {"error": "Overloaded"})
+    tried = evaluate_tasks({"a": DESIGNS["a"]}, [("Do it.", bool)], list, model, tries=2)
+    assert tried.every_try("a") == Rate(0, 1)
+
+
+@pytest.mark.parametrize(
+    ("culprit", "rate"),
+    [("approve", Rate(9, 10)), ("design", Rate(9, 10)), ("fresh_state", Rate(9, 9))],
+)
+def test_an_error_on_the_last_try_loses_none_before_it(culprit, rate):
+    calls, before_the_first_try = count(1), {"approve": 0, "design": 1, "fresh_state": 2}[culprit]
+
+    def giving(name, make):
+        def function(*_):
+            if name == culprit and next(calls) == 10 + before_the_first_try:
+                raise OSError("gone")
+            return make()
+
+        return function
+
+    designs = {"a": giving("design", lambda: [tool(TOOLS[0], needs_approval=True)])}
+    model = scripted(*[call("ping"), "Done."] * 9, call("ping"), call("ping"), "Done.")
+    fresh_state, approve = giving("fresh_state", list), giving("approve", lambda: True)
+    tried = evaluate_tasks(designs, [TASK] * 10, fresh_state, model, approve=approve)
+    assert tried.rate("a") == rate
+    assert "OSError: gone" in repr(tried)
+    assert tried.resume().rate("a") == Rate(10, 10)
+
+
+def test_replies_of_two_models_are_not_compared(server, tmp_path):
+    server.policy = lambda body: HELLO
+    old = recording(tmp_path / "r.jsonl", connect(base_url=server.url, model="old"))
+    evaluate({"a": TOOLS}, [("Hello!", None)], old)
+    new = recording(tmp_path / "r.jsonl", connect(base_url=server.url, model="new"))
+    asked = evaluate({"a": TOOLS, "b": TOOLS[:1]}, [("Hello!", None)], new)
+    tried = evaluate_tasks(DESIGNS | {"b": lambda state: TOOLS[:1]}, [TASK], list, new)
+    for measured in (asked, tried):
+        with pytest.raises(ValueError, match="not one model's"):
+            measured.compare("a", "b")
+
+
+def outcomes_of(total):
+    return [(lost, won) for lost in range(total + 1) for won in range(total + 1 - lost)]
+
+
+@pytest.mark.parametrize("total", [1, 6, 12, 25])
+def test_the_interval_and_the_test_agree(total):
+    for lost, won in outcomes_of(total):
+        compared = Comparison("a", "b", lost, won, total)
+        shown = [*map(float, re.search(r"\((\S+) to (\S+)\)", repr(compared)).groups())]
+        for low, high in (compared.interval, shown):
+            assert (low > 0 or high < 0) == (compared.p_value < 0.05)
+        assert -1 <= compared.interval[0] <= compared.difference <= compared.interval[1] <= 1
+
+
+def test_the_interval_holds_the_truth_at_least_95_times_in_100():
+    intervals = {pair: Comparison("a", "b", *pair, 12).interval for pair in outcomes_of(12)}
+    for lose, win in [(x / 20, y / 20) for x, y in outcomes_of(20)]:
+        held = sum(
+            comb(12, x) * comb(12 - x, y) * lose**x * win**y * (1 - lose - win) ** (12 - x - y)
+            for (x, y), (low, high) in intervals.items()
+            if low <= win - lose <= high
+        )
+        assert held >= 0.95
