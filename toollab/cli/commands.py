@@ -74,6 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     add("name", nargs="?", help="an Ollama model, smollm2, or recorded")
     add("--provider", help="a provider other than Ollama, such as deepseek or vllm")
     add("--url", help="the base URL of any OpenAI-compatible server")
+    add("--key", action="store_true", help="ask for this server's key, and save it in .env")
     add("--weights", type=Path, help="for smollm2: a folder that already holds its files")
     add("--recorded-first", action="store_true", help="replay what is recorded; ask it the rest")
     add("--stop", action="store_true", help="stop the Ollama that toollab started")

@@ -1,5 +1,6 @@
 """`toollab model`: choose where replies come from."""
 
+from getpass import getpass
 from pathlib import Path
 from typing import Any
 
@@ -33,10 +34,11 @@ def model(
     folder: Path | None,
     recorded_first: bool = False,
     stop: bool = False,
+    key: bool = False,
 ) -> None:
     """Set up a live model and prove it with a tool call, or go back to recorded replies."""
     if stop:
-        if name or provider or url or weights or recorded_first:
+        if name or provider or url or weights or recorded_first or key:
             raise CommandError("--stop goes alone. It stops Ollama, and changes no setting.")
         _stop()
         return
@@ -53,7 +55,8 @@ def model(
         read_settings(folder)  # a file that cannot be read is explained, and left as it is
         write_settings(folder, "recorded")
     else:
-        choice = Choice(provider, name or "", url or "", None, weights, recorded_first)
+        typed = getpass("The server's key (it is not shown): ") if key else None
+        choice = Choice(provider, name or "", url or "", typed, weights, recorded_first)
         with Printer() as printer:
             proof = set_up(choice, folder, printer)
         print(proof)

@@ -10,8 +10,8 @@ from toollab.local.ollama import Ollama
 from toollab.local.progress import Progress, Report
 from toollab.local.proof import prove
 from toollab.models.connect import go_live
+from toollab.models.keys import OWN_SERVER_KEY, claim, filed, key_variable, own_server, unfiled_key
 from toollab.models.names import SHORT_NAMES
-from toollab.models.providers import PROVIDERS
 from toollab.models.settings import (
     CHOICE,
     Settings,
@@ -22,8 +22,6 @@ from toollab.models.settings import (
     write_settings,
 )
 from toollab.runtime import IN_BROWSER
-
-OWN_SERVER_KEY = "TOOLLAB_API_KEY"
 
 
 @dataclass(frozen=True)
@@ -48,13 +46,18 @@ def shared_choice() -> Choice | None:
 def set_up(choice: Choice, lessons: Path, report: Report) -> str:
     """Return a sentence about the call that proved the model."""
     before = read_settings(lessons)
-    keys, model, url = _keys_to_save(choice, before), choice.model, choice.url
+    model, url = choice.model, choice.url
     is_ollama = choice.provider == "ollama" and not IN_BROWSER  # a page can only ask one
     if is_ollama:
         model = SHORT_NAMES.get(model, model)
         if not url and not is_shared_server() and (found := url_for(model)) != usual_url():
             url = found
-    settings = Settings(choice.provider, model, url, before.variables | keys)
+    server = own_server(choice.provider, url)
+    keys = _keys_to_save(choice, server, before)
+    variables = before.variables | keys
+    if keys.get(OWN_SERVER_KEY):
+        variables = filed(variables, server)
+    settings = Settings(choice.provider, model, url, variables)
     live = go_live(choice.provider, settings)
     if is_ollama and is_shared_server():
         _check_it_is_served(Ollama(str(live.client.base_url)), live.name)
@@ -77,25 +80,17 @@ def _check_it_is_served(server: Ollama, model: str) -> None:
         )
 
 
-def key_variable(provider: str) -> str:
-    """The setting that holds this provider's key."""
-    return PROVIDERS[provider].key_variable or OWN_SERVER_KEY
-
-
-def _keys_to_save(choice: Choice, before: Settings) -> dict[str, str]:
-    if choice.key is None:
-        return {}
-    variable, key = key_variable(choice.provider), choice.key.strip()
-    if os.environ.get(variable):
-        if key and key != os.environ[variable].strip():
+def _keys_to_save(choice: Choice, server: str, before: Settings) -> dict[str, str]:
+    variable, typed = key_variable(choice.provider), (choice.key or "").strip()
+    is_own = variable == OWN_SERVER_KEY
+    usual = unfiled_key(before.variables, server) if is_own else before.variables.get(variable)
+    if usual and usual == os.environ.get(variable, "").strip():
+        if typed and typed != usual:
             raise CommandError(
                 f"{variable} is set in your environment, and would win over the key that you "
                 "typed. Leave the key blank to use that one, or unset it and start again."
             )
-        return {}
-    saved = before.variables.get(variable, "")
-    is_same_server = (before.provider, before.base_url) == (choice.provider, choice.url)
-    if key == saved or (not key and (variable != OWN_SERVER_KEY or is_same_server)):
-        return {}
-    # The old key is kept, under a name that is never sent anywhere.
-    return {variable: key} | ({f"EARLIER_{variable}": saved} if saved else {})
+        return claim(usual, server) if server else {}
+    # A key that was left blank is not filled in with one that may be some other server's.
+    is_declined = is_own and usual and choice.key is not None
+    return {variable: typed} if typed or is_declined else {}

@@ -6,6 +6,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from toollab.errors import ModelError
 from toollab.models.client import is_loopback, live_client
+from toollab.models.keys import filed_key, unfiled_key
 from toollab.models.model import Model
 from toollab.models.providers import PROVIDERS
 from toollab.models.recorded import RecordedFirst, model_over, recorded
@@ -88,14 +89,17 @@ def go_live(
     """A live Model from this provider. The settings fill in only what was made for it."""
     if name not in PROVIDERS:
         raise ModelError(f"There is no provider {name!r}. Use recorded, {', '.join(PROVIDERS)}.")
-    known, fallback_key = PROVIDERS[name], ""
+    known, variables = PROVIDERS[name], settings.variables
     # Settings made for one provider or URL say nothing about another.
-    if name == settings.provider and base_url in (None, settings.base_url):
+    is_chosen = name == settings.provider and base_url in (None, settings.base_url)
+    if is_chosen:
         model, base_url = model or settings.model, settings.base_url
-        if not known.key_variable:
-            fallback_key = settings.variables.get("TOOLLAB_API_KEY", "")
     url = base_url or known.base_url
-    key = (api_key or settings.variables.get(known.key_variable) or fallback_key).strip()
+    if known.key_variable:
+        saved_key = variables.get(known.key_variable, "")
+    else:
+        saved_key = (is_chosen and unfiled_key(variables, url)) or filed_key(variables, url)
+    key = (api_key or saved_key).strip()
     if known.key_variable and not key:
         places = "in the environment, or in the .env file of the lesson folder"
         cure = f"Set {known.key_variable} {places}."

@@ -12,6 +12,7 @@ import httpx2
 from toollab.errors import BusyError, ModelError, RefusedError, TimedOutError, UnreadableCallError
 from toollab.jsontext import Json, clip, dumps
 from toollab.models.fetching import cure_for_no_connection
+from toollab.models.keys import key_variable
 from toollab.models.providers import provider_named
 from toollab.runtime import IN_BROWSER
 
@@ -121,9 +122,11 @@ def _refusal(lead: str, status: int, body: Any, provider: str, wait: float | Non
 
 def _cure_for_the_set_up(status: int, said: str, provider: str) -> str:
     if status in (401, 403) or BAD_KEY.search(said):
-        variable = provider_named(provider).key_variable or "TOOLLAB_API_KEY"
-        where = "" if IN_BROWSER else f" in {variable}"
-        return f"Check the key{where}, and that it may use this model."
+        where = "" if IN_BROWSER else f" in {key_variable(provider)}"
+        cure = f"Check the key{where}, and that it may use this model."
+        if IN_BROWSER or provider_named(provider).key_variable:
+            return cure
+        return f"{cure} A new server is not sent another's key: add --key to `toollab model`."
     if '"param": "reasoning_effort"' in said:
         return 'This model may take tools only through connect(..., api="responses").'
     if NO_TOOLS.search(said):

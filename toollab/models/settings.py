@@ -15,12 +15,13 @@ from pydantic import TypeAdapter
 
 from toollab.errors import ModelError
 from toollab.files import replace_file
+from toollab.models.keys import OWN_SERVER_KEY, filed, key_changes, own_server
 from toollab.models.providers import ALIASES, PROVIDERS
 
 PROVIDER = "TOOLLAB_PROVIDER"
 CHOICE = (PROVIDER, "TOOLLAB_MODEL", "TOOLLAB_BASE_URL")
 RECORDED_FIRST = "TOOLLAB_RECORDED_FIRST"
-OUR_NAMES = (*CHOICE, RECORDED_FIRST, "TOOLLAB_API_KEY")
+OUR_NAMES = (*CHOICE, RECORDED_FIRST, OWN_SERVER_KEY)
 SHARED_SERVER = "TOOLLAB_SHARED_SERVER"
 
 
@@ -57,16 +58,23 @@ def read_settings(folder: Path = Path()) -> Settings:
         saved = _read_file(folder / ".env")
     except UnicodeDecodeError:
         raise ModelError(f"{folder / '.env'} is not UTF-8 text. Save it again as UTF-8.") from None
-    given = _filled(dict(os.environ))
+    saved, given = filed(saved, _server_in(saved)), _filled(dict(os.environ))
     chosen = {provider_name(place[PROVIDER]) for place in (saved, given) if PROVIDER in place}
     if len(chosen) > 1:  # the file's model, URL and key were meant for another provider
-        saved = {name: value for name, value in saved.items() if not name.startswith("TOOLLAB_")}
+        saved = {name: value for name, value in saved.items() if name not in OUR_NAMES}
     variables = saved | given
+    if OWN_SERVER_KEY in given and given.keys() & {PROVIDER, "TOOLLAB_BASE_URL"}:
+        variables = filed(variables, _server_in(variables))
     if PROVIDER not in variables and "TOOLLAB_BASE_URL" not in variables:
         variables = defaults() | variables
     provider, model, base_url = (variables.get(name, "") for name in CHOICE)
     provider = provider_name(provider) or ("custom" if base_url else "recorded")
     return Settings(provider, model, base_url, variables)
+
+
+def _server_in(variables: dict[str, str]) -> str:
+    provider = provider_name(variables.get(PROVIDER, ""))
+    return own_server(provider, variables.get("TOOLLAB_BASE_URL", ""))
 
 
 def defaults() -> dict[str, str]:
@@ -119,8 +127,10 @@ def write_settings(
 ) -> None:
     """Change the choice of model, and keep the rest of the file."""
     changes = dict(zip(CHOICE, (provider, model, base_url), strict=True))
-    changes |= {RECORDED_FIRST: "1" if recorded_first else "0"} | (keys or {})
     path = folder / ".env"
+    saved = _read_file(path)
+    keys = key_changes(saved, _server_in(saved), _server_in(changes), keys or {})
+    changes |= {RECORDED_FIRST: "1" if recorded_first else "0"} | keys
     path.touch(mode=0o600)
     if keys:
         path.chmod(0o600)

@@ -8,9 +8,10 @@ import ipywidgets as widgets
 
 from toollab.display.html import Html, box, join, needs_kernel, page, panel, tag
 from toollab.errors import CommandError, ExplainedError
-from toollab.local.choice import Choice, key_variable, set_up, shared_choice
+from toollab.local.choice import Choice, set_up, shared_choice
 from toollab.local.install import DEFAULT_MODEL, downloads
 from toollab.local.progress import Progress
+from toollab.models.keys import key_variable
 from toollab.models.names import SMOLLM2
 from toollab.models.providers import PROVIDERS, Provider
 from toollab.models.settings import is_shared_server, overriding_variable

@@ -1,0 +1,80 @@
+"""Keeping each key to the server that it was given for.
+
+A hosted provider's key has a variable of its own. All other servers share TOOLLAB_API_KEY, so
+that belongs to the server that is named beside it, and is filed away when another is chosen.
+"""
+
+import hashlib
+import re
+from itertools import count
+
+from toollab.models.providers import PROVIDERS, provider_named
+
+Variables = dict[str, str]
+
+OWN_SERVER_KEY = "TOOLLAB_API_KEY"
+FILED = "TOOLLAB_API_KEY_FOR_"
+DIGEST = "TOOLLAB_KEY_DIGEST_FOR_"  # stands for a key from the environment, which is never saved
+
+
+def key_variable(provider: str) -> str:
+    """The setting that holds this provider's key."""
+    return provider_named(provider).key_variable or OWN_SERVER_KEY
+
+
+def own_server(provider: str, base_url: str) -> str:
+    """The URL that TOOLLAB_API_KEY is for under this choice. The usual Ollama takes no key."""
+    if provider_named(provider).key_variable:
+        return ""
+    has_a_usual_url = provider in PROVIDERS and provider != "ollama"
+    return base_url or (PROVIDERS[provider].base_url if has_a_usual_url else "")
+
+
+def filed(variables: Variables, server: str) -> Variables:
+    """The same variables, with TOOLLAB_API_KEY under the name of this server, if there is one."""
+    name = FILED + _name_of(server) if server else OWN_SERVER_KEY
+    rest = {one: value for one, value in variables.items() if one != OWN_SERVER_KEY}
+    return rest | {name: variables[OWN_SERVER_KEY]} if OWN_SERVER_KEY in variables else rest
+
+
+def filed_key(variables: Variables, server: str) -> str:
+    """The key that is known to be this server's."""
+    return variables.get(FILED + _name_of(server), "")
+
+
+def unfiled_key(variables: Variables, server: str) -> str:
+    """A key that was given with no server. It is for the chosen one, unless another has had it."""
+    key = variables.get(OWN_SERVER_KEY, "")
+    owners = {name for name, value in variables.items() if value == _digest_of(key)}
+    return key if not owners or DIGEST + _name_of(server) in owners else ""
+
+
+def claim(key: str, server: str) -> Variables:
+    """What to save so that no other server gets this key from the environment."""
+    return {DIGEST + _name_of(server): _digest_of(key)}
+
+
+def key_changes(saved: Variables, before: str, after: str, given: Variables) -> Variables:
+    """What to write when the server changes, or keys are given. No key is lost."""
+    changes = {}
+    if before and OWN_SERVER_KEY in saved and _name_of(before) != _name_of(after):
+        changes = {FILED + _name_of(before): saved[OWN_SERVER_KEY], OWN_SERVER_KEY: ""}
+    changes |= given
+    for name in [name for name in changes if name in saved and not name.startswith(DIGEST)]:
+        if saved[name] not in (saved | changes).values():  # under this name, it is never sent
+            spare = (f"EARLIER_{name}" + (f"_{n}" if n > 1 else "") for n in count(1))
+            changes[next(one for one in spare if one not in saved)] = saved[name]
+    return changes
+
+
+def _name_of(server: str) -> str:
+    """Its host, for a reader, and a digest, since two URLs may differ only in punctuation."""
+    address = re.sub(r"(/chat/completions|/responses)?/*$", "", server)
+    scheme, _, rest = address.partition("://")
+    host, _, path = rest.partition("/")
+    digest = _digest_of(f"{scheme}://{host}".lower() + f"/{path}")
+    return f"{re.sub(r'[^A-Z0-9]+', '_', host.upper())}_{digest[:8].upper()}"
+
+
+def _digest_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
