@@ -51,6 +51,22 @@ def test_the_server_needs_only_python_and_serves_only_its_folder(tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/python.mjs").write_text("mine")
     (tmp_path / "private.txt").write_text("not for the room")
+    (tmp_path / "site/run/.git").mkdir(parents=True)
+    for name in (".env", "run/.git/config"):
+        (tmp_path / "site" / name).write_text("not for the room")
+    hidden = [
+        "/.env",
+        "/%2Eenv",
+        "/run/../.env?x",
+        "/run/.git/config",
+        "/run/.git/",
+        "/run/",
+        "/%00",
+    ]
+    if sys.platform != "win32":  # where a link takes a right that few have
+        (tmp_path / "site/out").symlink_to(tmp_path)
+        (tmp_path / "site/index.html").symlink_to(tmp_path / "site/.env")
+        hidden += ["/out/private.txt", "/index.html", "/"]
     script, port = shutil.copy(serve.__file__, tmp_path / "site"), free_port()
     command = [sys.executable, "-S", script, "--no-browser", f"--port={port}"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True) as server:
@@ -59,7 +75,8 @@ def test_the_server_needs_only_python_and_serves_only_its_folder(tmp_path):
             with httpx2.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
                 found = client.get("/python.mjs")
                 assert (found.text, found.headers["content-type"]) == ("mine", "text/javascript")
-                assert client.get("/%2e%2e/private.txt").status_code == 404
+                for path in ["/%2e%2e/private.txt", *hidden]:
+                    assert client.get(path).status_code == client.head(path).status_code == 404
             second = subprocess.run(command, capture_output=True, text=True)
             assert second.stderr.startswith(f"Port {port} cannot be used")
         finally:

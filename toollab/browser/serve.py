@@ -12,6 +12,7 @@ from contextlib import suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import Any
 
 PORT = 8642  # always the same one, because a browser keeps work by address and port
 
@@ -28,6 +29,23 @@ class Handler(SimpleHTTPRequestHandler):
         ".svg": "image/svg+xml",
         ".wasm": "application/wasm",
     }
+
+    def send_head(self) -> Any:
+        """Hidden files, such as .env and .git, are not served, nor is a link that leads outside."""
+        folder = Path(self.directory)
+        try:
+            asked = Path(self.translate_path(self.path))
+            index = [asked / name for name in ("index.html", "index.htm")] if asked.is_dir() else []
+            places = [one.relative_to(folder) for x in (asked, *index) for one in (x, x.resolve())]
+        except (OSError, RuntimeError, ValueError):
+            return self.send_error(404)
+        if any(part.startswith(".") for place in places for part in place.parts):
+            return self.send_error(404)
+        return super().send_head()
+
+    def list_directory(self, path: object) -> None:
+        """A list would name the hidden files."""
+        self.send_error(404)
 
     def end_headers(self) -> None:
         """Have browsers ask whether their copy is current, so that a newer build shows."""
