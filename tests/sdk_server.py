@@ -62,6 +62,21 @@ def die():
     os._exit(1)
 
 
+paid = []
+
+
+@server.tool()
+def pay_slowly() -> int:
+    time.sleep(3)
+    paid.append(5)
+    return 5
+
+
+@server.tool()
+def balance() -> int:
+    return sum(paid)
+
+
 if sys.argv[1:]:
     server.run("streamable-http", port=int(sys.argv[1]))
 else:

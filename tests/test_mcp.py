@@ -2,10 +2,12 @@ import asyncio
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
-from fastapi import FastAPI, Response
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import JSONResponse
 from processes import free_port, wait_for_port
 from samples import converse, results
 
@@ -124,3 +126,67 @@ def test_a_401_is_named_with_its_cure():
     app.post("/mcp")(lambda: Response(status_code=401))
     with serve(app) as url, pytest.raises(DefinitionError, match="HTTP 401.*headers="):
         connect_mcp(f"{url}/mcp", allow=[])
+
+
+def test_no_call_starts_while_a_late_one_still_runs_on_the_server():
+    with connect_mcp(COMMAND, allow=["pay_slowly", "balance"], timeout=2) as server:
+        late, seen = results(converse([call("pay_slowly"), call("balance")], tools=server.tools))
+    assert ("did not answer" in late, seen) == (True, "5")
+
+
+@pytest.fixture
+def bank():
+    """A server with sessions, written with no SDK. Its list of tools has two pages."""
+    app, state = FastAPI(), SimpleNamespace(session=0, paid=[], ending=None)
+    receipt = {"type": "object", "required": ["receipt"]}
+    pay = {"name": "pay", "inputSchema": {"type": "object"}, "outputSchema": receipt}
+
+    @app.post("/mcp")
+    def answer(message: dict, request: Request):
+        method, params = message["method"], message.get("params") or {}
+        if method == "initialize":
+            state.session += 1
+            info = {"protocolVersion": "2025-11-25", "serverInfo": {"name": "b", "version": "1"}}
+            said = {"result": info | {"capabilities": {"tools": {}}}}
+        elif request.headers.get("mcp-session-id") != str(state.session):
+            return Response(status_code=404 if "mcp-session-id" in request.headers else 400)
+        elif method == "tools/list":
+            first = {"tools": [pay | {"name": "other"}], "nextCursor": ""}
+            said = {"result": {"tools": [pay]} if params.get("cursor") == "" else first}
+        elif method == "tools/call":
+            state.paid.append(5)
+            said = state.ending or {"result": {"content": [{"type": "text", "text": "Paid."}]}}
+        else:
+            return Response(status_code=202)
+        headers = {"mcp-session-id": str(state.session)}
+        return JSONResponse({"jsonrpc": "2.0", "id": message["id"]} | said, headers=headers)
+
+    with serve(app) as url, connect_mcp(f"{url}/mcp", allow=["pay"]) as server:
+        state.available, (state.pay,) = server.available, server.tools
+        yield state
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [
+        (None, "Paid."),
+        ({"result": {"content": [], "structuredContent": {"ticket": 7}}}, '{"ticket": 7}'),
+        ({"result": {"content": 7}}, "may have taken effect"),
+        (
+            {"error": {"code": -32602, "message": "Output validation error"}},
+            "may have taken effect",
+        ),
+    ],
+)
+def test_a_call_that_ran_is_never_said_to_be_refused(bank, ending, words):
+    bank.ending = ending
+    said = bank.pay.run().content
+    assert (words in said, "refused" in said, bank.paid) == (True, False, [5])
+
+
+def test_an_empty_cursor_is_followed_and_a_lost_session_is_started_again(bank):
+    assert bank.available == ["other", "pay"]
+    for _ in range(2):
+        bank.session += 1
+        assert bank.pay.run().content == "Paid."
+    assert bank.paid == [5, 5]

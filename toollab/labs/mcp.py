@@ -4,6 +4,7 @@ import asyncio
 import atexit
 import re
 import tempfile
+import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AsyncExitStack
@@ -16,7 +17,7 @@ from toollab.jsontext import Json, clip
 from toollab.labs.mcp_results import cause_of, text_of_result
 from toollab.models.client import is_loopback
 from toollab.runtime import PROCESS, SOCKET, require_computer
-from toollab.tools.running import in_thread
+from toollab.tools.running import in_thread, is_tracked, outcome_of
 
 SECONDS_TO_START = 30.0
 SECONDS_TO_STOP = 15.0
@@ -82,37 +83,65 @@ class McpConnection:
             tasks.cancel_scope.cancel()
 
     async def _connect(self) -> None:
+        self._loop, self._is_lost = asyncio.get_running_loop(), asyncio.Event()
+        self._is_ready = asyncio.Event()
+        while True:
+            async with AsyncExitStack() as stack:
+                self._client = await self._new_client(stack)
+                if not self._listed.done():
+                    self._listed.set_result(await self._every_tool())
+                self._is_ready.set()
+                await self._is_lost.wait()
+                self._is_lost.clear()
+
+    async def _new_client(self, stack: AsyncExitStack) -> Any:
         import httpx2
         from mcp import Client, StdioServerParameters
         from mcp.client.stdio import stdio_client
         from mcp.client.streamable_http import streamable_http_client
 
-        async with AsyncExitStack() as stack:
-            transport: Any
-            if isinstance(url := self._server, str):
-                http = httpx2.AsyncClient(
-                    headers=self._headers,
-                    trust_env=not is_loopback(url),
-                    timeout=max(self._timeout, SECONDS_TO_START) + 5,
-                    event_hooks={"response": [self._note_status]},
-                )
-                await stack.enter_async_context(http)
-                transport = streamable_http_client(
-                    url, http_client=http, keep_open_on_network_error=True
-                )
-            else:
-                command, *arguments = map(str, self._server)
-                started = StdioServerParameters(command=command, args=arguments, env=self._env)
-                transport = stdio_client(started, self._log)  # a kernel's stderr is no real file
-            self._client = await stack.enter_async_context(Client(transport))
-            self._loop = asyncio.get_running_loop()
-            page = await self._client.list_tools()
-            listed = list(page.tools)
-            while page.next_cursor:
-                page = await self._client.list_tools(cursor=page.next_cursor)
-                listed += page.tools
-            self._listed.set_result(listed)
-            await asyncio.Event().wait()
+        transport: Any
+        if isinstance(url := self._server, str):
+            http = httpx2.AsyncClient(
+                headers=self._headers,
+                trust_env=not is_loopback(url),
+                timeout=httpx2.Timeout(SECONDS_TO_START, read=None),  # `_call` limits the wait
+                event_hooks={"response": [self._note_status]},
+            )
+            await stack.enter_async_context(http)
+            transport = streamable_http_client(
+                url, http_client=http, keep_open_on_network_error=True
+            )
+        else:
+            command, *arguments = map(str, self._server)
+            started = StdioServerParameters(command=command, args=arguments, env=self._env)
+            transport = stdio_client(started, self._log)  # a kernel's stderr is no real file
+        # The SDK checks a result once the tool has run, and would raise as if it had not.
+        return await stack.enter_async_context(Client(transport, validate_tool_results=False))
+
+    async def _every_tool(self) -> list[Any]:
+        """Only a missing cursor ends the list, and an empty one does not. A repeat has no end."""
+        listed: list[Any] = []
+        cursor, asked = None, set[str | None]()
+        while cursor not in asked:
+            asked.add(cursor)
+            page = await self._client.list_tools(cursor=cursor)
+            listed, cursor = [*listed, *page.tools], page.next_cursor
+        return listed
+
+    async def _ask(self, name: str, arguments: Json) -> Any:
+        from mcp import SessionNotFoundError
+
+        await self._is_ready.wait()
+        client = self._client
+        try:
+            return await client.call_tool(name, arguments)
+        except SessionNotFoundError:  # the call did not reach the tool, so it can be sent again
+            if client is self._client and self._is_ready.is_set():
+                self._is_ready.clear()
+                self._is_lost.set()
+            await self._is_ready.wait()
+            return await self._client.call_tool(name, arguments)
 
     async def _note_status(self, response: Any) -> None:
         if response.request.method == "POST":
@@ -158,20 +187,23 @@ class McpConnection:
     def _call(self, name: str, arguments: Json) -> str | None:
         if self._stop.done() or self._session.done():
             raise ToolError("The tool's server is no longer connected.")
-        asking = self._client.call_tool(name, arguments)
-        answer = asyncio.run_coroutine_threadsafe(asking, self._loop)
+        answer = asyncio.run_coroutine_threadsafe(self._ask(name, arguments), self._loop)
+        too_late = ToolError(
+            f"The tool's server did not answer in {self._timeout} seconds. "
+            "The call may still take effect."
+        )
         try:
-            result = answer.result(self._timeout)
-        except TimeoutError:
+            result = outcome_of(answer, time.monotonic() + self._timeout, too_late)
+        except ToolError:
+            raise
+        except Exception as error:  # which does not tell whether it came before the work, or after
             raise ToolError(
-                f"The tool's server did not answer in {self._timeout} seconds. "
-                "The call may still take effect."
-            ) from None
-        except Exception as error:
-            cause = clip(self._cause(error), 2000)
-            raise ToolError(f"The tool's server stopped, or refused the call: {cause}") from error
+                f"The tool's server gave no result: {clip(self._cause(error), 2000)}\n"
+                "The call may have taken effect all the same."
+            ) from error
         finally:
-            answer.cancel()
+            if not is_tracked():  # a server may go on after a cancel, and never says when it ends
+                answer.cancel()
         text = text_of_result(result)
         if result.is_error:
             raise ToolError(text or "The tool failed.")

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
@@ -100,7 +100,7 @@ def wait_for(future: Future[Any], deadline: float = math.inf) -> bool:
         seconds_left = deadline - time.monotonic()
         if seconds_left <= 0:
             return False
-        with suppress(TimeoutError):
+        with suppress(TimeoutError, CancelledError):
             future.exception(min(seconds_left, SECONDS_BETWEEN_LOOKS))
     return True
 
