@@ -1,8 +1,12 @@
+import errno
+import os
+
 import pytest
 from samples import TOOLS, completion, entry
 
 from toollab import Chat, ModelError, NoReplyError, connect, recording, scripted
-from toollab.models.recordings import read_file
+from toollab.models import recordings
+from toollab.models.recordings import Recording, read_file
 
 KEY = "sk-a-long-secret-key"
 
@@ -60,3 +64,37 @@ def test_only_a_live_model_is_recorded_and_only_into_its_own_file(path, server):
     notes.write_text('{"mine": 1}')
     with pytest.raises(ModelError, match="left alone"):
         recording(notes, connect(base_url=server.url))
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_each_line_is_parsed_once_at_most_and_never_written_again(
+    path, server, monkeypatch, is_shared
+):
+    server.policy = lambda body: completion(content="done")
+    parsed, written, real = [], [], (recordings._parse, Recording.line)
+    monkeypatch.setattr(recordings, "_parse", lambda *x: parsed.append(len(x[1])) or real[0](*x))
+    monkeypatch.setattr(Recording, "line", lambda self: written.append(1) or real[1](self))
+    live = connect(base_url=server.url)
+    shared = recording(path, live)
+    for number in range(20):
+        Chat(shared if is_shared else recording(path, live)).ask(str(number))
+    assert (len(read_file(path)), len(written), sum(parsed)) == (20, 20, path.stat().st_size)
+
+
+def test_a_full_disk_names_the_file_and_loses_no_reply(path, server, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    server.replies = [completion(content="one"), completion(content="two")]
+    chat = Chat(recording(path, connect(base_url=server.url)))
+    conversation, before = chat.ask("a").say("b"), path.read_bytes()
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", full)
+        with pytest.raises(ModelError, match=r"replies.jsonl \(No space") as raised:
+            conversation.run()
+        with pytest.raises(OSError, match="No space.*saved.json"):
+            conversation.save(path.with_name("saved.json"))
+    assert "URL" not in str(raised.value)
+    assert path.read_bytes() == before
+    path.write_bytes(before.strip())  # as an editor may save it
+    assert (conversation.run().answer, len(read_file(path))) == ("two", 2)

@@ -36,7 +36,14 @@ def check_versioned(saved: Any, name: str, kind: str, newest: int) -> Json:
 
 def replace_file(path: Path, content: str | bytes) -> None:
     """Write so that an interruption leaves either the old file or the new one."""
-    path = path.resolve()
+    try:
+        _replace(path.resolve(), content)
+    except OSError as error:
+        # It names no file, or only the draft.
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
+
+
+def _replace(path: Path, content: str | bytes) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
         draft = Path(folder, path.name)
         with draft.open("wb") as file:

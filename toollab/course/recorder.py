@@ -14,6 +14,7 @@ from toollab.models.recorded import Replay, model_over, recordings_for
 from toollab.models.recordings import (
     NOT_MEANING,
     Recording,
+    append_to,
     key_of,
     model_folder,
     read_file,
@@ -83,9 +84,7 @@ class Recorder(Replay):
         if key not in self.recordings and self._may_ask:
             self.recordings[key] = self._studio.ask(request)
         reply = super().reply_to(request)
-        self._journal.parent.mkdir(exist_ok=True)
-        with self._journal.open("a", encoding="utf-8") as journal:
-            journal.write(self.recordings[key].line())
+        append_to(self._journal, self.recordings[key])
         return reply
 
     def questions_after(self, request: Json) -> list[str]:

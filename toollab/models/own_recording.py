@@ -1,15 +1,16 @@
 """`recording()`: one file of the user's own, for their tests."""
 
+from contextlib import nullcontext
 from datetime import date
 from pathlib import Path
 from time import perf_counter
 
 from toollab.errors import ModelError
-from toollab.files import lock_for, replace_file
+from toollab.files import lock_for
 from toollab.jsontext import Json
 from toollab.models.model import Model
 from toollab.models.recorded import Replay, model_over
-from toollab.models.recordings import NOT_MEANING, Recording, key_of, read_file
+from toollab.models.recordings import NOT_MEANING, Recording, append_to, key_of, read_file, writing
 from toollab.models.relay import Relay
 
 
@@ -41,7 +42,10 @@ class OwnRecording(Replay):
     way_on = "To record it, run this once with a live model: recording(path, live=connect(...))."
 
     def __init__(self, path: Path, live: Model | None) -> None:
-        super().__init__(_recordings_in(path))
+        with lock_for(path) if live else nullcontext():  # another test may be adding a line
+            super().__init__(_recordings_in(path))
+            self._size = _size_of(path)  # when it was last read or written here
+        self._unwritten: dict[str, Recording] = {}  # paid for, so a full disk must not lose them
         self._path, self._live, self._relay = path, live, Relay()
 
     def live_model(self) -> Model | None:
@@ -50,8 +54,10 @@ class OwnRecording(Replay):
 
     def reply_to(self, request: Json) -> Json:
         """The recorded reply, which is made now if it can be."""
-        if self._live and key_of(request) not in self.recordings:
-            self._keep(self._ask(self._live, request))
+        if self._live and (key := key_of(request)) not in self.recordings:
+            new = self._unwritten[key] = self._unwritten.get(key) or self._ask(self._live, request)
+            self._keep(new)
+            self._unwritten.pop(key, None)
         return super().reply_to(request)
 
     def _ask(self, live: Model, request: Json) -> Recording:
@@ -66,12 +72,17 @@ class OwnRecording(Replay):
 
     def _keep(self, new: Recording) -> None:
         """Another test may have added to the file meanwhile. The first reply to a request stays."""
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with lock_for(self._path):
-            kept = _recordings_in(self._path)
-            kept.setdefault(new.key, new)
-            replace_file(self._path, "".join(one.line() for one in kept.values()))
-            self.recordings = kept
+        with writing(self._path), lock_for(self._path):
+            if _size_of(self._path) != self._size:
+                self.recordings = _recordings_in(self._path)
+            if new.key not in self.recordings:
+                append_to(self._path, new)
+                self.recordings[new.key] = new
+            self._size = _size_of(self._path)
+
+
+def _size_of(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
 
 
 def _recordings_in(path: Path) -> dict[str, Recording]:

@@ -1,10 +1,12 @@
 """Recordings on disk, and how a request is matched to one by its meaning."""
 
 import json
+import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -46,6 +48,9 @@ class Recording:
         return dumps({"format": FORMAT} | fields) + "\n"
 
 
+_last_read: dict[Path, tuple[bytes, list[Recording]]] = {}
+
+
 def shipped_lessons() -> Path:
     """The course: inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parents[1]
@@ -82,13 +87,47 @@ def read_file(path: Path) -> list[Recording]:
         content = start + file.read()
     if path.name.endswith(".unfinished.jsonl"):  # its last line may be half written
         content = content[: content.rfind(b"\n") + 1]
-    return _parse(path, content)
+    # A file grows a line at a time, so only the lines after those that were last read are parsed.
+    before, known = _last_read.get(path, (b"", []))
+    if not content.startswith(before):
+        before, known = b"", []
+    found = known + _parse(path, content[len(before) :], before.count(b"\n") + 1)
+    if content.endswith(b"\n"):
+        _last_read[path] = content, found
+    return list(found)
 
 
-@cache
-def _parse(path: Path, content: bytes) -> list[Recording]:
+def append_to(path: Path, recording: Recording) -> None:
+    """Add a whole line, or else leave the file as it was."""
+    with writing(path), path.open("ab+", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(0, size - 1))
+        unwritten = (b"" if file.read(1) in (b"", b"\n") else b"\n") + recording.line().encode()
+        try:
+            while unwritten:
+                unwritten = unwritten[file.write(unwritten) :]
+            os.fsync(file.fileno())
+        except BaseException:
+            file.truncate(size)
+            raise
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """This happens beneath the SDK, which would take a full disk for a fault in the network."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
+    except OSError as error:
+        raise ModelError(
+            f"The reply could not be written to {path} ({error.strerror or error}).\n"
+            "Make room, or make the file writable, and try the step again."
+        ) from None
+
+
+def _parse(path: Path, content: bytes, first_number: int) -> list[Recording]:
     recordings = []
-    for number, line in enumerate(content.splitlines(), 1):
+    for number, line in enumerate(content.splitlines(), first_number):
         if not line.strip():
             continue
         try:
