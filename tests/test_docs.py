@@ -18,7 +18,7 @@ from toollab.models.providers import PROVIDERS
 from toollab.models.recordings import shipped_lessons
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need the network, a live model or minutes. Other tests and the .ci scripts run them.
 ONLY_PARSED = {"bundle", "site", "record", "model", "refresh"}
 
