@@ -86,3 +86,13 @@ def test_a_new_server_that_wants_a_key_is_told_how_and_changes_nothing(choose, s
     assert main(["model", "m", "--url", f"{server.url}/b"]) == 1
     assert "add --key" in capsys.readouterr().err
     assert Path(".env").read_text() == before
+
+
+@pytest.mark.parametrize("between", [[], ["model", "recorded"]])
+def test_a_key_in_the_environment_belongs_to_the_url_in_the_file(
+    choose, server, monkeypatch, between
+):
+    Path(".env").write_text(f"TOOLLAB_BASE_URL={server.url}/a")
+    monkeypatch.setenv("TOOLLAB_API_KEY", "key-of-a")
+    assert not between or main(between) == 0
+    assert [choose("b"), choose("a")] == [NONE, "key-of-a"]

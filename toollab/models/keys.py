@@ -54,6 +54,17 @@ def claim(key: str, server: str) -> Variables:
     return {DIGEST + _name_of(server): _digest_of(key)}
 
 
+def implied_claim(saved: Variables, server: str, key: str) -> Variables:
+    """A saved server with no key of its own has been getting the environment's, so owns it."""
+    has_its_own = saved.keys() & {
+        OWN_SERVER_KEY,
+        FILED + _name_of(server),
+        DIGEST + _name_of(server),
+    }
+    is_claimed = _digest_of(key) in saved.values()
+    return claim(key, server) if key and server and not (has_its_own or is_claimed) else {}
+
+
 def key_changes(saved: Variables, before: str, after: str, given: Variables) -> Variables:
     """What to write when the server changes, or keys are given. No key is lost."""
     changes = {}

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 from toollab.errors import ModelError
 from toollab.files import replace_file
-from toollab.models.keys import OWN_SERVER_KEY, filed, key_changes, own_server
+from toollab.models.keys import OWN_SERVER_KEY, filed, implied_claim, key_changes, own_server
 from toollab.models.providers import ALIASES, PROVIDERS
 
 PROVIDER = "TOOLLAB_PROVIDER"
@@ -58,7 +58,10 @@ def read_settings(folder: Path = Path()) -> Settings:
         saved = _read_file(folder / ".env")
     except UnicodeDecodeError:
         raise ModelError(f"{folder / '.env'} is not UTF-8 text. Save it again as UTF-8.") from None
-    saved, given = filed(saved, _server_in(saved)), _filled(dict(os.environ))
+    saved, given = (
+        filed(saved | _implied_claim(saved), _server_in(saved)),
+        _filled(dict(os.environ)),
+    )
     chosen = {provider_name(place[PROVIDER]) for place in (saved, given) if PROVIDER in place}
     if len(chosen) > 1:  # the file's model, URL and key were meant for another provider
         saved = {name: value for name, value in saved.items() if name not in OUR_NAMES}
@@ -75,6 +78,10 @@ def read_settings(folder: Path = Path()) -> Settings:
 def _server_in(variables: dict[str, str]) -> str:
     provider = provider_name(variables.get(PROVIDER, ""))
     return own_server(provider, variables.get("TOOLLAB_BASE_URL", ""))
+
+
+def _implied_claim(saved: dict[str, str]) -> dict[str, str]:
+    return implied_claim(saved, _server_in(saved), os.environ.get(OWN_SERVER_KEY, "").strip())
 
 
 def defaults() -> dict[str, str]:
@@ -130,7 +137,7 @@ def write_settings(
     path = folder / ".env"
     saved = _read_file(path)
     keys = key_changes(saved, _server_in(saved), _server_in(changes), keys or {})
-    changes |= {RECORDED_FIRST: "1" if recorded_first else "0"} | keys
+    changes |= {RECORDED_FIRST: "1" if recorded_first else "0"} | _implied_claim(saved) | keys
     path.touch(mode=0o600)
     if keys:
         path.chmod(0o600)
