@@ -29,6 +29,9 @@ def hang(handler):
     [
         (error(400, "maximum context length is 4096"), "refused request"),
         (error(500, "the request exceeds the available context size"), "refused request"),
+        (error(429, "Request too large: limit 30000, requested 50000"), "refused request"),
+        (completion(content="I", finish="content_filter"), "refused request"),
+        (completion(content="I", finish="length"), "cut off"),
         (error(413, "too large"), "refused request"),
         (error(400, "Invalid schema for function"), "refused request"),
         (error(403, "flagged by moderation"), "refused request"),

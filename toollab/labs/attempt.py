@@ -9,7 +9,7 @@ from toollab.errors import UnreadableCallError
 from toollab.jsontext import clip
 from toollab.labs.outcome import CUT_OFF, FAILED, REFUSED, TIMED_OUT, verdict_on, writers_in
 from toollab.labs.pacing import Pacer
-from toollab.models.reply import CUT_OFF_NOTE
+from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE
 from toollab.text import printable
 
 PASSED, WRONG_STATE, OUT_OF_ROUNDS = "passed", "wrong state", "out of rounds"
@@ -85,7 +85,9 @@ class Attempt:
     @property
     def written_by(self) -> list[tuple[str, str]]:
         """The source and the model of each reply, if the try was judged."""
-        got_an_error = self.verdict in (UNREADABLE, REFUSED, TIMED_OUT)
+        got_an_error = (
+            self.verdict in (UNREADABLE, REFUSED, TIMED_OUT) and not self.conversation.done
+        )
         return [] if self.verdict in UNJUDGED else writers_in(self.conversation, got_an_error)
 
     def __repr__(self) -> str:
@@ -112,6 +114,11 @@ def run_and_judge(
         return ended(verdict_on(error), str(error), isinstance(error, NoReplyError))
     except Exception as error:  # the other tries may have taken an hour, and must not be lost
         return ended(CRASHED, words_of(error))
+    # With no whole answer, a task that asks for no change would pass by default.
+    if CUT_OFF_NOTE in conversation.steps[-1].notes:
+        return ended(CUT_OFF)
+    if FILTERED_NOTE in conversation.steps[-1].notes:
+        return ended(REFUSED, FILTERED_NOTE)
     try:
         if judged(task, state):
             return ended(PASSED)

@@ -27,6 +27,7 @@ from toollab.labs.outcome import (
 )
 from toollab.labs.questions import Question, read_questions
 from toollab.labs.statistics import Comparison, Rate
+from toollab.models.reply import FILTERED_NOTE
 
 
 @dataclass(frozen=True)
@@ -227,7 +228,7 @@ class Evaluation(Measurement):
         if lost := [one for one in self.outcomes() if one.verdict in (REFUSED, TIMED_OUT)]:
             remarks.append(
                 f"Requests that were refused or timed out count as not right: {len(lost)} here. "
-                f"First: {lost[0].error}"
+                f"First: {lost[0].error or FILTERED_NOTE}"
             )
         errors = [outcome.error for outcome in self.outcomes() if outcome.verdict == FAILED]
         return remarks + self._remarks_on_the_run(errors, len(self.chats) * len(self.questions))

@@ -10,7 +10,7 @@ from toollab.errors import RefusedError, TimedOutError, UnreadableCallError
 from toollab.jsontext import clip, dumps
 from toollab.labs.pacing import Pacer
 from toollab.labs.questions import Question
-from toollab.models.reply import CUT_OFF_NOTE
+from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE
 from toollab.text import printable
 
 FAILED = "failed request"  # for a cause outside the design, so it is in no rate
@@ -113,6 +113,8 @@ def _verdict(question: Question, conversation: Conversation) -> str:
     calls = conversation.pending
     if CUT_OFF_NOTE in conversation.steps[-1].notes:
         return CUT_OFF
+    if FILTERED_NOTE in conversation.steps[-1].notes:
+        return REFUSED
     if question.tool is None:
         return "false call" if calls else "right"
     if not calls:

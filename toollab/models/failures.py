@@ -105,6 +105,8 @@ def _refusal(lead: str, status: int, body: Any, provider: str, wait: float | Non
         )
     if status == 402 or NO_CREDIT.search(everything):
         return ModelError(f"{said}\nCheck the account's quota and credit.")
+    if status == 429 and "request too large" in everything.lower():  # no wait makes it fit
+        return RefusedError(f"{said}\nSend less, or raise the account's limit on tokens.")
     if status == 429 or (wait is not None and status >= 500):
         how_long = "" if wait is None else f" {math.ceil(wait)} seconds"
         cure = f"Wait{how_long} and try the step again, or check the account's quota and credit."
