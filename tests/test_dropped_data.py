@@ -5,12 +5,12 @@ import sqlite3
 from collections import namedtuple
 from contextlib import closing
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 import numpy as np
 import pandas as pd
 import pytest
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Json
 from samples import by_hand, returning, taking
 
 
@@ -20,6 +20,14 @@ class Filter(BaseModel):
 
 class Named(BaseModel):
     name: str = ""
+
+
+class One(Filter):
+    kind: Literal["one"]
+
+
+class Other(BaseModel):
+    kind: Literal["other"]
 
 
 class Nothing(BaseModel):
@@ -49,6 +57,7 @@ class Typed(TypedDict, total=False):
         (dict[str, Filter], lambda x: {"a": x}),
         (Tree, lambda x: {"branches": [{"branches": [x]}]}),
         (Filter, json.dumps),
+        (One | Other, lambda x: x | {"kind": "one"}),
     ],
 )
 def test_a_misspelt_key_is_refused_at_any_depth(kind, around):
@@ -61,6 +70,18 @@ def test_a_misspelt_key_is_refused_at_any_depth(kind, around):
 def test_keys_that_no_one_type_takes_are_refused():
     assert not taking(Filter | Named)[0].accepts({"value": {"older_than_days": 1, "name": "x"}})
     assert not taking(Nothing)[0].accepts({"value": {"a": 1}})
+
+
+def test_a_model_drops_no_key_that_the_schema_lets_through():
+    either, received = taking(Filter | dict)
+    either.run({"value": {"olderThanDays": 30}})
+    assert received == [{"olderThanDays": 30}]
+    assert not taking(Json[Filter])[0].accepts({"value": '{"olderThanDays": 30}'})
+
+
+def test_a_condition_on_the_whole_leaves_its_parts_closed():
+    schema = {"type": "object", "properties": {"value": A}, "anyOf": [{"required": ["value"]}]}
+    assert not by_hand(schema, lambda value: 0).accepts({"value": {"b": 2}})
 
 
 def test_a_type_that_is_open_stays_open():
@@ -121,6 +142,8 @@ class Report:
         ),
         (SALES.set_index("city")["yuan"], {"city": ["b", "a", "b"], "yuan": [30, 8, 10]}),
         (SALES.groupby(SALES.day - 1)["yuan"].sum(), {"0": 38, "1": 10}),
+        (SALES.groupby((SALES.day - 1).to_numpy())["yuan"].sum(), {"0": 38, "1": 10}),
+        (pd.Series([0, 0, 1]).value_counts(), {"0": 2, "1": 1}),
         (SALES["yuan"], [30, 8, 10]),
         (SALES[["yuan"]], {"yuan": [30, 8, 10]}),
         (SALES.iloc[0], {"city": "b", "day": 1, "yuan": 30}),
@@ -148,6 +171,7 @@ def test_a_result_that_would_lose_a_value_or_a_label_is_refused():
     with closing(sqlite3.connect(":memory:")) as db:
         db.row_factory = sqlite3.Row
         joined = db.execute("select 1 as id, 2 as id").fetchall()
+        assert returning(db.execute("select 1 a, 2 A").fetchone()).content == '{"a": 1, "A": 2}'
     for value in (joined, {1: "a", "1": "b"}, SALES[["yuan", "yuan"]]):
         assert "two values under the name" in str(returning(value).exception)
     assert "result_converter" in str(returning(OtherTable()).exception)

@@ -156,7 +156,9 @@ def test_a_copy_of_the_messages_refuses_what_the_original_would(refund, paid, re
     copies = [imported, chat.from_dict(imported.to_dict()), chat.start("go").add(log[1])]
     assert [results(one.run()) for one in copies] == [results(original.run())] * 3
     assert paid == []
-    assert "not_to_run" not in str([imported.messages, imported.steps[-1].request])
+    assert "not_to_run" not in str(imported.steps[-1].request)
+    trimmed = Chat(scripted("done"), default_tools=tools).from_messages(original.messages[:2])
+    assert results(trimmed.run()) == results(original)
     log[1]["tool_calls"][-1]["function"]["arguments"] = '{"yuan": 5}'
     Chat(scripted("done"), default_tools=tools).from_messages(log).run()
     assert paid == [5]

@@ -62,6 +62,28 @@ def test_the_next_call_waits_for_it_and_a_retry_does_not_pay_twice(bank, how):
     assert "may have taken effect" in retried
 
 
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda one: one.chat.from_dict(one.to_dict()),
+        lambda one: one.chat.from_messages(one.messages),
+    ],
+)
+def test_a_retry_is_held_back_in_any_copy_and_nobody_is_asked_about_it(copy):
+    paid = []
+
+    @tool(description="d", timeout=0.05, needs_approval=True)
+    async def pay(yuan: int, note: str = "", to: str | None = None):
+        paid.append(yuan)
+        await asyncio.Event().wait()
+
+    retry = call("pay", {"yuan": 5, "note": "", "to": None})
+    chat = Chat(scripted(PAY, retry, call("pay", {"yuan": 6})), default_tools=[pay])
+    paused = copy(chat.start("go").step().step(approved=True)).run(pause=True)
+    assert "may have taken effect" in results(paused)[1]
+    assert (paused.pending[0].arguments, 6 in paid, len(paid) <= 1) == ('{"yuan": 6}', False, True)
+
+
 def test_a_model_that_has_been_told_may_pay_again(bank):
     conversation = Chat(scripted(PAY, PAY, PAY, "done")).start("go", bank.timed).step().step()
     bank.release.set()

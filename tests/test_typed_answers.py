@@ -181,6 +181,8 @@ def test_the_stepper_shows_whose_turn_it_is():
     [
         f"<think></think>{KETTLE}",
         f'<think>\nPerhaps {{"item": "cat"}}.\n</think>\n\n```json\n{KETTLE}\n```',
+        f"<think>a</think><think>b</think>{KETTLE}",
+        f"\ufeff{KETTLE}",
         f"Two, I think.</think>\n{KETTLE}",
         completion(content=KETTLE, finish="length"),
     ],
@@ -256,6 +258,24 @@ def test_the_same_accident_twice_is_a_bug():
     with pytest.raises(ValueError, match="invalid literal"):
         ask(KETTLE, KETTLE, kind=checked_by(lambda item: int("db://secret")))
     assert ask(KETTLE, '{"item": "7", "quantity": 1}', kind=checked_by(lambda x: int(x))).done
+
+
+def not_sold(item):
+    if item == "kettle":
+        raise ValueError("Not sold.")
+
+
+@pytest.mark.parametrize("check", [not_sold, date.fromisoformat])
+def test_a_helper_may_refuse_a_value_again_and_again(check):
+    right = '{"item": "2026-07-15", "quantity": 1}'
+    assert ask(KETTLE, KETTLE, right, kind=checked_by(lambda item: check(item))).done
+
+
+def test_other_replies_that_a_retry_will_not_cure():
+    with pytest.raises(NoAnswerError, match="empty twice"):
+        ask(*[completion(content="", reasoning_content=KETTLE)] * 2)
+    with pytest.raises(NoAnswerError, match="max_tokens"):
+        ask(completion(content="{", finish="model_length"))
 
 
 def test_calls_that_are_always_cut_off_name_the_token_limit():

@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial, partialmethod, update_wrapper, wraps
 
 import pytest
@@ -107,7 +108,7 @@ def test_a_method_under_a_decorator_is_offered_with_its_approval():
 
 
 @pytest.mark.parametrize("options", [{}, {"timeout": 30}])
-@pytest.mark.parametrize("kind", ["closure", "async", "thread", "object"])
+@pytest.mark.parametrize("kind", ["closure", "async", "thread", "pool", "object"])
 def test_a_tool_inside_a_body_runs_only_if_the_outer_one_was_approved(kind, options):
     paid = []
     refund = refunding(paid, needs_approval=True)
@@ -121,14 +122,18 @@ def test_a_tool_inside_a_body_runs_only_if_the_outer_one_was_approved(kind, opti
     async def threaded(order_id: str):
         await asyncio.to_thread(refund, order_id)
 
+    def pooled(order_id: str):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(lambda: refund(order_id)).result()
+
     class Holder:
         def __call__(self, order_id: str):
             refund(order_id)
 
-    wrapper = {"closure": closure, "async": awaited, "thread": threaded, "object": Holder()}[kind]
-    outer = tool(wrapper, name="refund", description="d", **options)
+    wrappers = {"closure": closure, "async": awaited, "thread": threaded, "object": Holder()}
+    outer = tool((wrappers | {"pool": pooled})[kind], name="refund", description="d", **options)
     refused = converse(ASKED, tools=[outer])
-    assert "needs_approval=True" in str(refused.steps[2].result.exception)
+    assert "needs_approval=True" in refused.steps[2].notes[0]
     assert paid == []
     converse(ASKED, tools=[tool(outer, needs_approval=True)], approve=lambda asked: True)
     refund("T208")  # your own code, outside a conversation

@@ -14,6 +14,10 @@ NO_RETRY_CURES = {  # by the note on the reply
     FILTERED_NOTE: "The provider's content filter stopped the answer. Change the question.",
     CUT_OFF_NOTE: "The answer was cut off at the token limit. Raise max_tokens, or ask for less.",
 }
+EMPTY_AGAIN = (
+    "The reply was empty twice running. The server may have put the answer with the reasoning, "
+    "or dropped it. Read the steps' .reply, or use another model."
+)
 
 
 class Answers:
@@ -40,7 +44,10 @@ class Answers:
             for note, cause in NO_RETRY_CURES.items():
                 if note in last.step.notes:
                     return Reading(misfit=cause.format(clip(text)), is_final=True)
-        if reading.accident and earlier[1:] and earlier[-1].is_correction:
+        is_retry = bool(earlier[1:]) and earlier[-1].is_correction
+        if is_retry and not (text + str(earlier[-2].message["content"])).strip():
+            return Reading(misfit=EMPTY_AGAIN, is_final=True)
+        if is_retry and reading.accident:
             # One accident may be the value's fault. The same one again is the validator's.
             before = self._readings.get(earlier[-2], NOTHING_READ)
             return replace(reading, is_final=repr(before.accident) == repr(reading.accident))

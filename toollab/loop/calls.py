@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
+from toollab.errors import DefinitionError
 from toollab.jsontext import clip
 from toollab.loop.stragglers import Stragglers
 from toollab.models import Model, ToolCall
@@ -50,23 +51,13 @@ def fault_of(call: ToolCall, tools: Mapping[str, Tool]) -> ToolResult | None:
     return tool.refusal(call.arguments) if tool.needs_approval else None
 
 
-def refusal_of(
-    call: ToolCall,
-    tools: Mapping[str, Tool],
-    approved: bool | None,
-    approve: Approver | None,
-    stragglers: Stragglers,
+def denial_of(
+    call: ToolCall, tools: Mapping[str, Tool], approved: bool | None, approve: Approver | None
 ) -> ToolResult | None:
-    """What the model is told if this call must not run, or None if it may."""
-    if fault := fault_of(call, tools):
-        return fault
-    if approved is False:
-        return DECLINED
-    if too_soon := stragglers.refusal_of(call):
-        return too_soon
-    if tools[call.name].needs_approval and not approved:
-        return None if _allows(approve, replace(call, needs_approval=True)) else DECLINED
-    return None
+    """What the model is told if this call needs an approval that it does not get."""
+    if approved or not tools[call.name].needs_approval:
+        return None
+    return None if _allows(approve, replace(call, needs_approval=True)) else DECLINED
 
 
 def _allows(approve: Approver | None, call: ToolCall) -> bool:
@@ -146,7 +137,7 @@ class Runner:
 
 def _run(call: ToolCall, tools: Mapping[str, Tool], stragglers: Stragglers) -> ToolResult:
     tool = tools[call.name]
-    keep = partial(stragglers.add, call, not tool.read_only)
+    keep = partial(stragglers.add, call)
     with asked_for_by_a_model(tool), nullcontext() if tool.may_overlap else keeping_track(keep):
         return tool.run(call.arguments)
 
@@ -177,6 +168,8 @@ def cut_to_limit(content: str, limit: int) -> str:
 def notes_on(result: ToolResult, limit: int) -> tuple[str, ...]:
     """What the programmer should know of a result."""
     notes = [cure for cure in CURES if cure in result.traceback]
+    if isinstance(result.exception, DefinitionError):  # the programmer's own mistake
+        notes.append(str(result.exception))
     if len(result.content) > limit:
         notes.append(
             f"The result has {len(result.content):,} characters, and was cut to max_result_chars "

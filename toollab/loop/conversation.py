@@ -14,12 +14,13 @@ from toollab.jsontext import Json
 from toollab.loop.answers import Answers
 from toollab.loop.awaiting import on_callers_loop, without_blocking
 from toollab.loop.calls import (
+    DECLINED,
     Runner,
     cut_to_limit,
     decision_of,
+    denial_of,
     fault_of,
     notes_on,
-    refusal_of,
     to_run_together,
 )
 from toollab.loop.cards import card_of
@@ -30,10 +31,10 @@ from toollab.loop.needs import Needs
 from toollab.loop.order import check_order, checked_copy
 from toollab.loop.requests import Requests
 from toollab.loop.step import Step
-from toollab.loop.stragglers import Stragglers
+from toollab.loop.stragglers import REPEATED, Stragglers, is_a_blind_retry
 from toollab.loop.turns import Turns
 from toollab.models import Model, Reply, Template, ToolCall, Watcher, repaired
-from toollab.models.reply import CUT_OFF_NOTE, marked
+from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE, marked
 from toollab.tools import Tool, ToolResult
 from toollab.tools.running import stop_if_cancelled
 
@@ -162,9 +163,7 @@ class Conversation:
         try:
             if self._runner.has_begun(call):  # a read that began beside the one before it
                 self._runner.wait(call)
-            elif refusal := refusal_of(
-                call, self.tools, approved, self.chat.approve, self._stragglers
-            ):
+            elif refusal := self._refusal_of(call, approved):
                 return refusal
             else:
                 calls = to_run_together(self._history.unanswered(), self.tools)
@@ -174,6 +173,20 @@ class Conversation:
                 self._append_result(call, self._runner.result(call))
             raise
         return self._runner.result(call)
+
+    def _refusal_of(self, call: ToolCall, approved: bool | None) -> ToolResult | None:
+        """A person is asked last, so that no yes is wasted."""
+        return (
+            fault_of(call, self.tools)
+            or (DECLINED if approved is False else None)
+            or self._stragglers.refusal()
+            or self._warning_for(call)
+            or denial_of(call, self.tools, approved, self.chat.approve)
+        )
+
+    def _warning_for(self, call: ToolCall) -> ToolResult | None:
+        is_blind = is_a_blind_retry(call, self.tools[call.name], self._history)
+        return ToolResult.error(REPEATED) if is_blind else None
 
     def _check_the_model_may_reply(self) -> None:
         if self.done:
@@ -194,6 +207,8 @@ class Conversation:
         replies = [entry for entry in self._history.entries if entry.role == "assistant"]
         if CUT_OFF_NOTE in replies[-1].step.notes:
             cure = "Its last reply was cut off at the token limit, so raise max_tokens."
+        if FILTERED_NOTE in replies[-1].step.notes:
+            cure = "A content filter stopped its last reply, so change the question."
         if self._requests.always_force_a_call:
             cure = (
                 "The chat's tool_choice forces a call in every round. "
@@ -297,12 +312,12 @@ class Conversation:
     def messages(self) -> list[Json]:
         """A copy of the messages, as Chat Completions dicts.
 
-        A pending call that was cut off or is unreadable has the extra key `not_to_run`.
+        A call that was cut off or is unreadable has the extra key `not_to_run`.
         """
         messages = [deepcopy(entry.message) for entry in self._history.entries]
-        if waiting := {call.id: call for call in self._history.unanswered()}:
-            calls = messages[-1 - len(self._history.since("assistant"))]["tool_calls"]
-            calls[:] = [marked(x, waiting[x["id"]]) if x["id"] in waiting else x for x in calls]
+        for message, step in zip(messages, self.steps, strict=False):
+            if step.calls:
+                message["tool_calls"] = list(map(marked, message["tool_calls"], step.calls))
         return messages
 
     @property
@@ -330,7 +345,10 @@ class Conversation:
         if not (call.name in self.tools and self.tools[call.name].needs_approval):
             return call.name in self._needs.approval and self._history.was_offered(call.name)
         # A later call is not checked yet, as the calls before it may make it valid.
-        return not (is_next and (self._runner.has_begun(call) or fault_of(call, self.tools)))
+        if not is_next:
+            return True
+        is_refused = fault_of(call, self.tools) or self._warning_for(call)
+        return not (is_refused or self._runner.has_begun(call))
 
     @property
     def answer(self) -> str | None:

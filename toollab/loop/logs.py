@@ -76,9 +76,13 @@ def _other_format(item: Json) -> str:
     if "toolInvocations" in item or any(kind.startswith("tool-") for kind in kinds):
         return "Vercel's AI SDK"
     if "parts" in item and "content" not in item:
-        return "Vercel's AI SDK" if "type" in keys else "Gemini"
+        return "Vercel's AI SDK or OpenTelemetry" if "type" in keys else "Gemini"
     if "type" not in keys and keys & {"text", "toolUse", "toolResult"}:
         return "Amazon Bedrock's Converse API"
+    if item.get("role") in ("USER", "CHATBOT"):
+        return "Cohere's first API"
+    if "tool_name" in item and "tool_call_id" not in item:
+        return "Ollama's own API"
     if item.keys() >= {"from", "value"}:
         return "ShareGPT"
     return ""

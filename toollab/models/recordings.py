@@ -138,7 +138,8 @@ def _parse(path: Path, content: bytes, first_number: int) -> list[Recording]:
         except (ValueError, TypeError, KeyError, AttributeError):
             raise ModelError(
                 f"Line {number} of {path} is damaged. Move the file out of that folder: the "
-                "course's own recordings are then used, and any others can be recorded again."
+                "course's own recordings are then used, and any others can be recorded again. "
+                "If that line is only half written, take it out and keep the rest."
             ) from None
     return recordings
 

@@ -19,6 +19,7 @@ FILTERED = "A content filter stopped your reply, so this call was not run."
 CUT_OFF_NOTE = "The reply was cut off at the token limit."
 FILTERED_NOTE = "The provider's content filter stopped this reply."
 REFUSED_NOTE = "The model refused. This is its refusal, and not an answer to the question."
+OTHER_NAMES = {"model_length": "length", "max_tokens": "length", "safety": "content_filter"}
 NOT_TO_RUN = "not_to_run"  # see `marked`
 
 
@@ -63,6 +64,7 @@ def repaired(sent: Json, used_ids: Collection[str], finish_reason: object = None
     for key in ("refusal", "annotations", "audio", "function_call", "tool_calls"):
         message.pop(key, None)
     repairs: list[str] = []
+    finish_reason = OTHER_NAMES.get(str(finish_reason).lower(), finish_reason)
     entries = _entries(sent, repairs)
     refusal = {"length": CUT_OFF, "content_filter": FILTERED}.get(str(finish_reason), "")
     ids, calls = set(used_ids), []

@@ -11,12 +11,14 @@ from toollab.errors import DefinitionError, ToolError
 from toollab.jsontext import Json, dumps, parse
 from toollab.tools.accidents import AccidentError
 from toollab.tools.arguments import Checker
+from toollab.tools.closing import extra_for
 from toollab.tools.portable import for_providers, simplified, without_null_defaults
 from toollab.tools.strict import make_strict
 
 FENCE = re.compile(r"\A```(?:json)?|```\Z", re.IGNORECASE)
 # Some templates write the opening tag themselves, so that the reply has only the closing one.
-REASONING = re.compile(r"\A.*?(?:</(?:think|thinking|thought|reasoning)>|\[/THINK\])", re.DOTALL)
+END_OF_REASONING = re.compile(r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]")
+MOST_STARTS = 10
 
 
 @dataclass(frozen=True)
@@ -48,13 +50,16 @@ class AnswerType:
 
     def read(self, text: str) -> Reading:
         """Check an answer. Reasoning before it, or a Markdown fence around it, is no fault."""
-        bare = (FENCE.sub("", one.strip()) for one in (text, REASONING.sub("", text)))
+        starts = [0, *(found.end() for found in END_OF_REASONING.finditer(text))][:MOST_STARTS]
+        bare = (FENCE.sub("", text[start:].lstrip("\ufeff").strip()) for start in starts)
         if (written := next(filter(_is_an_object, bare), None)) is None:
             return Reading(misfit="It is not one JSON object.")
         try:
             return Reading(self._converted(self._checker.read(written)[0]))
         except AccidentError as error:
-            return Reading(misfit=str(error), accident=error.__cause__)
+            return Reading(
+                misfit=str(error), accident=error.__cause__ if error.may_be_a_bug else None
+            )
         except ToolError as error:
             return Reading(misfit=str(error))
         except Exception as error:
@@ -62,7 +67,7 @@ class AnswerType:
 
     def _converted(self, fields: Json) -> Any:
         try:
-            return self._adapter.validate_json(dumps(fields))
+            return self._adapter.validate_json(dumps(fields), extra=extra_for(self._schema))
         except ValidationError as error:
             refusal = self._checker.wording.of_conversion(error, fields)
         raise refusal

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from enum import Enum
 from typing import Any
 
@@ -27,8 +27,6 @@ def as_data(value: Any) -> Any:
     value = _outside_numpy(_outside_pandas(value))
     if (labelled := _labelled(value)) is not None:
         return _as_object(labelled)
-    if hasattr(value, "columns") and isinstance(value, Collection):
-        raise TypeError("a list of its columns would lose their names")
     if hasattr(value, "tolist"):
         return as_data(value.tolist())
     if isinstance(value, Collection) and not isinstance(value, str | bytes | bytearray | Enum):
@@ -57,9 +55,14 @@ def _labelled(value: Any) -> Iterable[tuple[Any, Any]] | None:
         return None
     if dataclasses.is_dataclass(value):
         return [(one.name, getattr(value, one.name)) for one in dataclasses.fields(value)]
-    if isinstance(value, tuple) and hasattr(value, "_fields"):
-        return zip(value._fields, value, strict=True)
-    if hasattr(value, "keys") and hasattr(value, "__getitem__"):  # a dict, or a database's row
+    names = getattr(value, "_fields", None) or getattr(value, "__match_args__", ())
+    if isinstance(value, tuple) and names and len(names) == len(value):
+        return zip(names, value, strict=True)
+    if hasattr(value, "columns") and hasattr(value, "__len__"):  # another library's table
+        return [(name, list(value[name])) for name in value.columns]
+    if hasattr(value, "keys") and issubclass(type(value), Sequence):  # a row, whose names may repeat
+        return zip(value.keys(), value, strict=True)
+    if hasattr(value, "keys") and hasattr(value, "__getitem__"):
         return [(key, value[key]) for key in value.keys()]  # noqa: SIM118
     return None
 
@@ -92,7 +95,8 @@ def _outside_pandas(value: Any) -> Any:
     if not isinstance(value, pandas.Series | pandas.DataFrame):
         return value
     index = value.index
-    only_counts = index.names == [None] and index.equals(pandas.RangeIndex(len(index)))
+    is_made_up = isinstance(index, pandas.RangeIndex) and index.name is None
+    only_counts = is_made_up and index.equals(pandas.RangeIndex(len(index)))
     if isinstance(value, pandas.Series) and index.is_unique and index.nlevels == 1:
         return value.tolist() if only_counts else dict(value.items())
     table = value if only_counts else value.reset_index(allow_duplicates=True)

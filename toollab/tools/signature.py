@@ -14,6 +14,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from toollab.errors import DefinitionError
 from toollab.jsontext import Json, dumps
+from toollab.tools.closing import extra_for
 from toollab.tools.docstring import read_docstring
 from toollab.tools.portable import for_providers, simplified, without_null_defaults
 from toollab.tools.wrapping import bound_keywords, layers, without_partials
@@ -48,10 +49,11 @@ class Signature:
                 self._check_alone(parameter)
             raise
         self.schema = without_null_defaults(self.schema_with_null_defaults)
+        self._extra = extra_for(self.schema)
 
     def convert(self, arguments: Json) -> tuple[list[Any], Json]:
         """Positional and keyword values: an enum member for its text, a date for its digits."""
-        filled = self._model.model_validate_json(dumps(arguments))
+        filled = self._model.model_validate_json(dumps(arguments), extra=self._extra)
         positional, keywords = [], {}
         for parameter, (_, value) in zip(self.parameters, filled, strict=True):
             default = parameter.default

@@ -19,7 +19,7 @@ from toollab.tools.printing import copying_prints
 from toollab.tools.result import ToolResult, to_text
 from toollab.tools.running import call_to_the_end
 from toollab.tools.signature import signature_of
-from toollab.tools.wrapping import layers
+from toollab.tools.wrapping import layers, mentions
 
 SQLITE_IN_A_THREAD = (
     "This tool ran in another thread, as thread_safe, async and timed tools may do, and any under "
@@ -55,6 +55,7 @@ class _Unchanged:
 OFF: Any = _Unchanged()
 
 _asked_for: ContextVar["Tool | None"] = ContextVar("asked_for", default=None)
+_running: list["Tool"] = []  # the same for every thread, as a pool's threads have no context
 
 
 @dataclass(eq=False, repr=False)
@@ -218,7 +219,7 @@ class Tool:
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         """Call the plain function. The arguments are not checked."""
-        if self.needs_approval and (outer := _asked_for.get()) and not outer._answers_for(self):
+        if self.needs_approval and (outer := self._unapproved_caller()):
             raise DefinitionError(
                 f"{outer.name} called {self.name}, which needs an approval that nobody gave, so "
                 f"it did not run. Give {outer.name} needs_approval=True. If your own code has "
@@ -226,10 +227,14 @@ class Tool:
             )
         return self.function(*args, **kwargs)
 
-    def _answers_for(self, inner: "Tool") -> bool:
-        """Whether this tool was approved, or had the inner one's approval turned off on purpose."""
-        *_, plain = layers(inner)
-        return self.needs_approval or plain in layers(self.function)
+    def _unapproved_caller(self) -> "Tool | None":
+        """The tool from inside which this is being called, if no approval covers that."""
+        *_, plain = layers(self)
+        known = _asked_for.get()
+        callers = [known] if known else [x for x in list(_running) if mentions(x.function, plain)]
+        # One that wraps this in plain sight has had its approval turned off on purpose.
+        uncovered = (x for x in callers if not (x.needs_approval or plain in layers(x.function)))
+        return next(uncovered, None)
 
     def __get__(self, instance: object, owner: type | None = None) -> "Tool":
         return self
@@ -247,9 +252,11 @@ def tool_inside(function: Any) -> Tool | None:
 def asked_for_by_a_model(tool: Tool) -> Iterator[None]:
     """In this block, a wrapper that hides a tool inside its body cannot get round an approval."""
     token = _asked_for.set(tool)
+    _running.append(tool)
     try:
         yield
     finally:
+        _running.remove(tool)
         _asked_for.reset(token)
 
 

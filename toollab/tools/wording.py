@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from toollab.errors import ToolError
 from toollab.jsontext import clip, dumps
 from toollab.schema import Outline, types_of
-from toollab.tools.accidents import AccidentError, accident_in, own_words
+from toollab.tools.accidents import AccidentError, accident_in, is_about_the_value, own_words
 
 Place = Sequence[str | int]  # the keys that lead to a value
 
@@ -33,6 +33,7 @@ RULES = {
     "minProperties": "with at least {} keys",
     "maxProperties": "with at most {} keys",
 }
+HIDDEN_CHECK = "It failed a check that the schema does not show. Try another value or form."
 FORMS = {
     "date": "YYYY-MM-DD",
     "date-time": "YYYY-MM-DDTHH:MM:SS+HH:MM",
@@ -75,7 +76,7 @@ class Wording:
         place, sent = list(error.absolute_path), error.instance
         known = self._outline.resolved(error.schema).get("properties", {})
         noun, capital = self._noun, self._noun.title()
-        deeper = [inner for inner in error.context if inner.relative_path]
+        deeper = _stray_keys_of_the_chosen(error) or [x for x in error.context if x.relative_path]
         if error.validator in ("required", "dependentRequired"):
             for key in _needed(error) - set(sent):
                 allowed = self.allowed(known.get(key))
@@ -100,16 +101,31 @@ class Wording:
         for key in problem["loc"]:  # it also holds the names of a union's members
             if (child := self._outline.child(schema, key)) and _holds(sent, key):
                 schema, place, sent = child, [*place, key], sent[key]
-        reason = f"It must be {self.allowed(schema)}."
+        accident = accident_in(error)
+        reason = HIDDEN_CHECK if accident else f"It must be {self.allowed(schema)}."
         if words := own_words(problem):
             reason = clip(f"The reason: {words}", 500)
         what = f"{self._noun.title()} {quoted(place)}" if place else "The whole object"
-        accident = accident_in(error)
-        refusal = (AccidentError if accident else ToolError)(
-            f"{what} was {clip(dumps(sent))}, which was not accepted. {reason}"
+        said = f"{what} was {clip(dumps(sent))}, which was not accepted. {reason}"
+        refusal = (
+            AccidentError(said, not is_about_the_value(error)) if accident else ToolError(said)
         )
         refusal.__cause__ = accident or error
         return refusal
+
+
+def _stray_keys_of_the_chosen(error: Any) -> list[Any]:
+    """Where a value such as its `kind` rules out some of a union, the fault is in another."""
+    ruled_out = {
+        x.relative_schema_path[0] for x in error.context if x.validator in ("enum", "const")
+    }
+    return [
+        one
+        for one in error.context
+        if ruled_out
+        and one.validator == "additionalProperties"
+        and one.relative_schema_path[0] not in ruled_out
+    ]
 
 
 def _holds(value: Any, key: str | int) -> bool:
