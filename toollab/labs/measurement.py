@@ -93,7 +93,7 @@ class Measurement(ABC):
 
     def _caption(self) -> str:
         stars = [
-            f"* {title}, {name}: leaves out {rate.left_out}."
+            f"*{title}, {name}: leaves out {rate.left_out}."
             for title, rates in self._panels().items()
             for name, rate in rates.items()
             if rate.left_out

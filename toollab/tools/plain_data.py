@@ -58,9 +58,9 @@ def _labelled(value: Any) -> Iterable[tuple[Any, Any]] | None:
     names = getattr(value, "_fields", None) or getattr(value, "__match_args__", ())
     if isinstance(value, tuple) and names and len(names) == len(value):
         return zip(names, value, strict=True)
-    if hasattr(value, "columns") and hasattr(value, "__len__"):  # another library's table
+    if hasattr(value, "columns") and hasattr(value, "__len__"):  # any other table
         return [(name, list(value[name])) for name in value.columns]
-    if hasattr(value, "keys") and issubclass(type(value), Sequence):  # a row, whose names may repeat
+    if hasattr(value, "keys") and issubclass(type(value), Sequence):  # a database's row
         return zip(value.keys(), value, strict=True)
     if hasattr(value, "keys") and hasattr(value, "__getitem__"):
         return [(key, value[key]) for key in value.keys()]  # noqa: SIM118
