@@ -122,3 +122,14 @@ def test_damage_is_refused_on_loading_and_named(tmp_path, place, value, words):
     (tmp_path / "a.json").write_text(json.dumps(saved))
     with pytest.raises(ValueError, match=f"damaged conversation, at {words}"):
         Chat(scripted()).load(tmp_path / "a.json")
+
+
+def test_an_earlier_file_whose_call_gives_a_key_two_values_opens_and_refuses_it():
+    loaded = Chat(scripted()).load(FORMAT_1.with_name("conversation-1-two-values.json"), TOOLS)
+    assert loaded.pending[0].arguments == '{"n": 1, "n": 9}'
+    assert "two different values" in results(loaded.step())[0]
+
+
+def test_two_values_are_refused_when_encoded_twice_too():
+    twice = json.dumps('{"n": 1, "n": 9}')
+    assert "two different values" in results(converse(call("double", twice)))[0]

@@ -72,16 +72,21 @@ def read_arguments(text: str) -> tuple[Json, list[str]]:
         return {}, ["Empty arguments were read as {}."]
     value, repairs = parse(text), []
     if isinstance(value, str) and value.lstrip().startswith("{"):
-        text, repairs = value, ["The arguments were encoded twice, and were decoded."]
-        value = parse(text)
+        inner = value
+        value, repairs = parse(inner), ["The arguments were encoded twice, and were decoded."]
+        refuse_rival_values(inner)  # now, since the repair would keep only one
     if not isinstance(value, dict):
         raise ValueError("are not a JSON object")
-    _KEY_CHECKER.decode(text)
     return value, repairs
 
 
-def _refuse_rival_values(pairs: list[tuple[str, Any]]) -> Json:
-    """A parser keeps the last of them, and whoever approves the call may have read the first."""
+def refuse_rival_values(text: str) -> None:
+    """A parser keeps a key's last value, and whoever approves the call may have read the first."""
+    if text.strip():
+        _KEY_CHECKER.decode(text)
+
+
+def _with_one_value_each(pairs: list[tuple[str, Any]]) -> Json:
     found: Json = {}
     for key, value in pairs:
         if found.setdefault(key, value) != value:
@@ -89,4 +94,4 @@ def _refuse_rival_values(pairs: list[tuple[str, Any]]) -> Json:
     return found
 
 
-_KEY_CHECKER = json.JSONDecoder(object_pairs_hook=_refuse_rival_values)
+_KEY_CHECKER = json.JSONDecoder(object_pairs_hook=_with_one_value_each)

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from toollab.errors import ToolError
-from toollab.jsontext import Json, clip, parse, read_arguments
+from toollab.jsontext import Json, clip, parse, read_arguments, refuse_rival_values
 from toollab.schema import Outline, types_of
 from toollab.tools.closing import closed
 from toollab.tools.portable import in_current_draft
@@ -47,6 +47,7 @@ class Checker:
             text = ""
         try:
             arguments, repairs = read_arguments(text)
+            refuse_rival_values(text)
         except ValueError as error:
             allowed = self.wording.allowed(self._schema)
             raise ToolError(f"The arguments {error}: {clip(text)}\nSend {allowed}.") from None
