@@ -17,6 +17,7 @@ from toollab.jsontext import Json, clip
 from toollab.labs.mcp_results import cause_of, text_of_result
 from toollab.models.client import is_loopback
 from toollab.runtime import PROCESS, SOCKET, require_computer
+from toollab.tools.result import NO_WORD_OF_IT, STILL_GOING
 from toollab.tools.running import in_thread, is_tracked, outcome_of
 
 SECONDS_TO_START = 30.0
@@ -189,8 +190,7 @@ class McpConnection:
             raise ToolError("The tool's server is no longer connected.")
         answer = asyncio.run_coroutine_threadsafe(self._ask(name, arguments), self._loop)
         too_late = ToolError(
-            f"The tool's server did not answer in {self._timeout} seconds. "
-            "The call may still take effect."
+            f"The tool's server did not answer in {self._timeout} seconds. The call {STILL_GOING}"
         )
         try:
             result = outcome_of(answer, time.monotonic() + self._timeout, too_late)
@@ -199,7 +199,7 @@ class McpConnection:
         except Exception as error:  # which does not tell whether it came before the work, or after
             raise ToolError(
                 f"The tool's server gave no result: {clip(self._cause(error), 2000)}\n"
-                "The call may have taken effect all the same."
+                f"The call {NO_WORD_OF_IT}"
             ) from error
         finally:
             if not is_tracked():  # a server may go on after a cancel, and never says when it ends

@@ -14,6 +14,7 @@ from toollab.loop.stragglers import Stragglers
 from toollab.models import Model, ToolCall
 from toollab.runtime import IN_BROWSER
 from toollab.tools import Tool, ToolResult
+from toollab.tools.result import STOPPED_MIDWAY
 from toollab.tools.running import (
     call_to_the_end,
     cancelled_together,
@@ -26,7 +27,7 @@ from toollab.tools.tool import CURES, asked_for_by_a_model
 Approver = Callable[[ToolCall], bool | Awaitable[bool]]
 
 DECLINED = ToolResult.error("The user declined this call, so it was not run. Do not try it again.")
-INTERRUPTED = ToolResult.error("The call was interrupted. It may or may not have taken effect.")
+INTERRUPTED = ToolResult.error(f"The call was interrupted. It {STOPPED_MIDWAY}")
 
 PLAINLY_YES = ("y", "yes", "true", "1", "ok", "on", "allow", "approve")
 

@@ -10,6 +10,7 @@ from toollab.jsontext import read_arguments
 from toollab.loop.history import Entry, History
 from toollab.models import ToolCall
 from toollab.tools import Tool, ToolResult
+from toollab.tools.result import UNSURE
 from toollab.tools.running import wait_for
 
 SECONDS_TO_WAIT = 10.0
@@ -20,12 +21,6 @@ STILL_RUNNING = (
 REPEATED = (
     "This call was not run. The same call was given up on earlier, and may have taken effect. "
     "Check that it did not, if you can, before you send it again."
-)
-# How each result ends that leaves a call's effect unknown. Any copy of the messages has them.
-UNSURE = (
-    "may still take effect.",
-    "may or may not have taken effect.",
-    "taken effect all the same.",
 )
 
 

@@ -5,6 +5,13 @@ from dataclasses import dataclass, field
 from toollab.jsontext import clip, dumps, sendable
 from toollab.tools.plain_data import NameClashError, as_data, parts_of
 
+# An error that leaves a call's effect unknown ends in one of these, so any copy of it tells.
+STILL_GOING, STOPPED_MIDWAY, NO_WORD_OF_IT = UNSURE = (
+    "may still take effect.",
+    "may or may not have taken effect.",
+    "may have taken effect all the same.",
+)
+
 
 @dataclass(frozen=True)
 class ToolResult:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from toollab.errors import ToolError
 from toollab.runtime import IN_BROWSER
 from toollab.tools.event_loop import Awaiting, callers_loop
+from toollab.tools.result import STILL_GOING
 from toollab.tools.unthreaded import call_without_threads
 from toollab.tools.workers import in_worker
 
@@ -27,7 +28,7 @@ _keepers: ContextVar[tuple[Callable[[Future[Any]], None], ...]] = ContextVar("ke
 def call_to_the_end(work: Callable[[], Any], timeout: float | None) -> Any:
     """Return what `work` returns, awaited if need be. Raise a ToolError if it takes too long."""
     deadline = math.inf if timeout is None else time.monotonic() + timeout
-    too_late = ToolError(f"The tool timed out after {timeout} seconds. It may still take effect.")
+    too_late = ToolError(f"The tool timed out after {timeout} seconds. It {STILL_GOING}")
     if IN_BROWSER:
         return call_without_threads(work, deadline, too_late)
     value = (
