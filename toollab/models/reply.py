@@ -88,7 +88,7 @@ def holds_a_refusal(sent: Json) -> bool:
 
 def marked(entry: Json, call: ToolCall) -> Json:
     """A message's call, with what its valid stand-in hides, so that a copy is refused too."""
-    if not call.refusal and _stand_in(call.arguments) == call.arguments:
+    if not call.refusal and entry["function"]["arguments"] == call.arguments:
         return entry
     return entry | {NOT_TO_RUN: {"arguments": call.arguments, "reason": call.refusal}}
 

@@ -41,6 +41,7 @@ class AnswerType:
         self._adapter, whole = _described(kind)
         self.name: str = kind.__name__
         self._schema = without_null_defaults(whole)
+        self._extra = extra_for(self._schema)
         self._checker = Checker(self.name, whole, strict=True, is_hand_written=False, noun="field")
         safe_name = re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:64]
         form: Json = {"name": safe_name, "schema": self._schema}
@@ -67,7 +68,7 @@ class AnswerType:
 
     def _converted(self, fields: Json) -> Any:
         try:
-            return self._adapter.validate_json(dumps(fields), extra=extra_for(self._schema))
+            return self._adapter.validate_json(dumps(fields), extra=self._extra)
         except ValidationError as error:
             refusal = self._checker.wording.of_conversion(error, fields)
         raise refusal
