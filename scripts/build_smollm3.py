@@ -4,11 +4,11 @@
     python scripts/build_smollm3.py
 
 Ollama 0.24 runs this architecture but cannot convert it, so this writes the GGUF file itself.
-It downloads 6.2 GB, and needs about 21 GB of disk while it works.
+It downloads 6.2 GB, and needs about 21 GB of disk while it works. If Ollama has the weights
+already, only the recipes are renewed, which takes a moment.
 """
 
 import json
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -19,22 +19,43 @@ import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
+from toollab.local.install import revive, usual_url
+from toollab.local.ollama import Ollama
 from toollab.local.program import pinned_ollama
+from toollab.models.names import SMOLLM3
 
-NAME, REPOSITORY = "toollab-smollm3", "HuggingFaceTB/SmolLM3-3B"
-VARIANTS = ("think", "small")  # they share its weights
+REPOSITORY, WEIGHTS = "HuggingFaceTB/SmolLM3-3B", "./smollm3.gguf"
+RECIPE = Path(__file__).with_name("smollm3.Modelfile").read_text(encoding="utf-8")
+# Ollama learns from `.Thinking` that the model reasons, and which tags to look for.
+REASONING = "{{ if .Thinking }}<think>\n{{ .Thinking }}</think>\n{{ end }}"
+VARIANTS = {  # they share the weights, and change these parts of the recipe
+    SMOLLM3: {},
+    f"{SMOLLM3}-small": {"num_ctx 16384": "num_ctx 896"},  # a short conversation fills it
+    f"{SMOLLM3}-think": {
+        "$think := false": "$think := true",
+        "{{/* reasoning */}}": REASONING,
+        "num_predict 400": "num_predict 900",
+    },
+}
 
 
 def main() -> None:
-    weights = download()
+    pinned_ollama()
+    revive(server := Ollama(usual_url()), lambda progress: print(progress.doing))
     with tempfile.TemporaryDirectory() as folder:
-        convert(weights, Path(folder, "smollm3.gguf"))
-        recipe = shutil.copy(Path(__file__).with_name("smollm3.Modelfile"), folder)
-        create = ["create", NAME, "--quantize", "q4_K_M", "--file", recipe]
-        subprocess.run([pinned_ollama(), *create], check=True)
-    for variant in VARIANTS:
-        create = ["create", f"{NAME}-{variant}", "--file", f"smollm3-{variant}.Modelfile"]
-        subprocess.run([pinned_ollama(), *create], check=True, cwd=Path(__file__).parent)
+        if not server.has(SMOLLM3):
+            convert(download(), Path(folder, WEIGHTS))
+            create(SMOLLM3, RECIPE, folder, "--quantize", "q4_K_M")
+        for name, changes in VARIANTS.items():
+            recipe = RECIPE.replace(WEIGHTS, SMOLLM3)
+            for old, new in changes.items():
+                recipe = recipe.replace(old, new)
+            create(name, recipe, folder)
+
+
+def create(name: str, recipe: str, folder: str, *options: str) -> None:
+    Path(folder, "Modelfile").write_text(recipe, encoding="utf-8")
+    subprocess.run([pinned_ollama(), "create", name, *options], check=True, cwd=folder)
 
 
 def download() -> Path:

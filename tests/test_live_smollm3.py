@@ -1,0 +1,173 @@
+"""Ollama's prompt for SmolLM3, beside the one that the model's own template makes.
+
+`.ci/live` runs these, once scripts/build_smollm3.py has built the model.
+"""
+
+import json
+import re
+from copy import deepcopy
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
+
+import httpx2
+import pytest
+from huggingface_hub import hf_hub_download
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from pydantic import BaseModel
+from samples import entry
+
+from toollab import Chat, connect, tool
+from toollab.course import Shop, draw_questions, get_current_time, get_weather
+from toollab.local.install import usual_url
+from toollab.models.names import SMOLLM3
+from toollab.models.recordings import read_model, shipped_lessons
+
+pytestmark = pytest.mark.live
+THINKER = f"{SMOLLM3}-think"
+KEPT = {"type", "description", "enum", "items", "properties", "required", "anyOf"}
+
+
+def ours(request, model):
+    body = request | {"model": model, "_debug_render_only": True}
+    reply = httpx2.post(f"{usual_url()}/chat/completions", json=body, timeout=300, trust_env=False)
+    return reply.json()["_debug_info"]["rendered_template"]
+
+
+@pytest.fixture(scope="module")
+def theirs():
+    source = Path(hf_hub_download("HuggingFaceTB/SmolLM3-3B", "chat_template.jinja")).read_text()
+    # As Transformers renders it. `generation` only marks what training learns from.
+    jinja = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
+    template = jinja.from_string(re.sub(r"{% (end)?generation %}", "{# #}", source))
+
+    def render(request, model):
+        return template.render(
+            messages=request["messages"],
+            tools=request.get("tools"),
+            add_generation_prompt=True,
+            enable_thinking=model == THINKER,
+            # The date is the course clock's and not today's, so that a reply can be repeated.
+            strftime_now=date(2026, 7, 15).strftime,
+        )
+
+    return render
+
+
+# The other differences. Each changes the request that the model's own template is given.
+
+
+def earlier_calls_are_written_out(request):
+    """Its template prints only a message's text, so it expects calls there, as it wrote them.
+
+    Ollama hands a template the arguments sorted by name.
+    """
+    for message in request["messages"]:
+        parts = [message["content"]] if message.get("content") else []
+        for call in message.get("tool_calls", []):
+            name, arguments = call["function"]["name"], json.loads(call["function"]["arguments"])
+            written = json.dumps(arguments, sort_keys=True, ensure_ascii=False)
+            parts.append(f'<tool_call>\n{{"name": "{name}", "arguments": {written}}}\n</tool_call>')
+        message["content"] = "\n".join(parts)
+
+
+def some_keywords_are_dropped(request):
+    """Ollama drops `default`, `maximum`, `additionalProperties` and so on, before any template."""
+
+    def kept(schema):
+        inner = {name: kept(one) for name, one in schema.get("properties", {}).items()}
+        schema = schema | ({"properties": inner} if inner else {})
+        return {key: value for key, value in schema.items() if key in KEPT}
+
+    for one in request.get("tools", []):
+        one["function"]["parameters"] = kept(one["function"]["parameters"])
+
+
+def some_keys_are_sorted(request):
+    """Ollama keeps no order for optional parameters, or for anything inside `items`."""
+    for one in request.get("tools", []):
+        schema = one["function"]["parameters"]
+        names = [*schema.get("required", []), *sorted(schema["properties"])]
+        schema["properties"] = {name: schema["properties"][name] for name in names}
+        for parameter in schema["properties"].values():
+            if "items" in parameter:
+                parameter["items"] = json.loads(json.dumps(parameter["items"], sort_keys=True))
+
+
+DIFFERENCES = [earlier_calls_are_written_out, some_keywords_are_dropped, some_keys_are_sorted]
+
+
+def with_the_differences(request, differences=DIFFERENCES):
+    request = deepcopy(request)
+    for difference in differences:
+        difference(request)
+    return request
+
+
+class Line(BaseModel):
+    item: str
+    count: int
+
+
+@tool
+def order(
+    speed: Annotated[Literal["slow", "it's urgent"], 'Say "slow" if it\'s not said.\nC:\\ <深圳>'],
+    lines: list[Line],
+    first: Line,
+    wrapped: bool = False,
+    floor: Literal[1, 2, None] = None,
+):
+    """Place the customer's order."""
+
+
+SYSTEM, ASK = {"role": "system", "content": "Be brief."}, {"role": "user", "content": "雨？ <b>"}
+ARGUMENTS = {"speed": 'a > b & "c"\n深', "lines": [{"item": "x", "count": 2}], "wrapped": True}
+CALLS = [entry("a", "order", json.dumps(ARGUMENTS)), entry("b", "list_orders", "{}")]
+RESULTS = [{"role": "tool", "tool_call_id": x, "content": '{"a": 1}'} for x in "ab"]
+TOOLS = [one.entry for one in (order, Shop().list_orders, get_current_time, draw_questions)]
+CHAIN = {
+    "messages": [
+        SYSTEM,
+        ASK,
+        {"role": "assistant", "content": "So.", "tool_calls": CALLS},
+        *RESULTS,
+    ],
+    "tools": TOOLS,
+}
+PROBES = [
+    {"messages": [SYSTEM, ASK]},
+    {"messages": [SYSTEM, ASK, {"role": "assistant", "content": "Yes."}, ASK]},
+    {"messages": [SYSTEM, ASK], "tools": TOOLS},
+    CHAIN,
+]
+
+
+@pytest.mark.parametrize("probe", PROBES)
+@pytest.mark.parametrize("model", [SMOLLM3, THINKER])
+def test_the_prompt_is_the_models_own_but_for_the_listed_differences(theirs, probe, model):
+    assert ours(probe, model) == theirs(with_the_differences(probe), model)
+
+
+@pytest.mark.parametrize("left_out", DIFFERENCES)
+def test_each_listed_difference_is_real(theirs, left_out):
+    others = [one for one in DIFFERENCES if one is not left_out]
+    assert ours(CHAIN, SMOLLM3) != theirs(with_the_differences(CHAIN, others), SMOLLM3)
+
+
+def test_only_thinking_with_no_system_prompt_has_another_default(theirs):
+    """Its own adds a long paragraph on how to reason. The course always gives a prompt there."""
+    bare = {"messages": [ASK]}
+    assert ours(bare, SMOLLM3) == theirs(bare, SMOLLM3)
+    assert ours(bare, THINKER) == re.sub(" Your role as an assistant .*", "", theirs(bare, THINKER))
+
+
+def test_every_recorded_request_was_put_in_that_form(theirs):
+    for recording in read_model(shipped_lessons(), SMOLLM3).values():
+        request = {x: recording.request[x] for x in ("messages", "tools") if x in recording.request}
+        assert ours(request, SMOLLM3) == theirs(with_the_differences(request), SMOLLM3)
+
+
+def test_ollama_reads_a_call_out_of_its_reply():
+    chat = Chat(connect("ollama", model=SMOLLM3))
+    asked = chat.start("Is it raining in Shenzhen?", [get_weather]).step()
+    assert [call.name for call in asked.pending] == ["get_weather"]
