@@ -124,10 +124,13 @@ class Chat:
     def _conversation(
         self, offered: dict[str, Tool], answer_type: type | None, history: History, needs: Needs
     ) -> Conversation:
+        typed = None if answer_type is None else AnswerType(answer_type)
+        return Conversation(self, offered, self._requests(offered, typed), history, needs)
+
+    def _requests(self, offered: dict[str, Tool], typed: AnswerType | None) -> Requests:
         entries = [tool.entry for tool in offered.values()]
         template = self.model.template(entries, self.request_options or {}, self.stream)
-        typed = None if answer_type is None else AnswerType(answer_type)
-        return Conversation(self, offered, Requests(template, typed), history, needs)
+        return Requests(template, typed)
 
 
 def _listed(tools: Offered | None) -> list[object]:

@@ -29,13 +29,13 @@ from toollab.loop.forcing import check_choice, ignored_choice_notes
 from toollab.loop.history import Entry, History, offered_among
 from toollab.loop.needs import Needs
 from toollab.loop.order import check_order, checked_copy
-from toollab.loop.requests import Requests
+from toollab.loop.requests import EarlierOffer, Requests
 from toollab.loop.step import Step
 from toollab.loop.stragglers import REPEATED, Stragglers, is_a_blind_retry
 from toollab.loop.turns import Turns
 from toollab.models import Model, Reply, Template, ToolCall, Watcher, repaired
 from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE, marked
-from toollab.tools import Tool, ToolResult
+from toollab.tools import Offered, Tool, ToolResult
 from toollab.tools.running import stop_if_cancelled
 
 if TYPE_CHECKING:
@@ -45,9 +45,9 @@ if TYPE_CHECKING:
 class Conversation:
     """A list of messages that grows by the call loop. Get one from `chat.start` or `chat.ask`.
 
-    Move it with `step` (one message), `run` (to the answer), `say` and `add`, or copy it with
-    `fork`. Read it with `messages`, `steps`, `pending`, `done`, `answer`, `parsed` and `usage`.
-    As a cell's last line, it shows itself as a transcript.
+    Move it with `step` (one message), `run` (to the answer), `say` and `add`, change its tools with
+    `offer`, or copy it with `fork`. Read it with `messages`, `steps`, `pending`, `done`, `answer`,
+    `parsed` and `usage`. As a cell's last line, it shows itself as a transcript.
 
     Attributes:
         chat: The Chat that it came from, with the model and the limits.
@@ -68,6 +68,7 @@ class Conversation:
         self._stragglers = Stragglers(history)
         self._runner = Runner(history.entries[-1].early_reads if history.entries else {})
         self._turns = Turns()
+        self._earlier_offers: list[EarlierOffer] = []
 
     def run(self, pause: bool = False, watch: Watcher | None = None) -> Self:
         """Step until there is an answer. Raises RoundLimitError if the model never gives one.
@@ -280,14 +281,43 @@ class Conversation:
                 self._append(Entry(message, Step("you")))
         return self
 
+    def offer(self, tools: Offered) -> Self:
+        """From now on, offer these tools and the chat's `default_tools`, and no others.
+
+        Every call must have its result first. A name that has needed approval still must.
+        """
+        offered = self.chat._offer(tools)
+        with self._turns.taken():
+            if waiting := self.pending:
+                raise ValueError(
+                    f"The call to {waiting[0].name} has no result yet. "
+                    "Step until no call is pending, and then change the tools."
+                )
+            gated = self._gated()
+            if unguarded := [x for x in offered if x in gated and not offered[x].needs_approval]:
+                raise ValueError(
+                    f"{unguarded[0]} has needed approval in this conversation. "
+                    "Offer the tool that has needs_approval=True."
+                )
+            earlier = EarlierOffer(len(self._history.entries), self.tools, self._requests)
+            self.tools, self._requests = offered, self.chat._requests(offered, self._answer_type)
+            self._earlier_offers.append(earlier)
+            self._needs = replace(self._needs, approval=gated)
+        return self
+
+    def _gated(self) -> frozenset[str]:
+        return self._needs.approval | {x for x, tool in self.tools.items() if tool.needs_approval}
+
     def fork(self, n: int | None = None) -> "Conversation":
-        """An independent copy of the first n messages, or of all of them."""
+        """An independent copy of the first n messages, or of all, with the tools offered then."""
         length = len(self._history.entries)
         if n is not None and not 0 <= n <= length:
             raise ValueError(f"fork(n) takes n from 0 to {length}, not {n}.")
-        fork = Conversation(
-            self.chat, self.tools, self._requests, self._history.first(n), self._needs
-        )
+        later = [one for one in self._earlier_offers if n is not None and n < one.ended_at]
+        tools = later[0].tools if later else self.tools
+        requests = later[0].requests if later else self._requests
+        fork = Conversation(self.chat, tools, requests, self._history.first(n), self._needs)
+        fork._earlier_offers = [one for one in self._earlier_offers if one not in later]
         fork._answers, fork._stragglers = self._answers, self._stragglers
         return fork
 
@@ -301,9 +331,8 @@ class Conversation:
         """What `save` would write, as plain data for a database. `chat.from_dict` opens it."""
         from toollab.loop import saving
 
-        gated = {name for name, tool in self.tools.items() if tool.needs_approval}
         kind = self._answer_type.name if self._answer_type else self._needs.answer_type
-        needs = Needs(self._needs.approval | gated, kind, self.answer if kind else None)
+        needs = Needs(self._gated(), kind, self.answer if kind else None)
         return saving.to_dict(self._runner.begun, self._history.first(None), needs)
 
     # Reading

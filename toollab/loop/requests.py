@@ -7,6 +7,7 @@ from toollab.jsontext import Json
 from toollab.loop.history import History
 from toollab.models import Model, Template
 from toollab.models.providers import provider_named
+from toollab.tools import Tool
 from toollab.tools.answer_type import AnswerType
 
 if TYPE_CHECKING:
@@ -53,3 +54,12 @@ class Requests:
         if self.answer_type and provider.takes_answer_schema(bool(self.template.tools), is_retry):
             return {"response_format": provider.answer_format(self.answer_type.response_format)}
         return {}
+
+
+@dataclass(frozen=True, eq=False)
+class EarlierOffer:
+    """The tools that a conversation had before `offer`, for a fork from that time."""
+
+    ended_at: int  # the number of messages then
+    tools: dict[str, Tool]
+    requests: Requests
