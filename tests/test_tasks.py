@@ -1,12 +1,14 @@
 """`evaluate_tasks`, and the shop that lesson 17 gives it."""
 
+from dataclasses import dataclass
+
 import pytest
 from pressing import control, text
 from samples import completion, entry
 
 from toollab import ToolError, call, connect, scripted, tool
 from toollab.course import Shop
-from toollab.labs import Rate, Task, Variant, evaluate_tasks
+from toollab.labs import Rate, Task, Variant, evaluate, evaluate_tasks
 from toollab.widgets import Failures
 
 REFUND = Task("Refund my latest order.", lambda shop: shop.changes() == {"H774": "refunded"})
@@ -126,3 +128,83 @@ def test_the_shop_cancels_only_the_customers_own_packing_orders(number):
         shop.cancel_order(number)
     shop.cancel_order("K417")
     assert shop.changes() == {"K417": "cancelled"}
+
+
+def only(results):
+    (attempt,) = results.outcomes()
+    return attempt
+
+
+def attempt_at(task, *replies, design=lambda shop: [shop], **options):
+    return only(evaluate_tasks({"all": design}, [task], Shop, scripted(*replies), **options))
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict"), [("K417.", "passed"), ("K4.", "wrong state or answer")]
+)
+@pytest.mark.parametrize(
+    "judge",
+    [
+        lambda shop, talk: "K417" in talk.answer,
+        lambda shop, conversation=None: "K417" in conversation.answer,
+    ],
+)
+def test_a_judge_can_read_the_answer(judge, said, verdict):
+    assert attempt_at(Task("Which is my kettle?", judge=judge), said).verdict == verdict
+
+
+def test_a_judges_own_default_is_left_alone():
+    task = Task("Hello.", lambda shop, wanted={}: shop.changes() == wanted)
+    assert attempt_at(task, "Hi.").passed
+    assert task.passes(Shop())
+
+
+def test_each_turn_is_said_after_an_answer_and_has_its_own_rounds():
+    task = Task(["Cancel one.", "K417."], lambda shop: shop.changes() == {"K417": "cancelled"})
+    cancel = call("cancel_order", {"order_id": "K417"})
+    attempt = attempt_at(task, call("list_orders"), "Which?", cancel, "Done.", max_rounds=2)
+    assert attempt.passed
+    assert [x["content"] for x in attempt.conversation.messages[3:5]] == ["Which?", "K417."]
+    assert attempt.row[1] == "Cancel one. | K417."
+
+
+def cut_off(text):
+    reply = completion(content=text)
+    reply["choices"][0]["finish_reason"] = "length"
+    return reply
+
+
+def test_a_turn_that_is_cut_off_ends_the_task():
+    attempt = attempt_at(Task(["A.", "B."], lambda shop: True), cut_off("Whi"), "Done.")
+    assert (attempt.verdict, attempt.rounds) == ("cut off", 1)
+
+
+@pytest.mark.parametrize("text", [[], ["A.", " "], ["A.", None], None, {"A."}])
+def test_a_task_that_cannot_be_said_is_refused(text):
+    with pytest.raises(ValueError, match="task is"):
+        Task(text, bool)
+
+
+@dataclass
+class Count:
+    orders: int
+
+
+@pytest.mark.parametrize(
+    ("replies", "verdict"),
+    [
+        (["Five.", '{"orders": 5}'], "passed"),
+        (['{"orders": 4}'], "wrong state or answer"),
+        (["Five.", "Five."], "out of rounds"),
+        ([cut_off('{"ord')], "cut off"),
+    ],
+)
+def test_a_design_can_have_a_typed_answer(replies, verdict):
+    task = Task("How many?", lambda shop, talk: talk.parsed == Count(5))
+    variant = Variant([], answer_type=Count)
+    assert attempt_at(task, *replies, design=lambda shop: variant, max_rounds=2).verdict == verdict
+
+
+def test_evaluate_does_not_ignore_an_answer_type():
+    with pytest.raises(ValueError, match="use evaluate_tasks"):
+        evaluate({"typed": Variant([], answer_type=Count)}, [("Hi.", None)], scripted())

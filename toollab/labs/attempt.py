@@ -1,11 +1,12 @@
 """One task, run once to its end on fresh state, and the verdict on that state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 from toollab import Conversation, ModelError, NoReplyError, RoundLimitError
-from toollab.errors import UnreadableCallError
+from toollab.errors import NoAnswerError, UnreadableCallError
 from toollab.jsontext import clip
 from toollab.labs.outcome import CUT_OFF, FAILED, REFUSED, TIMED_OUT, verdict_on, writers_in
 from toollab.labs.pacing import Pacer
@@ -13,6 +14,7 @@ from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE
 from toollab.text import printable
 
 PASSED, WRONG_STATE, OUT_OF_ROUNDS = "passed", "wrong state", "out of rounds"
+WRONG_STATE_OR_ANSWER = "wrong state or answer"
 UNREADABLE, JUDGE_FAILED = "unreadable call", "judge failed"
 CRASHED, NO_STATE = "crashed", "no state"
 UNJUDGED = (FAILED, NO_STATE)  # the design had no part in either
@@ -23,18 +25,43 @@ class Task:
     """Something that a user asks for, and how to tell that it was done.
 
     Args:
-        text: What the user says.
-        passes: Is given the state once the conversation has ended, and returns True or False.
+        text: What the user says. In a list, each turn is said once the one before is answered.
+        judge: Is given the state once the conversation has ended, and returns True or False.
+            If it takes a second argument, that is the Conversation, with its `answer`.
     """
 
-    text: str
-    passes: Callable[[Any], bool]
+    text: str | Sequence[str]
+    judge: Callable[..., bool]
 
     def __post_init__(self) -> None:
-        if not isinstance(self.text, str) or not self.text.strip():
-            raise ValueError("The task is blank.")
-        if not callable(self.passes):
+        if not isinstance(self.text, str | list | tuple):
+            raise ValueError(f"A task is text, or a list of the user's turns, not {self.text!r}.")
+        if not self.turns or not all(isinstance(x, str) and x.strip() for x in self.turns):
+            raise ValueError(f"The task is blank, or has a turn that is no text: {self.text!r}.")
+        if not callable(self.judge):
             raise ValueError(f"{self.text!r} needs a function that judges the state at the end.")
+
+    @property
+    def turns(self) -> list[str]:
+        """All that the user says, in order."""
+        return [self.text] if isinstance(self.text, str) else list(self.text)
+
+    @property
+    def reads_the_conversation(self) -> bool:
+        """A parameter with a default is the judge's own, as in `lambda shop, wanted=wanted:`."""
+        try:
+            parameters = signature(self.judge).parameters.values()
+        except ValueError:  # some built-ins have none
+            return False
+        positional = [x for x in parameters if x.kind <= x.POSITIONAL_OR_KEYWORD]
+        return any(x.default is x.empty or x.name == "conversation" for x in positional[1:2])
+
+    def passes(self, state: Any, conversation: Conversation | None = None) -> bool:
+        """The judge's word. A forgotten `return`, or a coroutine, must not count as one."""
+        word = self.judge(state, conversation) if self.reads_the_conversation else self.judge(state)
+        if word not in (True, False):
+            raise TypeError(f"The judge returned {clip(repr(word), 80)}, and not True or False.")
+        return bool(word)
 
 
 @dataclass(frozen=True)
@@ -45,9 +72,9 @@ class Attempt:
         design: The design's name.
         task: The Task that was tried.
         number: Which try it was, from 1.
-        verdict: passed, wrong state, out of rounds, cut off, unreadable call, refused request,
-            timed out, judge failed, crashed, no state, or failed request. The last two are in no
-            rate.
+        verdict: passed, wrong state, wrong state or answer, out of rounds, cut off, unreadable
+            call, refused request, timed out, judge failed, crashed, no state, or failed request.
+            The last two are in no rate.
         conversation: All of it, ready for a Stepper.
         state: What the tools worked on, as they left it.
         error: What the server said, or what your code raised.
@@ -65,7 +92,7 @@ class Attempt:
 
     @property
     def passed(self) -> bool:
-        """Whether the conversation came to an end, with the state right."""
+        """Whether the conversation came to an end, and the judge was content."""
         return self.verdict == PASSED
 
     @property
@@ -79,7 +106,7 @@ class Attempt:
         calls = [call for step in self.conversation.steps for call in step.calls]
         called = clip(", ".join(f"{call.name} {call.arguments}" for call in calls), 160)
         said = clip(self.error or self.conversation.answer or "", 160)
-        asked = self.task.text + (f" [try {self.number}]" if self.number > 1 else "")
+        asked = " | ".join(self.task.turns) + (f" [try {self.number}]" if self.number > 1 else "")
         return self.design, asked, self.verdict, called or "no call", said
 
     @property
@@ -104,8 +131,10 @@ def run_and_judge(
         return Attempt(design, task, number, verdict, conversation, state, error, unrecorded)
 
     try:
-        while not conversation.done:
-            pacer.send(conversation.step)
+        _run_turns(conversation, task.turns[1:], pacer)
+    except NoAnswerError as error:
+        is_cut = CUT_OFF_NOTE in conversation.steps[-1].notes
+        return ended(CUT_OFF if is_cut else REFUSED, str(error))
     except RoundLimitError:
         return ended(OUT_OF_ROUNDS)
     except UnreadableCallError as error:  # the server's error, but the model's mistake
@@ -120,22 +149,25 @@ def run_and_judge(
     if FILTERED_NOTE in conversation.steps[-1].notes:
         return ended(REFUSED, FILTERED_NOTE)
     try:
-        if judged(task, state):
+        if task.passes(state, conversation):
             return ended(PASSED)
     except Exception as error:  # often because what the model should have made is not there
         return ended(JUDGE_FAILED, words_of(error))
     was_cut = any(CUT_OFF_NOTE in step.notes for step in conversation.steps)
-    return ended(CUT_OFF if was_cut else WRONG_STATE)
+    wrong = WRONG_STATE_OR_ANSWER if task.reads_the_conversation else WRONG_STATE
+    return ended(CUT_OFF if was_cut else wrong)
+
+
+def _run_turns(conversation: Conversation, follow_ups: list[str], pacer: Pacer) -> None:
+    """Stop early at a turn that gets no whole answer."""
+    while True:
+        while not conversation.done:
+            pacer.send(conversation.step)
+        if not follow_ups or {CUT_OFF_NOTE, FILTERED_NOTE} & set(conversation.steps[-1].notes):
+            return
+        conversation.say(follow_ups.pop(0))
 
 
 def words_of(error: Exception) -> str:
     """For an Attempt's `error`."""
     return f"{type(error).__name__}: {error}"
-
-
-def judged(task: Task, state: Any) -> bool:
-    """The judge's word. A forgotten `return`, or a coroutine, must not count as one."""
-    word = task.passes(state)
-    if word not in (True, False):
-        raise TypeError(f"The judge returned {clip(repr(word), 80)}, and not True or False.")
-    return bool(word)

@@ -32,10 +32,11 @@ from toollab.models.reply import FILTERED_NOTE
 
 @dataclass(frozen=True)
 class Variant:
-    """One way of wording things: the tools on offer, and perhaps a system prompt."""
+    """One way of wording things: the tools, and perhaps a system prompt and a type of answer."""
 
     tools: Sequence[object]
     system: str | None = None
+    answer_type: type | None = None
 
 
 def evaluate(
@@ -58,6 +59,11 @@ def evaluate(
     model, chats = model or toollab.connect(), {}
     for name, given in variants.items():
         variant = given if isinstance(given, Variant) else Variant(given)
+        if variant.answer_type:
+            raise ValueError(
+                f"The variant {name!r} has an answer_type, but evaluate stops at the first reply. "
+                "Leave it out, or use evaluate_tasks, which runs to the answer."
+            )
         chats[name] = Chat(
             model,
             system=variant.system,

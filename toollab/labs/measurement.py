@@ -1,11 +1,12 @@
 """What `evaluate` and `evaluate_tasks` share: a run that can be resumed, and its table."""
 
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from toollab import Model
+from toollab import Model, NoReplyError
 from toollab.display.chart import Chart
 from toollab.display.html import page, tag
 from toollab.display.table import table
@@ -83,6 +84,10 @@ class Measurement(ABC):
                     self._start_again_on(live)
                     self._work_through(jobs, do)
                     break
+        if missed := next((one for one in self.outcomes() if one.unrecorded), None):
+            error = NoReplyError(missed.error)
+            error.conversation = missed.conversation.fork()
+            sys.last_value = error  # as if it had stopped the cell, so that go_on() finds it
 
     def _mixes_recorded_and_live(self) -> bool:
         outcomes = self.outcomes()

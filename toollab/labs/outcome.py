@@ -28,6 +28,14 @@ class Result(Protocol):
         """Ready for a Stepper."""
 
     @property
+    def error(self) -> str:
+        """Why there was no reply, if there was none."""
+
+    @property
+    def unrecorded(self) -> bool:
+        """Whether a request failed only because there is no reply to replay."""
+
+    @property
     def row(self) -> tuple[str, ...]:
         """For a table. It starts with the variant, what was asked, and the verdict."""
 

@@ -61,7 +61,7 @@ def evaluate_tasks(
 
     Args:
         designs: By name, each a function from the state to a Variant, or to a list of tools.
-        tasks: Tasks, or `(text, passes)` pairs.
+        tasks: Tasks, or `(text, judge)` pairs.
         fresh_state: Returns new state for one try, such as a database in memory.
         model: The default is `connect()`.
         tries: How many times to try each task. Set a temperature, so that they can differ.
@@ -78,7 +78,7 @@ def evaluate_tasks(
 def _as_task(item: Task | Sequence[Any]) -> Task:
     if isinstance(item, Task):
         return item
-    if not isinstance(item, tuple | list) or len(item) != 2:
+    if not isinstance(item, tuple | list) or len(item) != 2 or isinstance(item[1], str):
         raise ValueError(f"{item!r} has no judge. Write Task(text, lambda state: ...).")
     return Task(*item)
 
@@ -145,7 +145,7 @@ class TaskEvaluation(Measurement):
             state, verdict_if_it_raises = self._fresh_state(), CRASHED
             conversation = self._start(name, place, state)
         except Exception as error:
-            unasked, said = self._chat.start(task.text), words_of(error)
+            unasked, said = self._chat.start(task.turns[0]), words_of(error)
             attempt = Attempt(name, task, number, verdict_if_it_raises, unasked, state, said)
         else:
             attempt = run_and_judge(name, task, number, conversation, state, self._pacer)
@@ -161,7 +161,8 @@ class TaskEvaluation(Measurement):
         variant = given if isinstance(given, Variant) else Variant(given)
         options = self._seed(place) | (self._chat.request_options or {})
         chat = replace(self._chat, system=variant.system, request_options=options)
-        conversation = chat.start(self.tasks[place[0]].text, variant.tools)
+        first = self.tasks[place[0]].turns[0]
+        conversation = chat.start(first, variant.tools, answer_type=variant.answer_type)
         gated = [tool.name for tool in conversation.tools.values() if tool.needs_approval]
         if gated and not callable(chat.approve):
             raise ValueError(
