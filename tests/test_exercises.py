@@ -19,6 +19,7 @@ WRONG = [
     for name, exercise in EXERCISES.items()
     for number, (words, sample) in enumerate(exercise.wrong)
 ]
+SLIP = 'raise TypeError("my own words")'
 each_exercise = pytest.mark.parametrize("name", EXERCISES)
 
 
@@ -88,3 +89,18 @@ def test_an_answer_of_any_shape_gets_a_reason_of_the_judges_own(name):
         assert verdict.state == "wrong"
         assert verdict.detail.startswith("Tried: "), repr(verdict)
         assert "my own words" not in verdict.because  # a class's mistakes are counted by it
+
+
+@each_exercise
+def test_an_exception_in_any_function_of_an_answer_is_shown(name):
+    def functions(tree):
+        found = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+        return [node for node in found if node.name != "delete_scores"]  # which no check runs
+
+    for place in range(len(functions(ast.parse(EXERCISES[name].solution)))):
+        tree = ast.parse(EXERCISES[name].solution)
+        function = functions(tree)[place]
+        function.body.insert(bool(ast.get_docstring(function)), ast.parse(SLIP).body[0])
+        verdict = verdict_on(name, ast.unparse(tree))
+        assert verdict.state == "wrong", function.name
+        assert "TypeError: my own words" in verdict.detail, repr(verdict)

@@ -38,11 +38,13 @@ class ToolDefinition:
                 '{"type": "object", "properties": {...}}.'
             )
         try:
-            json.dumps(self.input_schema, allow_nan=False)
+            as_sent = json.loads(json.dumps(self.input_schema, allow_nan=False))
         except (TypeError, ValueError) as error:
             raise DefinitionError(
                 f'The input_schema of {self.name} is not JSON ({error}). Write "string", not str.'
             ) from None
+        if as_sent != self.input_schema:  # a tuple is sent as a list, so it must be checked as one
+            object.__setattr__(self, "input_schema", as_sent)
 
     def to_openai(self, strict: bool = False) -> Json:
         """The entry for the `tools` list of a Chat Completions request."""

@@ -50,6 +50,7 @@ ANOTHER = "Get the weather for a city. Use this function for questions about rai
     stub=stub,
     solution=solution,
     right=[
+        {'["city"]': '("city",)', '["celsius", "fahrenheit"]': '("celsius", "fahrenheit")'},
         {DESCRIPTION: ANOTHER},
         {DESCRIPTION: "查天气", "City name, such as Shenzhen": "城市"},
         {'"string", "enum": [': '["string", "null"], "enum": [None, '},

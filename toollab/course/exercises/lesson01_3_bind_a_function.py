@@ -38,10 +38,12 @@ def solution():
     stub=stub,
     solution=solution,
     right=[
+        {'["order_id"]': '("order_id",)'},
         {'"order_status"': '"track"', " Use when the user asks where a purchase is.": ""},
         {', "description": "Such as A100"': ""},
     ],
     wrong=[
+        ("run order_status", {'.get(order_id, "no such order")': ', "no such order"'}),
         ("runs nothing", {"Tool(order_definition, order_status)": "order_definition"}),
         ("required", {'["order_id"]': "[]"}),
         ("only text", {'"string"': '["string", "null"]'}),
@@ -53,9 +55,11 @@ def bind_a_function(answer: Any) -> str:
     given.expect(isinstance(answer, Tool), "a definition runs nothing. Bind it with Tool(...).")
     fields = fields_of(answer)
     fields.expect(list(fields.got) == ["order_id"], "its one field should be order_id.")
-    for order_id, status in [("A100", "shipped"), ("A101", "packing"), ("Z999", "no such order")]:
+    statuses = {"A100": "shipped", "A101": "packing", "Z999": "no such order"}
+    for order_id, status in statuses.items():
         trial = try_tool(answer, {"order_id": order_id})
-        trial.expect(status in trial.text, "it should take an order_id, and run order_status.")
+        because = "it should take an order_id, and run order_status."
+        trial.expect(trial.picks(status, statuses.values()), because)
     try_tool(answer, {}).expect_error(ToolError, "order_id should be required.")
     for not_text in (7, None):
         trial = try_tool(answer, {"order_id": not_text})

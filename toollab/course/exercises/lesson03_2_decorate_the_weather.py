@@ -52,6 +52,7 @@ CITY = 'Annotated[str, "City name, such as Shenzhen"]'
         {CITY: "str", 'wear."""': 'wear.\n\n    Args:\n        city: Which city.\n    """'},
     ],
     wrong=[
+        ("look up the weather", {"WEATHER[city]": "WEATHER"}),
         ("name get_weather", {'(name="get_weather")': ""}),
         ("needs a description", {CITY: "str"}),
         ("needs the decorator", {'@tool(name="get_weather")\n': ""}),
@@ -68,5 +69,5 @@ def decorate_the_weather(wx: Any) -> str:
     fields.expect(is_written(description), "the parameter city needs a description.")
     for city, sky in [("Chengdu", "fog"), ("Beijing", "sunny")]:
         trial = try_tool(wx, {"city": city})
-        trial.expect(sky in trial.text, "it should still look up the weather.")
+        trial.expect(trial.picks(sky, ["fog", "sunny"]), "it should still look up the weather.")
     return note

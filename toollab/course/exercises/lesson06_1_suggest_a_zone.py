@@ -37,6 +37,7 @@ def solution(ZONES):
         {"{zone!r} is not an IANA zone.": "No {zone}."},
     ],
     wrong=[
+        ("not list hundreds", {"{close[0]}": "{sorted(ZONES)}"}),
         ("should raise a ToolError", {"ToolError": "ValueError"}),
         ("should raise a ToolError", {"    advice =": "    return close[0]\n    advice ="}),
         ("no close match", {" if close else": " if True else"}),
@@ -59,3 +60,5 @@ def suggest_a_zone(suggest: Any) -> None:
         said = try_call(suggest, sent).expect_error(ToolError, because)
         said.expect(sent in said.text, "the error should quote what was sent.")
         said.expect(closest in said.text, "the error should suggest the closest zone.")
+        is_short = said.text.count("/") < 50
+        said.expect(is_short, "the error should suggest a zone, and not list hundreds.")

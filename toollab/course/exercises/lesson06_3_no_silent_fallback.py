@@ -52,6 +52,7 @@ def with_a_literal():
         {"raise ToolError": "return str"},
     ],
     wrong=[
+        ("known city", {"return known[city]": "return known"}),
         ("needs a ToolError", {"ToolError": "ValueError"}),
         ("needs a ToolError", {"raise ToolError": "return print"}),
         ("needs a ToolError", {"raise ToolError": "return 25 or str"}),
@@ -65,7 +66,7 @@ def no_silent_fallback(answer: Any) -> str:
     known = {"Beijing": 31, "Shanghai": 29, "Chengdu": 24}
     for city, celsius in known.items():
         trial = try_tool(temperature, {"city": city})
-        trial.expect(celsius in trial.numbers, "a known city should still work.")
+        trial.expect(trial.picks(celsius, known.values()), "a known city should still work.")
     advice = ""
     for city in ("Harbin", "Nanjing", "Paris"):
         trial = try_tool(temperature, {"city": city})

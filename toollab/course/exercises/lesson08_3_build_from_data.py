@@ -48,8 +48,13 @@ def with_the_decorator(tool):
     "The function can be a lambda, since the definition gives the name: lambda bank: len(…).",
     stub=stub,
     solution=solution,
-    right=[with_the_decorator, {"list(banks)": "sorted(banks)"}],
+    right=[
+        {"list(banks)": "tuple(banks)", '["bank"]': '("bank",)'},
+        with_the_decorator,
+        {"list(banks)": "sorted(banks)"},
+    ],
     wrong=[
+        ("no other's", {"len(banks[bank])": "{name: len(banks[name]) for name in banks}"}),
         ("banks it was given", {"list(banks)": "list(BANKS)"}),
         ("number of questions", {"len(banks[bank])": "len(banks)"}),
         ("number of questions", {"len(banks[bank])": "banks[bank]"}),
@@ -76,5 +81,6 @@ def build_from_data(count_tool: Any) -> None:
         fields.expect(is_exact, "the enum should be the banks it was given.")
         for bank, size in sizes.items():
             trial = try_tool(built, {"bank": bank}, setting)
-            trial.expect(size in trial.numbers, "it should return the bank's number of questions.")
+            because = "it should return that bank's number of questions, and no other's."
+            trial.expect(trial.picks(size, sizes.values()), because)
         try_tool(built, {}).expect_error(ToolError, "bank should be required.")

@@ -48,6 +48,10 @@ def by_the_type_key():
     solution=solution,
     right=[by_the_type_key],
     wrong=[
+        (
+            "may repeat",
+            {'get(index, "") +': 'get(index, "").removesuffix(function["arguments"]) +'},
+        ),
         ("stay apart", {'piece["index"], piece': "0, piece"}),
         ("joined", {'arguments.get(index, "") + ': ""}),
         ("joined", {'function["arguments"]': 'function["arguments"].strip()'}),
@@ -59,6 +63,7 @@ def join_the_pieces(join_pieces: Any) -> None:
     first = _pieces(0, "get_weather", '{"city":', ' "Beijin', 'g"}')
     second = _pieces(1, "get_weather", '{"city":', ' "Chengd', 'u"}')
     third = _pieces(2, "get_current_time", "{}")
+    echo = _pieces(0, "greet", '{"text": "', "ha", "ha", '"}')
     in_turns = [piece for pair in zip(first, second, strict=True) for piece in pair]
     calls = [
         ["get_weather", '{"city": "Beijing"}'],
@@ -67,6 +72,7 @@ def join_the_pieces(join_pieces: Any) -> None:
     ]
     for stream, wanted, because in [
         (first, calls[:1], "it should return a list of (name, arguments), with the text joined."),
+        (echo, [["greet", '{"text": "haha"}']], "a piece may repeat the one before it."),
         (first + second, calls[:2], "two calls to one tool should stay apart."),
         (in_turns, calls[:2], "the pieces of two calls may alternate, so use the index."),
         (first + second + third, calls, "each call should keep its own name, and its place."),

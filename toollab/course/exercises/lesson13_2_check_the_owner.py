@@ -47,6 +47,7 @@ def solution():
         {"return order": 'return {"item": order.item, "status": order.status}'},
     ],
     wrong=[
+        ("no other", {"return order": "return self.orders"}),
         ("another's", {" or order.customer != self.customer": ""}),
         ("another's", {"!= self.customer": "not in self.customer"}),
         ("differ", {"no order {order_id}.": "{bool(order)}"}),
@@ -63,7 +64,8 @@ def check_the_owner(kind: Any) -> None:
             setting = f"for {customer}, when it belongs to {order.customer}"
             trial = try_tool(get_order, {"order_id": order.id}, setting)
             if order.customer == customer:
-                trial.expect(order.item in trial.text, "a customer should get their own order.")
+                is_alone = trial.picks(order.item, [one.item for one in orders.values()])
+                trial.expect(is_alone, "a customer should get their own order, and no other.")
                 continue
             said = trial.expect_error(ToolError, "another's order needs a ToolError.")
             # The same number in a shop without that order, since an error may quote the number.

@@ -92,8 +92,9 @@ def serve_a_tool(order_server: Any) -> str:
         served = remote.tools[0]
         for order_id, status in STATUSES.items():
             trial = try_tool(served, {"order_id": order_id})
-            said = {word for word in STATUSES.values() if word in trial.text}
-            trial.expect(said == {status}, f"{order_id} should give {status}.")
+            trial.expect(
+                trial.picks(status, STATUSES.values()), f"{order_id} should give {status}."
+            )
     return expect_description(served.definition.description, served.name)
 
 

@@ -43,6 +43,7 @@ def find_the_made_up(made_up: Any) -> None:
     cases: list[tuple[Json, list[str], str]] = [
         ({"name": "John Doe", "item": "kettles"}, ["name"], keys),
         ({"item": "kettle", "name": "Mei", "city": "Beijing"}, ["city", "name"], keys),
+        ({"name": "Mei", "signed": "Mei"}, ["name", "signed"], "two keys may have one value."),
         ({"item": "Kettles", "city": "chengdu"}, [], "upper or lower case should not matter."),
         ({"name": None, "quantity": 2}, [], "a value that is not text should be skipped."),
     ]

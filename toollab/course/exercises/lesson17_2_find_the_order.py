@@ -34,6 +34,7 @@ def solution():
     solution=solution,
     right=[{"lower": "casefold"}, {"{found}": "{' 或 '.join(found)}"}],
     wrong=[
+        ("only the numbers that fit", {"which: {found}": "which: {orders}"}),
         ("upper or lower", {"words.lower()": "words"}),
         ("part of", {"lower() in order": "lower() == order"}),
         ("several", {"len(found) > 1": "False"}),
@@ -58,3 +59,4 @@ def find_the_order(find_order: Any) -> None:
     find("bicycle").expect_error(ToolError, "when none fits, it should raise a ToolError.")
     said = find("kettle").expect_error(ToolError, "when several fit, it should raise a ToolError.")
     said.expect("K417" in said.text and "K990" in said.text, "the error should give their numbers.")
+    said.expect("T208" not in said.text, "the error should give only the numbers that fit.")

@@ -29,6 +29,7 @@ def solution():
     solution=solution,
     right=[{"starts[-n:][0]": "starts[max(0, len(starts) - n)]"}],
     wrong=[
+        ("asked twice", {"[place for": "[messages.index(message) for"}),
         ("system message", {"system + ": ""}),
         ("no system message", {' if message["role"] == "system"': ""}),
         ("fewer", {"starts[-n:][0]": "starts[-n]"}),
@@ -50,6 +51,12 @@ def cut_before_a_question(last_questions: Any) -> None:
             5,
             [SYSTEM, *talk],
             "with fewer questions than n, it should keep them all.",
+        ),
+        (
+            [SYSTEM, *first, *second, user("Q1"), answer("A3")],
+            1,
+            [SYSTEM, user("Q1"), answer("A3")],
+            "the same question may be asked twice.",
         ),
         (talk, 1, third, "a log may have no system message."),
         (talk, 3, talk, "a log may have no system message."),

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from toollab import ToolError, tool
 from toollab.course.checking import exercise
-from toollab.course.exercises.trials import try_call
+from toollab.course.exercises.trials import as_written, try_call
 
 
 @no_type_check
@@ -17,8 +17,11 @@ def stub():
 
 @no_type_check
 def solution():
+    from inspect import signature
+
     def checked(a_tool):
-        def function(**arguments):
+        def function(*values, **named):
+            arguments = signature(a_tool.function).bind(*values, **named).arguments
             result = a_tool.run(arguments)
             if result.is_error:
                 raise ToolError(result.content)
@@ -30,12 +33,14 @@ def solution():
 
 
 @exercise(
-    "Define a function inside, as def function(**arguments), and return it.",
+    "Define a function inside, as def function(*values, **named), and return it.",
+    "signature(a_tool.function).bind(*values, **named).arguments is a dict of them all, by name.",
     "a_tool.run(arguments) takes a dict. Its result has .is_error and .content.",
     stub=stub,
     solution=solution,
     right=[{"run(arguments)": "run(json.dumps(arguments))"}],
     wrong=[
+        ("by position", {"*values, **named": "**named"}),
         ("must not run", {"return function": "return a_tool"}),
         ("ToolError", {"raise ToolError": "return str"}),
         ("that content", {"ToolError(result.content)": "ToolError(str(result.exception))"}),
@@ -54,16 +59,19 @@ def check_inside(checked: Any) -> None:
 
     function = try_call(checked, refund).expect_value("it should return a function.")
 
-    def pay(**arguments: Any) -> Any:
+    def pay(*values: Any, **named: Any) -> Any:
         paid.clear()
-        tried = f"checked(refund) with {arguments}, where yuan may be at most 100"
-        return try_call(function, **arguments, tried=tried)
+        tried = f"checked(refund)({as_written(values, named)}), where yuan may be at most 100"
+        return try_call(function, *values, **named, tried=tried)
 
     because = "a sound call should return the result's content."
     pay(yuan=5).expect_equal("Paid 5 to mei.", because)
     trial = pay(yuan=7, to="omar")
     trial.expect_equal("Paid 7 to omar.", because)
     trial.showing(paid).expect(paid == [7], "the tool should run once for each call.")
+    because = "arguments may come by position too."
+    pay(8, "omar").expect_equal("Paid 8 to omar.", because)
+    pay(9, to="omar").expect_equal("Paid 9 to omar.", because)
     for arguments in ({"yuan": 9999}, {"yuan": 5, "to": "nobody"}):
         trial = pay(**arguments)
         if paid:
@@ -72,3 +80,4 @@ def check_inside(checked: Any) -> None:
         said.expect(
             refund.run(arguments).content in said.text, "the error should have that content."
         )
+    pay(9999).expect_error(ToolError, "an argument that comes by position must be checked too.")

@@ -1,9 +1,12 @@
+from dataclasses import replace
 from typing import Any, no_type_check
 
 from toollab import ToolError
 from toollab.course.checking import exercise
-from toollab.course.exercises.trials import Trial, try_call
+from toollab.course.exercises.trials import as_written, try_call
 from toollab.jsontext import Json
+
+CRASHED = "it should return the result, or else raise a ToolError."
 
 
 @no_type_check
@@ -16,11 +19,14 @@ def stub():
 
 @no_type_check
 def solution():
+    from inspect import signature
+
     def gated(name, function, approve):
-        def ask_first(**arguments):
+        def ask_first(*values, **named):
+            arguments = signature(function).bind(*values, **named).arguments
             if not approve(name, arguments):
                 raise ToolError(f"The user declined {name}.")
-            return function(**arguments)
+            return function(*values, **named)
 
         return ask_first
 
@@ -28,12 +34,17 @@ def solution():
 
 
 @exercise(
-    "Define a function inside, as def ask_first(**arguments), and return it.",
+    "Define a function inside, as def ask_first(*values, **named), and return it.",
+    "signature(function).bind(*values, **named).arguments is a dict of them all, by name.",
     "Call approve inside that function, so that it is asked each time.",
     stub=stub,
     solution=solution,
     right=[{"(name, arguments)": "(name, dict(arguments))"}],
     wrong=[
+        ("must not run", {"not approve(name, arguments)": "approve(name, arguments) == False"}),
+        ("by position", {"*values, **named": "**named"}),
+        ("once, first", {"(name, arguments)": "(name, named)"}),
+        ("missing 1 required", {"(name, arguments)": "(arguments)"}),
         ("once, first", {"approve(name, arguments)": "True is True"}),
         ("once, first", {"approve(name,": 'approve("refund",'}),
         ("ToolError", {"raise ToolError": "return str"}),
@@ -42,28 +53,31 @@ def solution():
 )
 def ask_inside(gated: Any) -> None:
     events: list[Any] = []
+    words = {5: True, 9999: False, 6: None, 7: True, 8: False}  # None is a forgotten `return`
 
     def pay(yuan: int) -> str:
         events.append("ran")
         return f"Paid {yuan}."
 
-    def approve(name: str, arguments: Json) -> bool:
+    def approve(name: str, arguments: Json) -> bool | None:
         events.append((name, arguments))
-        return arguments != {"yuan": 9999}
+        return words.get(arguments.get("yuan", 0))
 
     made = try_call(gated, "pay", pay, approve, tried='gated("pay", pay, approve)')
     function = made.expect_value("it should return a function.")
-    for yuan in (5, 9999, 7):
+    for yuan, word in words.items():
         events.clear()
-        word = "no" if yuan == 9999 else "yes"
-        tried = f'gated("pay", pay, approve) with yuan={yuan}, where approve says {word}'
-        trial = try_call(function, yuan=yuan, tried=tried)
-        happened, asked = Trial(tried, events), ("pay", {"yuan": yuan})
+        values, named = ([yuan], {}) if yuan in (7, 8) else ([], {"yuan": yuan})
+        call = f'gated("pay", pay, approve)({as_written(values, named)})'
+        trial = try_call(function, *values, **named, tried=f"{call}, where approve returns {word}")
+        if not isinstance(trial.error, ToolError | None):
+            raise trial.wrong("arguments may come by position too." if values else CRASHED)
+        happened, asked = replace(trial, got=events, error=None), ("pay", {"yuan": yuan})
         because = "approve should be asked once, first, with the name and the arguments."
         happened.expect(events[:1] == [asked] and events.count(asked) == 1, because)
-        if word == "no":
-            happened.expect("ran" not in events, "a call that is declined must not run.")
-            trial.expect_error(ToolError, "a call that is declined should raise a ToolError.")
-        else:
+        if word:
             trial.expect_equal(f"Paid {yuan}.", "it should return what the function returns.")
             happened.expect(events.count("ran") == 1, "an allowed call should run once.")
+        else:
+            happened.expect("ran" not in events, "a call that is not allowed must not run.")
+            trial.expect_error(ToolError, "a call that is not allowed should raise a ToolError.")

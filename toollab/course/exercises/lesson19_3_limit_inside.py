@@ -18,12 +18,12 @@ def solution():
     def limited(function, most):
         calls = 0
 
-        def counted(**arguments):
+        def counted(*values, **named):
             nonlocal calls
             if calls >= most:
                 raise ToolError("That is too many calls.")
             calls += 1
-            return function(**arguments)
+            return function(*values, **named)
 
         return counted
 
@@ -37,13 +37,14 @@ def solution():
     solution=solution,
     right=[{"calls >= most": "calls == most"}],
     wrong=[
+        ("by position", {"*values, **named": "**named"}),
         ("past the limit", {">=": ">"}),
         ("within the limit", {"calls = 0": "calls = 1"}),
         (
             "fails counts",
             {
-                "calls += 1": "got = function(**arguments); calls += 1",
-                "return function(**arguments)": "return got",
+                "calls += 1": "got = function(*values, **named); calls += 1",
+                "return function(*values, **named)": "return got",
             },
         ),
         ("count of its own", {"calls = 0": "global calls; calls = 0", "nonlocal": "global"}),
@@ -75,6 +76,10 @@ def limit_inside(limited: Any) -> None:
         for number in (most + 1, most + 2):
             because = "a call past the limit should raise a ToolError."
             expect_refusal(function, f"call {number}, with most={most}", because)
+
+    function = made(1)
+    trial = try_call(function, 4, tried="a call with the argument 4, by position")
+    trial.expect_equal("Paid 4.", "arguments may come by position too.")
 
     function = made(1)
     try_call(function, yuan=-1)

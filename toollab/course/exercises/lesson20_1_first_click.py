@@ -1,9 +1,14 @@
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, no_type_check
 
 from toollab.course.checking import exercise
 from toollab.course.exercises.trials import Trial, try_call
+
+STATEMENTS = 6  # more than any answer needs, with its BEGIN and COMMIT
 
 
 @no_type_check
@@ -17,7 +22,8 @@ def stub():
 @no_type_check
 def solution():
     def is_first_click(db, session, call_id):
-        added = db.execute("INSERT OR IGNORE INTO clicks VALUES (?, ?)", [session, call_id])
+        with db:  # which commits
+            added = db.execute("INSERT OR IGNORE INTO clicks VALUES (?, ?)", [session, call_id])
         return added.rowcount == 1
 
     return is_first_click
@@ -44,24 +50,50 @@ def looks_first():
         if (session, call_id) in db.execute("SELECT * FROM clicks").fetchall():
             return False
         db.execute("INSERT OR IGNORE INTO clicks VALUES (?, ?)", [session, call_id])
+        db.commit()
         return True
 
     return is_first_click
 
 
-ROWS = "SELECT session, call_id FROM clicks"
-# A race, with no threads: the row appears after any SELECT, and before the learner's own.
-RIVAL = """CREATE TRIGGER rival BEFORE INSERT ON clicks
-BEGIN INSERT INTO clicks VALUES (NEW.session, NEW.call_id); END"""
+@no_type_check
+def where_not_exists():
+    def is_first_click(db, session, call_id):
+        absent = "NOT EXISTS (SELECT 1 FROM clicks WHERE session = :s AND call_id = :c)"
+        adding = f"INSERT INTO clicks SELECT :s, :c WHERE {absent}"
+        added = db.execute(adding, {"s": session, "c": call_id})
+        db.commit()
+        return added.rowcount == 1
+
+    return is_first_click
+
+
+@no_type_check
+def under_a_lock():
+    def is_first_click(db, session, call_id):
+        db.execute("BEGIN IMMEDIATE")
+        is_first = (session, call_id) not in db.execute("SELECT * FROM clicks").fetchall()
+        db.execute("INSERT OR IGNORE INTO clicks VALUES (?, ?)", [session, call_id])
+        db.commit()
+        return is_first
+
+    return is_first_click
 
 
 @exercise(
     "INSERT OR IGNORE adds a row only if its key is new. Pass the values with ? marks.",
     "What db.execute returns has .rowcount, which is 1 if a row was added.",
+    "Another server sees the row only after db.commit(), or the end of a `with db:` block.",
     stub=stub,
     solution=solution,
-    right=[{"added.rowcount == 1": "added.rowcount > 0"}, by_the_error],
+    right=[
+        {"added.rowcount == 1": "added.rowcount > 0"},
+        by_the_error,
+        where_not_exists,
+        under_a_lock,
+    ],
     wrong=[
+        ("Commit", {"with db:": "if db:"}),
         ("second click", {"OR IGNORE": "OR REPLACE"}),
         ("second click", {" OR IGNORE": ""}),
         ("another session", {"[session,": '["s1",'}),
@@ -72,7 +104,7 @@ BEGIN INSERT INTO clicks VALUES (NEW.session, NEW.call_id); END"""
         ("same moment", looks_first),
     ],
 )
-def first_click(is_first_click: Any) -> None:
+def first_click(is_first_click: Any) -> str | None:
     clicks = [
         ("s1", "call_1", True, "the first click should give True."),
         ("s1", "call_1", False, "a second click should give False."),
@@ -80,25 +112,49 @@ def first_click(is_first_click: Any) -> None:
         ("s2", "call_1", True, "another session has its own first click."),
         ("o'neil", "call_1", True, "a quote in a name must stay text. Use ? marks."),
     ]
-    with closing(_database()) as db:
+    is_left_open = False
+    with _two_servers() as (db, other):
         for number, (session, call_id, is_first, because) in enumerate(clicks, 1):
             tried = f"click {number}, on {call_id!r} in the session {session!r}"
             trial = try_call(is_first_click, db, session, call_id, tried=tried)
             trial.expect_equal(is_first, because)
-        rows = Trial("reading the table after those clicks", db.execute(ROWS).fetchall())
-        rows.expect(
-            set(rows.got) == {click[:2] for click in clicks},
-            "each click should be kept in the table.",
-        )
-    with closing(_database()) as db:
-        db.execute(RIVAL)
-        tried = "a click, when another server adds the same one just before your INSERT"
+            rows = other.execute("SELECT session, call_id FROM clicks").fetchall()
+            Trial(f"reading the table from another server, after {tried}", rows).expect(
+                (session, call_id) in rows, "each click should be kept in the table. Commit it."
+            )
+            is_left_open |= db.in_transaction
+            db.rollback()
+    for place in range(1, STATEMENTS + 1):
+        _race(is_first_click, place)
+    if is_left_open:
+        return "Advice: a second click leaves its transaction open, which locks other servers out."
+    return None
+
+
+def _race(is_first_click: Any, place: int) -> None:
+    """With no threads: another server clicks just before this one of the answer's statements."""
+    statements, rival_wins = [], []
+    with _two_servers() as (db, other):
+
+        def before(statement: str) -> None:
+            statements.append(statement)
+            if len(statements) == place:
+                with suppress(sqlite3.Error):  # the answer has the row already, or holds a lock
+                    rival_wins.append(other.execute("INSERT INTO clicks VALUES ('s1', 'call_1')"))
+
+        db.set_trace_callback(before)
+        tried = "a click, while another server adds the same one between two of your statements"
         trial = try_call(is_first_click, db, "s1", "call_1", tried=tried)
         because = "of two clicks at the same moment, only one may win. Let the INSERT decide."
-        trial.expect_equal(False, because)
+        trial.expect_equal(not rival_wins, because)
 
 
-def _database() -> sqlite3.Connection:
-    db = sqlite3.connect(":memory:", isolation_level=None)
-    db.execute("CREATE TABLE clicks (session, call_id, PRIMARY KEY (session, call_id))")
-    return db
+@contextmanager
+def _two_servers() -> Iterator[tuple[sqlite3.Connection, sqlite3.Connection]]:
+    with (
+        TemporaryDirectory() as folder,
+        closing(sqlite3.connect(path := Path(folder, "clicks.db"), timeout=0)) as db,
+        closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as other,
+    ):
+        other.execute("CREATE TABLE clicks (session, call_id, PRIMARY KEY (session, call_id))")
+        yield db, other

@@ -37,6 +37,7 @@ def solution():
     solution=solution,
     right=[{'message.get("content") or ""': 'str(message.get("content") or "")'}],
     wrong=[
+        ("repeat the old", {"removeprefix(sent)": 'replace(sent, "")'}),
         ("only the new", {"send(piece)": "send(text)"}),
         ("nothing is new", {"send(piece)": "pass\n        send(piece)"}),
         ("no content", {'.get("content")': '["content"]'}),
@@ -51,6 +52,7 @@ def only_the_new_text(make_watcher: Any) -> None:
     made = try_call(make_watcher, sent.append, tried="make_watcher(send)")
     watch = made.expect_value("it should return a function.")
     new = "it should send only the new text."
+    again = "new text may repeat the old, and must still be sent whole."
     empty = "a message may have no content yet, and then nothing is new."
     steps: list[tuple[Json, list[str], str]] = [
         ({}, [], empty),
@@ -60,7 +62,8 @@ def only_the_new_text(make_watcher: Any) -> None:
         ({"content": "Let me look."}, [], "when nothing is new, it should send nothing."),
         ({"content": ""}, [], "when nothing is new, it should send nothing."),
         ({"content": "Done"}, ["Done"], "the next reply starts again from empty."),
-        ({"content": "Done, Mei."}, [", Mei."], new),
+        ({"content": "Done, Done"}, [", Done"], again),
+        ({"content": "Done, Done, Mei."}, [", Mei."], again),
     ]
     seen = []
     for message, wanted, because in steps:

@@ -50,6 +50,11 @@ class Trial:
         """So that 7, "7 things" and {"total": 7} all count as seven."""
         return [float(number) for number in re.findall(r"-?\d+(?:\.\d+)?", self.text)]
 
+    def picks(self, wanted: object, choices: Iterable[object]) -> bool:
+        """Whether it holds the wanted word or number, and none of the other choices."""
+        said = {x for x in choices if (x in self.text if isinstance(x, str) else x in self.numbers)}
+        return said == {wanted}
+
     def wrong(self, because: str) -> Wrong:
         """The verdict to raise, which names what was tried."""
         if self.error is None:
@@ -100,13 +105,17 @@ class Trial:
 def try_call(function: Any, *arguments: Any, tried: str = "", **keywords: Any) -> Trial:
     """Call the answer. Give `tried` where the arguments would not be clear when printed."""
     if not tried:
-        shown = [*map(repr, arguments), *(f"{key}={value!r}" for key, value in keywords.items())]
-        tried = f"{getattr(function, '__name__', 'your answer')}({', '.join(shown)})"
+        tried = f"{getattr(function, '__name__', 'your answer')}({as_written(arguments, keywords)})"
     try:
         got = function(*arguments, **keywords)
     except (Exception, SystemExit, Endless) as error:
         return Trial(tried, error=error)
     return Trial(tried, got)
+
+
+def as_written(arguments: Iterable[Any], keywords: Json) -> str:
+    """What stands between the brackets of a call."""
+    return ", ".join([*map(repr, arguments), *(f"{key}={x!r}" for key, x in keywords.items())])
 
 
 def try_tool(answer: Tool, arguments: Json, setting: str = "") -> Trial:
