@@ -3,6 +3,7 @@
 from toollab.course.bars import bars
 from toollab.course.checking import check, solved
 from toollab.course.clock import clock_note, get_current_time, now
+from toollab.course.copies import import_again, own_copy
 from toollab.course.interview import BANKS, InterviewQuestion, draw_questions, list_banks
 from toollab.course.orders import Order, sample_orders
 from toollab.course.serving import serve
@@ -24,9 +25,11 @@ __all__ = [
     "draw_questions",
     "get_current_time",
     "get_weather",
+    "import_again",
     "list_banks",
     "now",
     "on_purpose",
+    "own_copy",
     "sample_orders",
     "serve",
     "show_file",

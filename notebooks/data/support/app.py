@@ -1,6 +1,6 @@
 """The assistant behind HTTP. From the lesson folder: uvicorn my_support.app:app"""
 
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from functools import partial
 from typing import Annotated
 
@@ -10,53 +10,70 @@ from fastapi.responses import StreamingResponse
 from toollab import connect
 from toollab.course import Shop
 
-from .desk import make_chat
-from .sessions import Sessions
-from .turns import start_turn
+from . import background, desk, sessions
+from .turns import state_of, take_turn
 
 Message = Annotated[str, Body(embed=True, max_length=2000, pattern=r"\S")]
 
 
 def make_app(model, shop, database=":memory:"):
+    running = set()  # asyncio drops a task that nothing refers to
+    reopen = partial(desk.reopen, model, shop)
+
     @asynccontextmanager
     async def lifespan(api):  # a connection belongs to the thread that opens it
-        api.state.sessions = Sessions(database)
-        yield
-        api.state.sessions.db.close()
+        with closing(sessions.open_database(database)) as api.state.db:
+            try:
+                yield
+            finally:
+                await background.stop_all(running)
 
     api = FastAPI(lifespan=lifespan)
 
-    def respond(session, prepare, approved=None):
-        sessions = api.state.sessions
-        if not sessions.take(session):
-            raise HTTPException(409, "This conversation is busy.")
-        saved = sessions.read(session)
+    def opened(session):
+        saved = sessions.read(api.state.db, session)
+        return reopen(saved) if saved else None
+
+    def respond(session, prepare, allow=None):
         try:
-            chat = make_chat(model, shop)
-            conversation = prepare(chat, chat.from_dict(saved) if saved else None)
+            hold = sessions.Hold(api.state.db, session)
+        except sessions.BusyError:
+            raise HTTPException(409, "This conversation is busy. Try again soon.") from None
+        try:
+            turn = partial(take_turn, prepare(opened(session)), allow, hold, reopen)
         except Exception:
-            sessions.give_back(session, saved)
+            hold.give_back()
             raise
-        lines = start_turn(conversation, partial(sessions.give_back, session), approved)
+        lines = background.start(turn, hold, running)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
     @api.post("/{session}/say")
     async def say(session: str, message: Message):
-        def with_the_message(chat, conversation):
-            if conversation and conversation.pending:
+        def with_the_message(conversation):
+            if not conversation:
+                return desk.make_chat(model, shop).start(message)
+            if conversation.pending:
                 raise HTTPException(409, f"Decide the call {conversation.pending[0].id} first.")
-            return conversation.say(message) if conversation else chat.start(message)
+            return conversation.say(message)
 
         return respond(session, with_the_message)
 
     @api.post("/{session}/decide")
     async def decide(session: str, call_id: Annotated[str, Body()], allow: Annotated[bool, Body()]):
-        def still_waiting(chat, conversation):
+        def still_waiting(conversation):
             if not conversation or [call.id for call in conversation.pending[:1]] != [call_id]:
                 raise HTTPException(409, "That call is not waiting for a decision.")
             return conversation
 
         return respond(session, still_waiting, allow)
+
+    @api.get("/{session}")
+    async def look(session: str):
+        """For a caller who lost the connection: what was done, and what waits."""
+        if not (conversation := opened(session)):
+            raise HTTPException(404, "There is no such conversation.")
+        results = [one["content"] for one in conversation.messages if one["role"] == "tool"]
+        return state_of(conversation) | {"results": results}
 
     return api
 

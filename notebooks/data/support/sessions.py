@@ -2,25 +2,60 @@
 
 import json
 import sqlite3
+import time
+from uuid import uuid4
+
+HOLD_SECONDS = 10  # after a crash nobody renews a hold, so it ends by itself
+TABLES = """
+CREATE TABLE IF NOT EXISTS sessions (id PRIMARY KEY, saved);
+CREATE TABLE IF NOT EXISTS holds (id PRIMARY KEY, holder, until);"""
+TAKE_OR_RENEW = """
+INSERT INTO holds VALUES (:id, :holder, :until)
+ON CONFLICT (id) DO UPDATE SET holder = :holder, until = :until
+WHERE holder = :holder OR (:is_new AND until < :now)"""
 
 
-class Sessions:
-    def __init__(self, path):
-        self.db = sqlite3.connect(path, isolation_level=None)  # each statement commits at once
-        self.db.execute("CREATE TABLE IF NOT EXISTS sessions (id PRIMARY KEY, saved, is_held)")
+class BusyError(Exception):
+    """Another request holds the session."""
 
-    def take(self, session):
-        """Whether this request now holds it. One statement tests and sets, so only one can win."""
-        self.db.execute("INSERT OR IGNORE INTO sessions VALUES (?, 'null', 0)", [session])
-        taking = "UPDATE sessions SET is_held = 1 WHERE id = ? AND NOT is_held"
-        return self.db.execute(taking, [session]).rowcount == 1
 
-    def read(self, session):
-        """What `to_dict` gave, or None for a new session."""
-        row = self.db.execute("SELECT saved FROM sessions WHERE id = ?", [session]).fetchone()
-        return json.loads(row[0]) if row else None
+def open_database(path):
+    db = sqlite3.connect(path)
+    db.executescript(TABLES)
+    return db
 
-    def give_back(self, session, saved):
-        """After a crash this never runs, so the session stays held, and nothing runs twice."""
-        giving = "UPDATE sessions SET saved = ?, is_held = 0 WHERE id = ?"
-        self.db.execute(giving, [json.dumps(saved), session])
+
+def read(db, session):
+    """What `to_dict` gave, or None for a new session."""
+    row = db.execute("SELECT saved FROM sessions WHERE id = ?", [session]).fetchone()
+    return json.loads(row[0]) if row else None
+
+
+class Hold:
+    """One request's right to change a session."""
+
+    def __init__(self, db, session):
+        self.db, self.names = db, {"id": session, "holder": uuid4().hex}
+        with db:
+            self._extend(is_new=True)
+
+    def renew(self):
+        with self.db:
+            self._extend()
+
+    def save(self, conversation):
+        with self.db:  # both or neither, so a request that has lost its hold saves nothing
+            self._extend()
+            values = self.names | {"saved": json.dumps(conversation.to_dict())}
+            self.db.execute("REPLACE INTO sessions (id, saved) VALUES (:id, :saved)", values)
+
+    def give_back(self):
+        with self.db:
+            ending = "UPDATE holds SET until = 0 WHERE id = :id AND holder = :holder"
+            self.db.execute(ending, self.names)
+
+    def _extend(self, is_new=False):
+        """One statement tests and sets, so only one request can win."""
+        times = {"now": time.time(), "until": time.time() + HOLD_SECONDS, "is_new": is_new}
+        if self.db.execute(TAKE_OR_RENEW, self.names | times).rowcount == 0:
+            raise BusyError

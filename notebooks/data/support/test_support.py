@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from fastapi.testclient import TestClient
 
-from toollab import connect, recording
+from toollab import call, connect, recording, scripted
 from toollab.course import Shop
 
 from .app import make_app
@@ -55,3 +55,12 @@ def test_only_one_of_many_clicks_counts(client):
     with ThreadPoolExecutor() as pool:
         clicks = pool.map(lambda _: client.post("/s1/decide", json=decision), range(4))
     assert sorted(click.status_code for click in clicks) == [200, 409, 409, 409]
+
+
+def test_the_caller_hears_of_a_refund_even_if_the_model_then_fails(shop):
+    one_reply = scripted(call("refund_order", {"order_id": "H774"}))
+    with TestClient(make_app(one_reply, shop)) as client:
+        decision = {"call_id": ask_for_a_refund(client)["call_id"], "allow": True}
+        ending = json.loads(client.post("/s1/decide", json=decision).text.splitlines()[-1])
+    assert "error" in ending
+    assert [one["result"] for one in ending["done"]] == ["Order H774 (headphones) is refunded."]

@@ -1,49 +1,63 @@
-"""One turn of a conversation, as lines of JSON that reach the caller while it runs."""
+"""One turn: all that happens after a message or a click. `send` tells the caller as it goes."""
 
-import asyncio
-import json
 import logging
 
-from toollab import ModelError, NoReplyError, RoundLimitError
+from toollab import NoReplyError
 
-running = set()  # asyncio drops a task that nothing refers to
+IN_DOUBT = "Error: The server stopped during this call, so it may have run. Check before a retry."
 
 
-def start_turn(conversation, save, approved=None):
-    """The turn is a task of its own, so it ends and is saved even if the caller hangs up."""
-    events = asyncio.Queue()
+async def take_turn(conversation, allow, hold, reopen, send):
+    """A turn that fails before any tool has run saves nothing, so its message leaves no trace."""
+    done = []
+    try:
+        while not conversation.done and (allow is not None or not waiting_call(conversation)):
+            if conversation.pending:
+                done.append(await run_call(conversation, allow, hold))
+                send(done[-1])  # now, since the model may never get to say it
+                conversation, allow = reopen(conversation.to_dict()), None
+            else:
+                await conversation.step_async(watch=new_text_to(send))
+        hold.save(conversation)
+        send(state_of(conversation) | {"done": done})
+    except NoReplyError as error:  # only on recorded replies, so only you will see this
+        send({"error": f"{error.reason} Get a live model: see lesson 20.", "done": done})
+    except Exception:
+        logging.getLogger(__name__).exception("A turn failed.")  # for you, not for the caller
+        send({"error": "The assistant cannot answer that now.", "done": done})
+
+
+async def run_call(conversation, allow, hold):
+    call = conversation.pending[0]
+    if allow is not False:  # saved first, so that a crash cannot leave the call to be run again
+        in_doubt = {"role": "tool", "tool_call_id": call.id, "content": IN_DOUBT}
+        hold.save(conversation.fork().add(in_doubt))
+    await conversation.step_async(allow)
+    hold.save(conversation)
+    return {"call": call.name, "result": conversation.messages[-1]["content"]}
+
+
+def new_text_to(send):
+    sent = ""
 
     def watch(message):
-        if message.get("content"):
-            events.put_nowait({"text": message["content"]})
+        nonlocal sent
+        text = message.get("content") or ""
+        if piece := text.removeprefix(sent):
+            send({"text": piece})
+        sent = text
 
-    async def turn():
-        try:
-            if approved is not None:
-                await conversation.step_async(approved)
-            await conversation.run_async(pause=True, watch=watch)
-            events.put_nowait(ending_of(conversation))
-        except NoReplyError as error:  # only on recorded replies, so only you will see this
-            events.put_nowait({"error": f"{error.reason} Get a live model: see lesson 20."})
-        except (ModelError, RoundLimitError) as error:
-            logging.getLogger(__name__).warning("%s", error)  # for you, not for the caller
-            events.put_nowait({"error": "The assistant cannot answer that now."})
-        finally:
-            save(conversation.to_dict())
-
-    async def lines():
-        while event := await events.get():
-            yield json.dumps(event) + "\n"
-
-    running.add(task := asyncio.create_task(turn()))
-    task.add_done_callback(running.discard)
-    task.add_done_callback(lambda _: events.put_nowait(None))
-    return lines()
+    return watch
 
 
-def ending_of(conversation):
-    source = next(step.source for step in reversed(conversation.steps) if step.model)
-    if conversation.done:
-        return {"answer": conversation.answer, "source": source}
-    call = conversation.pending[0]
-    return {"approve": call.name, "arguments": call.arguments, "call_id": call.id, "source": source}
+def waiting_call(conversation):
+    return next((call for call in conversation.pending[:1] if call.needs_approval), None)
+
+
+def state_of(conversation):
+    """The call that waits for a decision, or else the answer."""
+    source = next((step.source for step in reversed(conversation.steps) if step.model), None)
+    if call := waiting_call(conversation):
+        asked = {"approve": call.name, "arguments": call.arguments, "call_id": call.id}
+        return asked | {"source": source}
+    return {"answer": conversation.answer, "source": source}
