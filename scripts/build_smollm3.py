@@ -30,7 +30,7 @@ RECIPE = Path(__file__).with_name("smollm3.Modelfile").read_text(encoding="utf-8
 REASONING = "{{ if .Thinking }}<think>\n{{ .Thinking }}</think>\n{{ end }}"
 VARIANTS = {  # they share the weights, and change these parts of the recipe
     SMOLLM3: {},
-    f"{SMOLLM3}-small": {"num_ctx 16384": "num_ctx 896"},  # a short conversation fills it
+    f"{SMOLLM3}-small": {"num_ctx 16384": "num_ctx 768"},  # a short conversation fills it
     f"{SMOLLM3}-think": {
         "$think := false": "$think := true",
         "{{/* reasoning */}}": REASONING,

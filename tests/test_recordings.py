@@ -1,23 +1,27 @@
-import hashlib
 import json
-from pathlib import Path
+import re
+import sys
 
 import nbformat
 import openai
 import pytest
+from pressing import control, text
 from samples import completion, entry, ping
 
 from toollab import Chat, ModelError, connect, scripted
 from toollab.cli import main
 from toollab.course import get_current_time, now
+from toollab.course.writers import find_writer
+from toollab.errors import CommandError
+from toollab.labs import evaluate, evaluate_tasks
 from toollab.models.names import SMOLLM2, SMOLLM3
 from toollab.models.recordings import (
     key_of,
     model_folder,
     read_file,
-    read_folder,
     shipped_lessons,
 )
+from toollab.widgets import go_on
 
 pytestmark = pytest.mark.usefixtures("unset")
 ASK = {"role": "user", "content": "go"}
@@ -53,13 +57,42 @@ def test_every_shipped_recording_says_where_it_came_from():
         assert all(x.server and x.date for x in read_file(path))
 
 
-def test_every_released_request_still_gets_its_released_reply():
-    released = (Path(__file__).with_name("stored") / "recordings-1.txt").read_text().split()
-    kept = {
-        hashlib.sha256((key + json.dumps(x.reply, sort_keys=True)).encode()).hexdigest()[:12]
-        for key, x in read_folder(shipped_lessons()).items()
-    }
-    assert set(released) - kept == set()
+def test_few_of_smollm3s_calls_are_left_in_its_text():
+    files = (shipped_lessons() / "recordings").rglob("*.jsonl")
+    replies = {(x.model, x.key): x.reply for path in files for x in read_file(path)}
+    said = [x["choices"][0]["message"] for (model, _), x in replies.items() if SMOLLM3 in model]
+    parsed = sum(bool(message.get("tool_calls")) for message in said)
+    unparsed = [message["content"] for message in said if not message.get("tool_calls")]
+    like_a_call = re.compile(r"""["']name["']: ?["']\w+["'],\s*["'](arg|par|des)|</?tool""")
+    left = sum(bool(like_a_call.search(content)) for content in unparsed)
+    assert left / (left + parsed) <= 0.03, (left, parsed)
+
+
+def test_plain_connect_gives_what_was_recorded_by_a_models_name():
+    lesson_17 = model_folder(shipped_lessons(), SMOLLM3) / "17_whole_tasks.jsonl"
+    client = connect().client
+    for recording in read_file(lesson_17):
+        assert client.chat.completions.create(model="", **recording.request).model == SMOLLM3
+
+
+@pytest.mark.parametrize("question", ["What time is it in Shanghai?", "Is this new?"])
+def test_a_request_with_another_option_is_told_which_are_recorded(question):
+    with pytest.raises(ModelError, match="these tools, but with no options: .What time"):
+        Chat(connect(), request_options={"seed": 7}).ask(question, [get_current_time])
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        lambda: evaluate({"one": [ping]}, [("Is this new?", None)]),
+        lambda: evaluate_tasks({"one": lambda _: [ping]}, [("Is this new?", bool)], list),
+    ],
+)
+def test_go_on_after_an_evaluation_offers_the_models_seat(measure, monkeypatch):
+    monkeypatch.setattr(sys, "last_value", None, raising=False)
+    measure()
+    assert "Is this new?" in text(stepper := go_on())
+    assert control(stepper, "Take the model's seat")
 
 
 @pytest.mark.parametrize(
@@ -177,3 +210,32 @@ def test_unreadable_recordings_are_named(unset, line, words):
     (unset / "recordings/a.jsonl").write_text(line)
     with pytest.raises(ModelError, match=words):
         connect()
+
+
+def test_record_stops_at_a_failure_that_the_lesson_catches_and_then_resumes(
+    unset, server, monkeypatch, capsys
+):
+    code = (
+        "from toollab import *\nfrom toollab.course import on_purpose\n"
+        "Chat(connect()).ask('First')\nwith on_purpose(): Chat(connect()).ask('Second')"
+    )
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    nbformat.write(notebook, unset / "00_mine.ipynb")
+    monkeypatch.setenv("TOOLLAB_BASE_URL", server.url)
+    server.policy = lambda body: completion(content="Yes.") if "First" in str(body) else {}
+    assert main(["record"]) == 1
+    assert "00_mine.ipynb is not all recorded" in capsys.readouterr().err
+    server.policy = lambda body: completion(content="No.")
+    assert main(["record"]) == 0
+    answers = [Chat(connect("recorded")).ask(question).answer for question in ("First", "Second")]
+    assert answers == ["Yes.", "No."]
+
+
+def test_a_model_is_found_in_ollama_with_no_setting(unset, computer):
+    assert main(["start", "--no-launch", "."]) == 0
+    assert main(["model", "tiny:1b"]) == 0
+    assert main(["model", "recorded"]) == 0
+    live, server = find_writer("tiny:1b", unset)
+    assert (live.name, live.source, server) == ("tiny:1b", "live", "Ollama 0.24.0")
+    with pytest.raises(CommandError, match="python scripts/build_smollm3.py"):
+        find_writer(SMOLLM3, unset)

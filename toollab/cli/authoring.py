@@ -2,31 +2,20 @@
 
 from pathlib import Path
 
-from toollab.cli.model import revive_local_server
 from toollab.cli.places import existing_lessons
 from toollab.course import execute
 from toollab.course.folder import lessons_in
 from toollab.course.record import record as record_lesson
 from toollab.errors import CommandError
-from toollab.local.ollama import Ollama
-from toollab.models.connect import go_live
 from toollab.models.recordings import FOLDER
-from toollab.models.settings import read_settings
 
 
 def record(names: list[str], folder: Path | None) -> None:
-    """Run lessons against the live model, and keep what it really replies."""
+    """Run lessons against their live models, and keep what those really reply."""
     folder = _authored(folder)
-    settings = read_settings(folder)
-    if settings.provider == "recorded":
-        raise CommandError(f"Recording needs a live model: `toollab model --folder {folder}`.")
-    live, server = go_live(settings.provider, settings), settings.provider
-    if settings.provider == "ollama":
-        revive_local_server(folder)
-        server = f"Ollama {Ollama(str(live.client.base_url)).version()}"
     for path in lessons_in(folder, names):
         print(f"{path.name}: ", end="", flush=True)
-        print(f"{record_lesson(path, server)} replies")
+        print(f"{record_lesson(path)} replies")
     if not names:
         _mention_strays(folder)
 

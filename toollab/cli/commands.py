@@ -14,7 +14,7 @@ from toollab.text import printable
 COMMANDS = {  # each is the function of its name, in this module of toollab.cli
     "start": ("lessons", "Copy the lessons to a folder of your own, and open them in JupyterLab."),
     "model": ("model", "Set up a live model and prove it, or go back to recorded replies."),
-    "record": ("authoring", "Run lessons against the live model, and keep what it replies."),
+    "record": ("authoring", "Run lessons against their live models, and keep the replies."),
     "refresh": ("authoring", "Run lessons on recorded replies, and save their outputs."),
     "doctor": ("doctor", "Check the kernel, widgets, lessons and model. It is safe to share."),
     "update": ("lessons", "Get the installed course's newer lessons. Yours are kept beside them."),

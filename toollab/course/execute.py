@@ -56,7 +56,8 @@ def execute(notebook: Any, path: Path, settings: dict[str, str], start: str = ""
         raise CommandError(f"{path.name} stopped. {plain}") from None
     if start:
         _drop_first_cell(notebook)
-    notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    ours = {key: value for key, value in notebook.metadata.items() if key == "toollab"}
+    notebook.metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}} | ours
     for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
         # A saved widget shows an error once its kernel is gone, and breaks GitHub's preview.
         output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)

@@ -5,7 +5,7 @@ A code cell lists them in its metadata:
     "tries": [{"change": "Shenzhen", "to": ["Beijing", "Chengdu"], "cells": 2}]
 
 Each replacement is made in that cell, which is then run with the code cells after it, `cells` in
-all. The default is 1.
+all. The default is 1. The cells after those must show the same, even if the change is left there.
 """
 
 from typing import Any
@@ -23,7 +23,7 @@ def as_explored(notebook: Any) -> Any:
     for place, cell in enumerate(cells):
         later = [one.source for one in cells[place + 1 :] if one.cell_type == "code"]
         for tried in cell.metadata.get("tries", ()):
-            for source in _changed(cell.source, tried):
+            for source in changed_sources(cell.source, tried):
                 sources = [source, *later[: tried.get("cells", 1) - 1]]
                 notebook.cells += [_may_fail(text) for text in sources]
         notebook.cells.append(cell)
@@ -35,7 +35,8 @@ def _may_fail(source: str) -> Any:
     return new_code_cell(source, metadata={"tags": ["raises-exception"]})
 
 
-def _changed(source: str, tried: Any) -> list[str]:
+def changed_sources(source: str, tried: Any) -> list[str]:
+    """The cell with each replacement of one try."""
     match tried:
         case {"change": str(old), "to": list(replacements)} if old in source:
             return [source.replace(old, str(new)) for new in replacements]

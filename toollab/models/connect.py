@@ -8,6 +8,7 @@ from toollab.errors import ModelError
 from toollab.models.client import is_loopback, live_client
 from toollab.models.keys import filed_key, unfiled_key
 from toollab.models.model import Model
+from toollab.models.names import SMOLLM2
 from toollab.models.providers import PROVIDERS
 from toollab.models.recorded import RecordedFirst, model_over, recorded
 from toollab.models.settings import Settings, provider_name, read_settings
@@ -46,7 +47,7 @@ def connect(
     name = provider_name(provider or default_provider)
     chosen_here = provider or model or base_url or api_key or api not in (None, "chat")
     if settings.replays and not chosen_here:
-        return model_over(RecordedFirst(lessons, ChosenModel(lessons, api, timeout)))
+        return model_over(RecordedFirst(lessons, ChosenModel(lessons, api, timeout)), SMOLLM2)
     if name != "recorded":
         return go_live(name, settings, model, base_url, api_key, api, timeout)
     if base_url or api not in (None, "chat"):

@@ -8,6 +8,7 @@ from toollab.jsontext import Json, clip, dumps
 from toollab.models.recordings import Recording, meaning
 
 NAMED_QUESTIONS = 6
+NOT_OPTIONS = ("messages", "tools")
 
 
 def explain_miss(request: Json, recordings: Collection[Recording]) -> str:
@@ -25,16 +26,41 @@ def next_questions(request: Json, recordings: Collection[Recording]) -> list[str
 def _first_questions(request: Json, recordings: Collection[Recording]) -> str:
     system = [message for message in request["messages"][:1] if message["role"] == "system"]
     opening = request | {"messages": system}
-    # An evaluation, or a tool whose result is the answer, records only the first reply.
-    found = next_questions(opening, recordings) or _questions_after(meaning(opening), recordings)
     offer = "these tools" if request.get("tools") else "a request with no tools"
     if system:
         offer += " and this system prompt"
+    found = _openers(opening, recordings)
+    if not found and (options := _options_recorded_for(request, opening, recordings)) is not None:
+        offer += f", but with the options {dumps(options)}" if options else ", but with no options"
+        found = _openers(_without_options(opening) | options, recordings)
     if not found:
         return f"No question is recorded for {offer}."
     named = ", ".join(dumps(question) for question in found[:NAMED_QUESTIONS])
     more = f", and {len(found) - NAMED_QUESTIONS} more" if len(found) > NAMED_QUESTIONS else ""
     return f"Recorded for {offer}: {named}{more}."
+
+
+def _openers(opening: Json, recordings: Collection[Recording]) -> list[str]:
+    # An evaluation, or a tool whose result is the answer, records only the first reply.
+    return next_questions(opening, recordings) or _questions_after(meaning(opening), recordings)
+
+
+def _options_recorded_for(
+    request: Json, opening: Json, recordings: Collection[Recording]
+) -> Json | None:
+    """The options with which this request was recorded, or else one that starts like it."""
+    whole, start = (meaning(_without_options(one)) for one in (request, opening))
+    same = [one for one in recordings if _without_options(one.meaning) == whole]
+    alike = (x for x in recordings if _questions_after(_options(x.meaning) | start, [x]))
+    return next((_options(one.meaning) for one in same or alike), None)
+
+
+def _options(request: Json) -> Json:
+    return {key: value for key, value in request.items() if key not in NOT_OPTIONS}
+
+
+def _without_options(request: Json) -> Json:
+    return {key: value for key, value in request.items() if key in NOT_OPTIONS}
 
 
 def _questions_after(meant: Json, recordings: Collection[Recording]) -> list[str]:
@@ -99,5 +125,4 @@ def _parts(meant: Json) -> dict[str, str]:
         parts[f"the definition of {entry['name']}"] = json.dumps(
             entry, sort_keys=True, ensure_ascii=False
         )
-    options = {key: value for key, value in meant.items() if key not in ("messages", "tools")}
-    return parts | {"the options": dumps(options)}
+    return parts | {"the options": dumps(_options(meant))}

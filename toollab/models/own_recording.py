@@ -33,7 +33,7 @@ def recording(path: str | Path, live: Model | None = None) -> Model:
             f"Only a live model can be recorded, and this is {live!r}. "
             'Give one such as connect("ollama"), or leave live= out.'
         )
-    return model_over(OwnRecording(path, writer), writer.name if writer else "nobody")
+    return model_over(OwnRecording(path, writer), writer.name if writer else "")
 
 
 class OwnRecording(Replay):

@@ -9,7 +9,7 @@ from toollab.jsontext import Json
 from toollab.models.client import offline_client
 from toollab.models.misses import explain_miss, next_questions
 from toollab.models.model import Model
-from toollab.models.names import SHORT_NAMES
+from toollab.models.names import SHORT_NAMES, SMOLLM2
 from toollab.models.offline import Endpoint
 from toollab.models.recordings import Recording, key_of, read_folder, read_model, shipped_lessons
 from toollab.models.relay import Relay
@@ -20,15 +20,18 @@ GO_ON = "run this in a new cell:\n  from toollab.widgets import go_on; go_on()"
 
 def recorded(lessons: Path, model: str | None = None) -> Model:
     """A Model that only replays."""
-    return model_over(Replay(recordings_for(lessons, model)))
+    return model_over(Replay(recordings_for(lessons, model)), "" if model else SMOLLM2)
 
 
 def recordings_for(lessons: Path, model: str | None = None) -> dict[str, Recording]:
     """A lesson folder's own recordings come first, so it outlives the release that made it."""
     if model is None:
-        return read_folder(shipped_lessons()) | read_folder(lessons)
+        found: dict[str, Recording] = {}
+        for name in SHORT_NAMES.values():  # what a lesson asked of one by name fills the gaps
+            found |= recordings_of(lessons, name)
+        return found | unnamed_recordings(lessons)
     name = SHORT_NAMES.get(model, model)
-    if found := read_model(shipped_lessons(), name) | read_model(lessons, name):
+    if found := recordings_of(lessons, name):
         return found
     raise ModelError(
         f"There are no recordings of {model!r}. The course has {' and '.join(SHORT_NAMES)}. "
@@ -36,10 +39,20 @@ def recordings_for(lessons: Path, model: str | None = None) -> dict[str, Recordi
     )
 
 
-def model_over(replay: "Replay", name_if_empty: str = "nobody") -> Model:
-    """A Model on this endpoint, named after the writer of most of its recordings."""
+def unnamed_recordings(lessons: Path) -> dict[str, Recording]:
+    """Those of lessons that name no model."""
+    return read_folder(shipped_lessons()) | read_folder(lessons)
+
+
+def recordings_of(lessons: Path, name: str) -> dict[str, Recording]:
+    """All of one model's."""
+    return read_model(shipped_lessons(), name) | read_model(lessons, name)
+
+
+def model_over(replay: "Replay", name: str = "") -> Model:
+    """A Model on this endpoint. With no name, it has that of most of its recordings' writer."""
     names = Counter(recording.model for recording in replay.recordings.values())
-    name = names.most_common(1)[0][0] if names else name_if_empty
+    name = name or max(names, key=names.__getitem__, default="nobody")
     return Model(offline_client(replay, "recorded"), name)
 
 
