@@ -35,7 +35,7 @@ def last_event(response):
 
 
 def ask_for_a_refund(client):
-    return last_event(client.post("/s1/say", json={"message": "Refund my latest order."}))
+    return last_event(client.post("/s1/say", json={"message": "Refund the headphones."}))
 
 
 def test_nothing_is_refunded_before_the_decision(client, shop):
