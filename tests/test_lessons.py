@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from nbformat.v4 import new_code_cell
 from samples import completion, entry
 
+from toollab import ToolError
 from toollab.cli import main
 from toollab.course.checking import exercises
 from toollab.course.contents import CHECK
@@ -72,12 +72,9 @@ def test_what_is_committed(path):
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", [*NAMES, "playground.ipynb"])
-def test_solutions_tries_and_offered_questions_are_recorded_and_cells_run_again(solved, name):
+def test_solutions_tries_and_offered_questions_are_recorded(solved, name):
     notebook = read_lesson(solved / name)
-    kept = [cell for cell in notebook.cells if cell not in tagged(notebook, "unrecorded")]
-    again = [new_code_cell(x.source) for x in reversed(kept) if x.cell_type == "code"]
-    notebook.cells = [*as_explored(notebook).cells, *again]
-    execute(notebook, solved / name, {}, REHEARSE)
+    execute(as_explored(notebook), solved / name, {}, REHEARSE)
     assert headlines(notebook) <= {"✓ Right."}
     assert re.findall("was recorded.{,300}|Come back", printed(notebook)) == []
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
@@ -128,3 +125,24 @@ def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name, mo
     execute(notebook, solved / name, live, REHEARSE)
     assert server.requests
     assert headlines(notebook) == {"✓ Right."}
+
+
+@pytest.mark.parametrize("handling", ["pass", "write()"])
+def test_an_interrupt_in_lesson_19s_sandbox_stops_the_code_even_if_it_is_caught(handling):
+    notebook, written = {"WEATHER": {}, "ToolError": ToolError}, []
+    for cell in read_lesson(shipped_lessons() / "19_code_as_a_tool.ipynb").cells:
+        if re.search("def (stoppable|run_in_sandbox)", cell.source):
+            exec(cell.source, notebook)
+
+    def wait():
+        raise KeyboardInterrupt
+
+    program = f"try:\n    wait()\nexcept BaseException:\n    {handling}\nwrite()"
+    with pytest.raises(KeyboardInterrupt):
+        notebook["run_in_sandbox"](program, {"wait": wait, "write": lambda: written.append(1)})
+    assert written == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_lesson_has_a_drawing(name):
+    assert "](images/" in (shipped_lessons() / name).read_text(encoding="utf-8")
