@@ -146,3 +146,8 @@ def test_an_interrupt_in_lesson_19s_sandbox_stops_the_code_even_if_it_is_caught(
 @pytest.mark.parametrize("name", NAMES)
 def test_each_lesson_has_a_drawing(name):
     assert "](images/" in (shipped_lessons() / name).read_text(encoding="utf-8")
+
+
+def test_each_drawing_is_ascii_which_is_all_that_jupyterlite_can_show():
+    drawings = (shipped_lessons() / "images").glob("*.svg")
+    assert [path.name for path in drawings if not path.read_bytes().isascii()] == []
