@@ -28,7 +28,7 @@ def recordings_for(lessons: Path, model: str | None = None) -> dict[str, Recordi
     if model is None:
         found: dict[str, Recording] = {}
         for name in SHORT_NAMES.values():  # what a lesson asked of one by name fills the gaps
-            found |= recordings_of(lessons, name)
+            found = recordings_of(lessons, name) | found
         return found | unnamed_recordings(lessons)
     name = SHORT_NAMES.get(model, model)
     if found := recordings_of(lessons, name):
