@@ -130,7 +130,7 @@ def test_lesson_12_measures_a_learners_own_description(page, url, lessons):
     offer = page.locator(".tl-widget").last
     use_smollm2(offer)
     expect(offer).to_contain_text("The live model is ready", **SLOW)
-    measured = run_again(page, "model.live")
+    measured = run_again(page, "connect().live")
     expect(measured).to_contain_text("Model: live replies from toollab-smollm2", **SLOW)
     expect(measured).not_to_contain_text("failed requests")
 
