@@ -17,6 +17,7 @@ PLAIN = "A plain function is offered as the same tool."
 ENUM = "The enum allows only text, so the type adds nothing."
 GIVEN = "The stub gave this, and the brief asks nothing about it."
 FIRST_STEP = "The first step is the question, which has no call, result or usage."
+IMPORTED = "The lesson has made this import above."
 LISTED = "The error still lists them all, with brackets around."
 
 SURVIVORS = {
@@ -190,7 +191,8 @@ SURVIVORS = {
             "messages[:1] => messages",
         ]
     },
-    "ask-inside": {WORDS: ["{name}.' => .'"]},
+    "check-inside": {IMPORTED: ["from inspect import signature => pass"]},
+    "ask-inside": {WORDS: ["{name}.' => .'"], IMPORTED: ["from inspect import signature => pass"]},
     "only-the-new-text": {"No reply starts with that text, so none is removed.": ["'' => 'XX'"]},
     "answer-every-call": {"A log never starts with a result.": ["messages => [*messages][1:]"]},
 }

@@ -158,7 +158,7 @@ def test_lesson_12s_tables_fit(page, url, home):
     (lesson,) = shipped_lessons().glob("12_*.ipynb")
     sources = [cell.source for cell in read_lesson(lesson).cells if cell.cell_type == "code"]
     last = next(place for place, source in enumerate(sources) if "results = " in source)
-    code = "\n".join(sources[: last + 1]) + "\ndisplay(first_look, Failures(first_look), results)"
+    code = "\n".join(sources[: last + 1]) + "\ndisplay(first_look, Failures(first_look))"
     page.set_viewport_size({"width": 1280, "height": 4000})
     show(page, url, home, "tables", code)
     expect(page.locator(".tl-table")).to_have_count(3)
