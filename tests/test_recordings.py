@@ -9,7 +9,7 @@ from samples import completion, entry, ping
 
 from toollab import Chat, ModelError, connect, scripted
 from toollab.cli import main
-from toollab.course import get_current_time, now
+from toollab.course import get_current_time, get_weather, now
 from toollab.course.writers import find_writer
 from toollab.errors import CommandError
 from toollab.labs import evaluate, evaluate_tasks
@@ -69,6 +69,12 @@ def test_few_of_smollm3s_calls_are_left_in_its_text():
     left = sum('"arguments"' in x["content"] for x in replies.values() if not x.get("tool_calls"))
     print(f"{left} of {left + parsed} are left in the text")
     assert left / (left + parsed) < 0.035  # docs/measurements.md has the figure
+
+
+def test_a_question_whose_call_was_forced_is_not_offered():
+    opening = Chat(connect()).start("Hello!", [get_current_time, get_weather]).fork(0)
+    assert "Is it raining in Beijing?" in opening.recorded_questions()
+    assert "Is it foggy in Chengdu?" not in opening.recorded_questions()
 
 
 def test_plain_connect_gives_what_was_recorded_by_a_models_name():

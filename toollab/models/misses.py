@@ -20,7 +20,14 @@ def explain_miss(request: Json, recordings: Collection[Recording]) -> str:
 
 def next_questions(request: Json, recordings: Collection[Recording]) -> list[str]:
     """What a user can say after this request's messages, and get a recorded answer to."""
-    return _questions_after(meaning(request), [one for one in recordings if _is_answer(one.reply)])
+    meant = meaning(request)
+    # An answer is not enough: the call before it may have been forced, or written by hand.
+    first = [
+        one for one in recordings if len(one.request["messages"]) == len(meant["messages"]) + 1
+    ]
+    begun = _questions_after(meant, first)
+    answered = _questions_after(meant, [one for one in recordings if _is_answer(one.reply)])
+    return [question for question in answered if question in begun]
 
 
 def _first_questions(request: Json, recordings: Collection[Recording]) -> str:
