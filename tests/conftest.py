@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,6 +15,9 @@ from strict_server import StrictServer
 
 from toollab.local import process, program, smollm2
 from toollab.models.providers import PROVIDERS
+
+# A shell's background job ignores Ctrl-C, and the tests of an interrupt would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
