@@ -27,8 +27,13 @@ def own_words(problem: ErrorDetails) -> str:
 
 def accident_in(refusal: ValidationError) -> BaseException | None:
     """The first error that came out of something that a validator called."""
-    errors = filter(None, map(_raised, refusal.errors()))
-    return next((error for error in errors if not _is_deliberate(error)), None)
+    return next(map(_raised, filter(is_an_accident, refusal.errors())), None)
+
+
+def is_an_accident(problem: ErrorDetails) -> bool:
+    """Whether it came out of something that a validator called."""
+    error = _raised(problem)
+    return error is not None and not _is_deliberate(error)
 
 
 def is_about_the_value(refusal: ValidationError) -> bool:

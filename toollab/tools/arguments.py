@@ -11,9 +11,15 @@ from toollab.schema import Outline, types_of
 from toollab.tools.closing import closed
 from toollab.tools.portable import in_current_draft
 from toollab.tools.validator import check_valid, validator_for
-from toollab.tools.wording import Place, Wording, quoted
+from toollab.tools.wording import MOST_PROBLEMS, Place, Wording, quoted
 
-MOST_PROBLEMS = 10
+
+class MismatchError(ToolError):
+    """Some arguments do not fit the schema. `fitting` holds the others."""
+
+    def __init__(self, message: str, fitting: Json) -> None:
+        super().__init__(message)
+        self.fitting = fitting
 
 
 class Checker:
@@ -52,10 +58,13 @@ class Checker:
             allowed = self.wording.allowed(self._schema)
             raise ToolError(f"The arguments {error}: {clip(text)}\nSend {allowed}.") from None
         arguments = self._repaired(arguments, self._schema, (), repairs)
-        errors = islice(self._validator.iter_errors(arguments), MOST_PROBLEMS)
+        errors = list(islice(self._validator.iter_errors(arguments), MOST_PROBLEMS))
         problems = {sentence for error in errors for sentence in self.wording.of_mismatch(error)}
         if problems:
-            raise ToolError(" ".join(sorted(problems)))
+            at_fault = {error.absolute_path[0] for error in errors if error.absolute_path}
+            checked = arguments if len(errors) < MOST_PROBLEMS else {}
+            fitting = {key: value for key, value in checked.items() if key not in at_fault}
+            raise MismatchError(" ".join(sorted(problems)), fitting)
         return arguments, tuple(repairs)
 
     @cached_property

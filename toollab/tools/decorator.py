@@ -3,7 +3,7 @@
 import copy
 import inspect
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from types import MethodType
@@ -11,10 +11,10 @@ from typing import Any, overload
 
 from pydantic import ValidationError
 
-from toollab.errors import DefinitionError
+from toollab.errors import DefinitionError, ToolError
 from toollab.jsontext import Json
 from toollab.schema import MAY_ALLOW_MORE_KEYS
-from toollab.tools.arguments import Checker
+from toollab.tools.arguments import Checker, MismatchError
 from toollab.tools.definition import ToolDefinition
 from toollab.tools.signature import Signature, signature_of
 from toollab.tools.tool import OFF, Tool, tool_inside
@@ -141,6 +141,24 @@ class DerivedTool(Tool):
         if schema == self._signature.schema:
             schema = self._signature.schema_with_null_defaults
         return Checker(self.name, schema, strict=self.strict, is_hand_written=False)
+
+    def _read(self, arguments: str | Json) -> tuple[Json, tuple[str, ...]]:
+        try:
+            return super()._read(arguments)
+        except MismatchError as error:  # all faults at once, or each would cost a round
+            said = [str(error), *self._faults_of_type(error.fitting)]
+        raise ToolError(" ".join(said))
+
+    def _faults_of_type(self, values: Json) -> Iterable[str]:
+        try:
+            self._signature.convert(values)
+        except ValidationError as error:
+            known = self.definition.input_schema.get("properties", {}).keys() & values.keys()
+            problems = [one for one in error.errors() if one["loc"] and one["loc"][0] in known]
+            return self._checker.wording.of_problems(problems, values)
+        except Exception:  # a validator may count on an argument that is left out here
+            pass
+        return ()
 
     def _python_values(self, values: Json) -> tuple[list[Any], Json]:
         try:

@@ -129,7 +129,7 @@ class Tool:
         repairs: tuple[str, ...] = ()
         printed: list[str] = []
         try:
-            values, repairs = self._checker.read(_as_text(arguments))
+            values, repairs = self._read(arguments)
             args, kwargs = self._python_values(values)
             shown = [*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())]
             python_call = f"{self.name}({', '.join(map(clip, shown))})"
@@ -167,7 +167,7 @@ class Tool:
     def refusal(self, arguments: str | Json) -> ToolResult | None:
         """The error that `run` would give in place of calling the function. Nothing runs."""
         try:
-            self._python_values(self._checker.read(_as_text(arguments))[0])
+            self._python_values(self._read(arguments)[0])
         except Exception as error:
             return self._failure(error)
         return None
@@ -182,6 +182,9 @@ class Tool:
         if "properties" not in schema and _takes_any_keyword(self.function):
             schema = {"additionalProperties": True} | schema  # there is no parameter to protect
         return Checker(self.name, schema, strict=self.strict, is_hand_written=True)
+
+    def _read(self, arguments: str | Json) -> tuple[Json, tuple[str, ...]]:
+        return self._checker.read(_as_text(arguments))
 
     def _python_values(self, values: Json) -> tuple[list[Any], Json]:
         return [], values

@@ -5,17 +5,26 @@ stop matching.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from toollab.errors import ToolError
 from toollab.jsontext import clip, dumps
 from toollab.schema import Outline, types_of
-from toollab.tools.accidents import AccidentError, accident_in, is_about_the_value, own_words
+from toollab.tools.accidents import (
+    AccidentError,
+    accident_in,
+    is_about_the_value,
+    is_an_accident,
+    own_words,
+)
 
 Place = Sequence[str | int]  # the keys that lead to a value
 
+MOST_PROBLEMS = 10
 TYPES = {"integer": "an integer", "array": "an array", "object": "an object", "null": "null"}
 RULES = {
     "format": "in {} format",
@@ -93,25 +102,37 @@ class Wording:
 
     def of_conversion(self, error: ValidationError, sent: Any) -> ToolError:
         """Why values that fit the schema were refused by their types, as a bad date is."""
-        problems = error.errors()
-        problem = next(filter(own_words, problems), problems[0])
-        schema: Any = self._outline.root
-        place: list[str | int] = []
-        # It quotes what the model sent. pydantic's copy may hold what a validator has added.
-        for key in problem["loc"]:  # it also holds the names of a union's members
-            if (child := self._outline.child(schema, key)) and _holds(sent, key):
-                schema, place, sent = child, [*place, key], sent[key]
-        accident = accident_in(error)
-        reason = HIDDEN_CHECK if accident else f"It must be {self.allowed(schema)}."
-        if words := own_words(problem):
-            reason = clip(f"The reason: {words}", 500)
-        what = f"{self._noun.title()} {quoted(place)}" if place else "The whole object"
-        said = f"{what} was {clip(dumps(sent))}, which was not accepted. {reason}"
+        accident, said = accident_in(error), " ".join(self.of_problems(error.errors(), sent))
         refusal = (
             AccidentError(said, not is_about_the_value(error)) if accident else ToolError(said)
         )
         refusal.__cause__ = accident or error
         return refusal
+
+    def of_problems(self, problems: list[ErrorDetails], sent: Any) -> Iterator[str]:
+        """A sentence for each value that pydantic refused. A union has a problem per member."""
+        by_place: dict[Place, list[ErrorDetails]] = {}
+        for problem in problems:
+            by_place.setdefault(self._located(problem, sent)[0], []).append(problem)
+        for its_own in islice(by_place.values(), MOST_PROBLEMS):
+            problem = next(filter(own_words, its_own), its_own[0])
+            place, schema, value = self._located(problem, sent)
+            reason = f"It must be {self.allowed(schema)}."
+            if words := own_words(problem):
+                reason = clip(f"The reason: {words}", 500)
+            elif any(map(is_an_accident, its_own)):
+                reason = HIDDEN_CHECK
+            what = f"{self._noun.title()} {quoted(place)}" if place else "The whole object"
+            yield f"{what} was {clip(dumps(value))}, which was not accepted. {reason}"
+
+    def _located(self, problem: ErrorDetails, sent: Any) -> tuple[Place, Any, Any]:
+        """Its place, its schema, and what was sent. pydantic's copy may hold a validator's work."""
+        schema: Any = self._outline.root
+        place: tuple[str | int, ...] = ()
+        for key in problem["loc"]:  # it also holds the names of a union's members
+            if (child := self._outline.child(schema, key)) and _holds(sent, key):
+                schema, place, sent = child, (*place, key), sent[key]
+        return place, schema, sent
 
 
 def _stray_keys_of_the_chosen(error: Any) -> list[Any]:
