@@ -30,6 +30,7 @@ from toollab.loop.history import Entry, History, offered_among
 from toollab.loop.needs import Needs
 from toollab.loop.order import check_order, checked_copy
 from toollab.loop.requests import EarlierOffer, Requests
+from toollab.loop.script import ScriptSoFar
 from toollab.loop.step import Step
 from toollab.loop.stragglers import REPEATED, Stragglers, is_a_blind_retry
 from toollab.loop.turns import Turns
@@ -69,6 +70,7 @@ class Conversation:
         self._runner = Runner(history.entries[-1].early_reads if history.entries else {})
         self._turns = Turns()
         self._earlier_offers: list[EarlierOffer] = []
+        self._script = ScriptSoFar()
 
     def run(self, pause: bool = False, watch: Watcher | None = None) -> Self:
         """Step until there is an answer. Raises RoundLimitError if the model never gives one.
@@ -220,11 +222,13 @@ class Conversation:
     def _ask_model(self, watch: Watcher | None, options: Json | None) -> Entry:
         try:
             model, template, body = self._requests.next_exchange(self.chat, self._history, options)
+            model = self._script.model_for(self._history, model)
             ask = partial(model.ask, body, self._history.call_ids, watch)
             reply = self._turns.wait_for_reply(ask)
         except ModelError as error:
             error.conversation = self
             raise
+        self._script.note(self._history, reply)
         reply.notes += cut_prompt_notes(reply, self._history)
         if options:
             reply.notes += ignored_choice_notes(options, reply)
@@ -319,6 +323,7 @@ class Conversation:
         fork = Conversation(self.chat, tools, requests, self._history.first(n), self._needs)
         fork._earlier_offers = [one for one in self._earlier_offers if one not in later]
         fork._answers, fork._stragglers = self._answers, self._stragglers
+        fork._script = self._script
         return fork
 
     def save(self, path: str | Path) -> None:

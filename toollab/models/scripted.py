@@ -30,6 +30,7 @@ def scripted(*replies: str | Json | list[Json]) -> Model:
         scripted(call("get_weather", {"city": "Chengdu"}), "It is foggy.")
 
     A reply is text, a `call(...)`, a list of calls, an assistant message, or a whole completion.
+    Each fork of a conversation goes on from its own place among them.
     """
     return Model(offline_client(Script(replies), "scripted"), "scripted")
 
