@@ -66,10 +66,15 @@ def set_up(choice: Choice, lessons: Path, report: Report) -> str:
         live = go_live(choice.provider, replace(settings, model=name))
     report(Progress(f"Asking {live.name} for a tool call…"))
     proof = prove(live)
-    write_settings(
-        lessons, choice.provider, live.name, url, recorded_first=choice.recorded_first, keys=keys
-    )
+    chosen = choice.provider, live.name, url
+    if _is_the_shared_one(choice) and not keys:
+        chosen = "", "", ""  # the hub's then applies, wherever the instructor moves it
+    write_settings(lessons, *chosen, recorded_first=choice.recorded_first, keys=keys)
     return proof
+
+
+def _is_the_shared_one(choice: Choice) -> bool:
+    return replace(choice, key=None, recorded_first=True) == shared_choice()
 
 
 def _check_it_is_served(server: Ollama, model: str) -> None:
