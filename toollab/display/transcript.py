@@ -19,7 +19,7 @@ TITLES = {"user": "User asks", "assistant": "Model answers", "system": "System p
 WRITERS = {"you": "written by you", "scripted": "scripted, not a model's", "imported": "imported"}
 SHOWN_CHARS = 1200
 SHOWN_REASONING = 20_000  # it is folded, so more can be shown
-BETWEEN_ARGUMENTS = re.compile(r'(?<=\w\()(?=\w)|(?<=":)(?=\S)|(?<=,)(?=")')
+BETWEEN_ARGUMENTS = re.compile(r'(?<=\w\()(?=\w)|(?<=":)(?=\S)|(?<=,)(?=["{\[])')
 
 
 def transcript_page(cards: Iterable[Card], *after: object) -> Html:
@@ -58,7 +58,7 @@ def card_html(card: Card, timed: bool = False) -> Html:
     if card.run:
         parts.append(run_html(card.run, text, timed))
     elif text:
-        parts.append(tag("p", text))
+        parts.append(tag("p", _code(text)))
     parts += [call_html(name, arguments) for name, arguments in card.calls]
     parts += [tag("p", remark, css="tl-aside") for remark in _remarks(card)]
     if card.role in ("assistant", "tool") and (facts := _facts(card, timed)):

@@ -104,8 +104,8 @@ class Attempt:
     def row(self) -> tuple[str, ...]:
         """For a table of failures."""
         calls = [call for step in self.conversation.steps for call in step.calls]
-        called = clip(", ".join(f"{call.name} {call.arguments}" for call in calls), 160)
-        said = clip(self.error or self.conversation.answer or "", 160)
+        called = ", ".join(f"{call.name} {call.arguments}" for call in calls)
+        said = self.error or self.conversation.answer or ""
         asked = " | ".join(self.task.turns) + (f" [try {self.number}]" if self.number > 1 else "")
         return self.design, asked, self.verdict, called or "no call", said
 

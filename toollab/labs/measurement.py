@@ -109,7 +109,7 @@ class Measurement(ABC):
         delay = SECONDS_BEFORE_A_BAR.get(self.model.source)
         if delay is None or not jobs:
             return jobs
-        from tqdm.auto import tqdm  # slow to import
+        from tqdm import tqdm  # as text: a saved widget shows an error once its kernel is gone
 
         return tqdm(jobs, unit=self.unit, delay=delay)
 

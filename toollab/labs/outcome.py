@@ -74,13 +74,17 @@ class Outcome:
     @property
     def got(self) -> str:
         """What the model did, in a few words."""
+        return printable(clip(self._did(repr(self.conversation.answer)), 110))
+
+    def _did(self, answer: str | None) -> str:
         calls = ", ".join(f"{call.name} {call.arguments}" for call in self.conversation.pending)
-        return printable(clip(self.error or calls or f"no call: {self.conversation.answer!r}", 110))
+        return self.error or calls or f"no call: {answer}"
 
     @property
     def row(self) -> tuple[str, ...]:
         """For a table of failures."""
-        return self.variant, self.question.text, self.verdict, self.expected, self.got
+        did = self._did(self.conversation.answer)
+        return self.variant, self.question.text, self.verdict, self.expected, did
 
     @property
     def written_by(self) -> list[tuple[str, str]]:

@@ -5,7 +5,7 @@ import ipywidgets as widgets
 from toollab.display.html import needs_kernel, page, panel, tag
 from toollab.display.table import table
 from toollab.labs.measurement import Measurement
-from toollab.widgets.base import View
+from toollab.widgets.base import View, show
 from toollab.widgets.stepper import Stepper
 
 
@@ -24,19 +24,23 @@ class Failures(View):
         ]
         self._choice = widgets.Dropdown(description="Open", options=options)
         self._choice.observe(lambda _: self.attempt(self._open), "value")
-        self._head = [self.styles, widgets.HTML(panel(self._table())), self._choice, self.problem]
         self._opened: dict[int, Stepper] = {}  # kept, with what was typed or stepped in them
-        self.children = self._head
+        self._shown = widgets.VBox()
+        show(self._choice, labels)
+        everything = widgets.HTML(panel(self._table()))
+        self.children = [self.styles, self._choice, self.problem, self._shown, everything]
 
     def _open(self) -> None:
         chosen = self._choice.value
         if chosen >= 0 and chosen not in self._opened:
             # On a fork, so that stepping on does not change what was measured.
             self._opened[chosen] = Stepper(self.failures[chosen].conversation.fork())
-        self.children = [*self._head, self._opened[chosen]] if chosen >= 0 else self._head
+        self._shown.children = [self._opened[chosen]] if chosen >= 0 else []
 
     def _table(self) -> str:
-        return table([self._headings, *self._rows]) if self._rows else tag("p", repr(self))
+        if not self._rows:
+            return tag("p", repr(self))
+        return tag("div", table([self._headings, *self._rows]), css="tl-long", tabindex="0")
 
     def static_html(self) -> str:
         """The table alone."""

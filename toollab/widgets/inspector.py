@@ -58,7 +58,7 @@ class Inspector(View):
 
     def _copy_form(self) -> None:
         self._form.set_strict(self._shown.strict)
-        if self._arguments.value == self._copied:  # else the learner has typed there
+        if self._arguments.value.strip() in (self._copied, ""):  # else the learner has typed there
             self._arguments.value = self._copied = dumps(self._form.arguments())
 
     def _copy_field(self, name: str) -> None:
@@ -70,7 +70,7 @@ class Inspector(View):
     def _change_typed_json(self, name: str) -> None:
         typed = None
         with suppress(ValueError):
-            typed = parse(self._arguments.value.strip() or "{}")
+            typed = parse(self._arguments.value)
         if not isinstance(typed, dict):
             raise ValueError(
                 "As JSON holds text of yours that is no JSON object, so the form left it alone. "
@@ -87,6 +87,7 @@ class Inspector(View):
         self._result.value = ""
 
     def _run(self) -> None:
+        self._copy_form()
         self._result.value = panel(box("Running…"))
         try:
             result = self._shown.run(self._arguments.value)

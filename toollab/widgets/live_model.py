@@ -17,6 +17,7 @@ from toollab.models.providers import PROVIDERS, Provider
 from toollab.models.settings import is_shared_server, overriding_variable
 from toollab.runtime import IN_BROWSER
 from toollab.widgets.base import TAKES_FOCUS, View, show
+from toollab.widgets.form_errors import in_the_forms_words
 
 TITLE = "Get a live model"
 HOSTED, OWN_SERVER, SHARED, OWN_OLLAMA = "hosted", "own server", "shared", "own Ollama"
@@ -63,6 +64,7 @@ class LiveModel(View):
         self._opener = self.button(
             TITLE, self._show_choices, "Nothing starts until you agree", main=True
         )
+        self._opener.add_class(TAKES_FOCUS)
         self._status, self._form = widgets.HTML(), widgets.VBox()
         self.children = [
             *(self.styles, widgets.HBox([self._opener]), self._form, self._status, self.problem)
@@ -177,9 +179,8 @@ class LiveModel(View):
             self._was_interrupted, self._agree.description = True, "Resume"
             self.report("Interrupted.", "What was downloaded is kept. Resume goes on from there.")
             return
-        except ExplainedError as error:  # a server may quote the key, however short it is
-            key = (choice.key or "").strip()
-            raise CommandError(str(error).replace(key, "[key]") if key else str(error)) from None
+        except ExplainedError as error:
+            raise CommandError(in_the_forms_words(str(error), (choice.key or "").strip())) from None
         finally:
             self._status.value = ""
         self._close()

@@ -31,6 +31,11 @@ class Drafts(widgets.Textarea):  # type: ignore[misc]
         self._current = choice
         self.value = self._drafts.get(choice, at_first)
 
+    def discard(self) -> None:
+        """Forget all that was typed."""
+        self._drafts.clear()
+        self._current = None
+
     def sent(self) -> None:
         """The draft on show has been used, so its choice starts afresh."""
         self._drafts.pop(self._current, None)

@@ -75,7 +75,7 @@ class Stepper(View):
         self._otherwise = button("", self._decide_otherwise, "Try the other decision")
         self._leave = button("Go on from here", walk.leave_the_log, "Leave the log, on a fork")
         self._next.add_class(TAKES_FOCUS)
-        cancel = partial(button, "Cancel", partial(self._open, None), "Close this panel")
+        cancel = partial(button, "Cancel", self._cancel, "Close this panel, and drop its text")
         send = partial(button, action=self._submit, tip="Add this message", main=True)
         self._editor = Editor(walk, [send("Continue on a fork"), cancel()])
         self._seat = Seat(walk, [send("Send as the model"), cancel()])
@@ -163,6 +163,11 @@ class Stepper(View):
         self._open_panel, self._seated_at = chosen, self.walk.place
         if chosen:
             chosen.prepare()
+
+    def _cancel(self) -> None:
+        if self._open_panel:
+            self._open_panel.text.discard()
+        self._open(None)
 
     def _submit(self) -> None:
         if self._open_panel:
