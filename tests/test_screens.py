@@ -4,7 +4,6 @@ import pytest
 from browser import IMPORTS, assert_it_fits, button, jupyterlab, menu, run_all, show, wait_until
 from playwright.sync_api import expect
 
-from toollab.cli import main
 from toollab.course.execute import read_lesson
 from toollab.models.recordings import shipped_lessons
 
@@ -59,6 +58,7 @@ def test_no_dead_button_outlives_its_kernel(page, url, home, command):
 def test_the_start_page_updates_with_one_press(page, tmp_path):
     with jupyterlab(tmp_path, {"TOOLLAB_PROGRESS": "on"}) as url:
         page.goto(f"{url}/lab/tree/start_here.ipynb?token=test")
+        expect(page.get_by_role("link", name="20 · Serve it")).to_be_attached()  # before any run
         run_all(page)
         expect(page.get_by_text("This is your progress as it was on")).to_be_visible()
         (tmp_path / "toollab-lessons/progress.json").write_text(
@@ -66,23 +66,6 @@ def test_the_start_page_updates_with_one_press(page, tmp_path):
         )
         button(page, "Update").click()
         expect(page.get_by_text("left: “who does what?”, “offer the tool”")).to_be_visible()
-
-
-def test_following_resets_instructions_loses_no_unsaved_work(page, url, home, capsys):
-    lessons = home / "toollab-lessons"
-    page.goto(f"{url}/lab/workspaces/reset/tree/playground.ipynb?token=test")
-    page.locator(".jp-CodeCell .cm-content").first.click()
-    page.keyboard.type("my_unsaved_answer")
-    assert main(["reset", "playground", "--folder", str(lessons)]) == 0
-    said = capsys.readouterr().out
-    assert "File > Save Notebook As…" in said
-    assert "Reload" not in said
-    menu(page, "File", "docmanager:save-as")
-    page.locator(".jp-Dialog input").fill("kept.ipynb")
-    page.keyboard.press("Enter")
-    wait_until(page, (lessons / "kept.ipynb").exists)
-    wait_until(page, lambda: "my_unsaved_answer" in (lessons / "kept.ipynb").read_text())
-    assert "my_unsaved_answer" not in (lessons / "playground.ipynb").read_text()
 
 
 def test_keys_stay_in_the_stepper_and_focus_never_drops(page, url, home):
@@ -167,3 +150,52 @@ def test_lesson_12s_tables_fit(page, url, home):
         page.wait_for_timeout(300)
         for table in page.locator(".tl-table").all():
             assert_it_fits(table)
+
+
+def test_lesson_00s_four_messages_fit_a_laptop(page, url, home):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    cells = read_lesson(shipped_lessons() / "00_first_tool_call.ipynb").cells
+    sources = [cell.source for cell in cells if cell.cell_type == "code"]
+    last = next(place for place, source in enumerate(sources) if "Stepper(" in source)
+    stepper = show(page, url, home, "laptop", ";0\n".join(sources[: last + 1])).first
+    button(stepper, "Run to end").click()
+    expect(stepper).to_contain_text("Done.")
+    stepper.evaluate("widget => widget.scrollIntoView()")
+    assert stepper.locator(".tl-scroll").evaluate("x => x.scrollHeight <= x.clientHeight + 1")
+    for part in (button(stepper, "Back"), *stepper.locator(".tl-card").all()):
+        expect(part).to_be_in_viewport(ratio=0.99)
+
+
+def test_long_json_keeps_to_its_lane_and_back_folds_nothing(page, url, home):
+    code = """long = call("get_weather", {"city": "x" * 90, "more": list(range(30))})
+asked = {"reasoning": "Let me think.", "tool_calls": [{"id": "a"} | long]}
+Stepper(Chat(scripted(asked, "Done.")).ask("Go.", tools=[get_weather]))"""
+    stepper = show(page, url, home, "lanes", IMPORTS + code)
+    card, lane = stepper.locator(".tl-card").nth(1), stepper.locator(".tl-head .tl-program")
+    assert card.bounding_box()["x"] + card.bounding_box()["width"] <= lane.bounding_box()["x"]
+    stepper.get_by_text("Reasoning").click()
+    button(stepper, "Back").click()
+    expect(stepper.locator(".tl-card")).to_have_count(3)
+    expect(stepper.get_by_text("Let me think.")).to_be_visible()
+
+
+def test_enter_on_get_a_live_model_goes_into_its_form(page, url, home):
+    code = """import os, tempfile
+os.chdir(tempfile.mkdtemp())
+del os.environ["TOOLLAB_PROVIDER"]
+Stepper(Chat(connect()).start("Not recorded."))"""
+    stepper = show(page, url, home, "form", IMPORTS + code).first
+    button(stepper, "Step").click()
+    button(stepper, "Get a live model").press("Enter")
+    expect(stepper.get_by_role("radio").first).to_be_focused()
+    button(stepper, "Not now").press("Enter")
+    expect(button(stepper, "Get a live model")).to_be_focused()
+
+
+def test_many_failures_take_little_room(page, url, home):
+    code = """from toollab.labs import *
+questions = [Question(f"Question {n}?", "get_weather") for n in range(42)]
+Failures(evaluate({"a": [get_weather]}, questions, scripted(*["No. " * 60] * 42)))"""
+    failures = show(page, url, home, "failures", IMPORTS + code)
+    expect(failures.locator("tbody tr")).to_have_count(42)
+    assert failures.bounding_box()["height"] < 600

@@ -2,12 +2,13 @@
 // it needs no bundler: these files are served as they are written.
 (() => {
   const here = document.currentScript.src;
+  const NAMES = ["focus", "folds", "narrow", "running", "saved", "typing", "versions"];
   const load = (name) => import(new URL(name, here));
   window._JUPYTERLAB ??= {};
   window._JUPYTERLAB.toollab = {
     init() {},
     async get() {
-      const parts = await Promise.all([load("focus.js"), load("saved.js")]);
+      const parts = await Promise.all(NAMES.map((name) => load(`${name}.js`)));
       return () => ({ __esModule: true, default: parts.map((part) => part.plugin) });
     },
   };

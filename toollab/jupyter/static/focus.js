@@ -1,30 +1,36 @@
 // Keeps the keyboard inside a widget, where JupyterLab would read `x` as "cut this cell".
 
 const CONTROLS = "button, input, select, textarea";
+const OUTERMOST = ".tl-widget:not(.tl-widget *)";
 const SETTLING_MS = 60; // one click changes several controls, each by a message of its own
 
 function keepKey(event) {
-  if (!event.target.closest?.(".tl-widget, .tl")) return;
+  // Only the outermost is marked. A mark left on any ancestor would swallow Ctrl+S too.
+  const ours = event.target.closest?.(OUTERMOST) ?? event.target.closest?.(".tl");
+  if (!ours) return;
   const runsTheCell = event.shiftKey && event.key === "Enter";
   const isJupyters = event.ctrlKey || event.metaKey || event.key === "Escape" || runsTheCell;
-  event.target.toggleAttribute("data-lm-suppress-shortcuts", !isJupyters);
+  ours.toggleAttribute("data-lm-suppress-shortcuts", !isJupyters);
 }
 
 const isUsable = (control) => control.isConnected && !control.disabled && control.offsetParent;
 
+const firstIn = (part) => (part.matches(CONTROLS) ? part : part.querySelector(CONTROLS));
+
 function successorIn(widget) {
   const marked = [...widget.querySelectorAll(".tl-takes-focus")];
-  const controls = marked.map((one) => (one.matches(CONTROLS) ? one : one.querySelector(CONTROLS)));
+  const controls = marked.map((one) => one.querySelector(":checked:is(input)") ?? firstIn(one));
   // Never Allow or Ask: Enter may still be held down.
   return controls.findLast((control) => control && isUsable(control)) ?? widget;
 }
 
 // A control that is disabled or hidden drops the focus, so hand it on.
 function followFocus() {
-  let widget, focused, timer;
+  let outermost, nearest, focused, timer;
   const handOn = () => {
     const isDropped = document.activeElement === document.body && !isUsable(focused);
     const isStranded = document.activeElement === focused && !isUsable(focused);
+    const widget = isUsable(nearest) ? nearest : outermost; // a form inside a stepper keeps it
     if (!isDropped && !isStranded && document.activeElement !== widget) return;
     widget.tabIndex = -1;
     successorIn(widget).focus({ preventScroll: true });
@@ -37,8 +43,8 @@ function followFocus() {
     changes.disconnect();
     clearTimeout(timer);
     focused = event.target;
-    widget = focused.closest(".tl-widget:not(.tl-widget *)");
-    if (widget) changes.observe(widget, { subtree: true, childList: true, attributes: true });
+    [nearest, outermost] = [focused.closest(".tl-widget"), focused.closest(OUTERMOST)];
+    if (outermost) changes.observe(outermost, { subtree: true, childList: true, attributes: true });
   });
 }
 

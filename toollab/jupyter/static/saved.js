@@ -41,6 +41,15 @@ function saveTranscripts(panel) {
   };
 }
 
+// A step changes what would be saved, though JupyterLab sees no change.
+function noteSteps(panel) {
+  let isUsed = false;
+  panel.node.addEventListener("click", ({ target }) => (isUsed ||= !!target.closest(".tl-widget")));
+  panel.sessionContext.statusChanged.connect((_, status) => {
+    if (status === "idle" && isUsed) [panel.model.dirty, isUsed] = [true, false];
+  });
+}
+
 function retire(panel, isGone) {
   const wasDirty = panel.model.dirty;
   for (const one of [...ourWidgets(panel)].filter((one) => isGone(one.id))) {
@@ -64,26 +73,10 @@ async function retireUnknown(panel) {
   if (!panel.isDisposed) retire(panel, (id) => ids.has(id) && !isAlive(id));
 }
 
-async function runToHere(app, panel, button) {
-  const notebook = panel.content;
-  notebook.deselectAll();
-  notebook.activeCellIndex = notebook.widgets.findIndex((cell) => cell.node.contains(button));
-  app.shell.activateById(panel.id);
-  if (!panel.sessionContext.session?.kernel) await panel.sessionContext.startKernel();
-  const cell = notebook.activeCell;
-  await Promise.all([
-    notebook.activeCellIndex > 0 && app.commands.execute("notebook:run-all-above"),
-    app.commands.execute("notebook:run-cell"),
-  ]);
-  await notebook.scrollToCell(cell, "start");
-}
-
-async function look(app, panel) {
-  panel.node.addEventListener("click", (event) => {
-    if (event.target.matches(".tl-run-again button")) runToHere(app, panel, event.target);
-  });
+async function look(panel) {
   await panel.context.ready;
   saveTranscripts(panel);
+  noteSteps(panel);
   panel.sessionContext.statusChanged.connect((_, status) => {
     if (["restarting", "autorestarting", "dead"].includes(status)) retire(panel, () => true);
   });
@@ -97,11 +90,6 @@ export const plugin = {
   id: "toollab:saved",
   autoStart: true,
   activate(app) {
-    app.docRegistry.addWidgetExtension("Notebook", {
-      createNew(panel) {
-        look(app, panel);
-        return { isDisposed: false, dispose() {} };
-      },
-    });
+    app.docRegistry.addWidgetExtension("Notebook", { createNew: (panel) => void look(panel) });
   },
 };

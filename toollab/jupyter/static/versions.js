@@ -1,0 +1,138 @@
+// When a file has changed behind its tab, JupyterLab asks which version to lose, and the next
+// Enter answers. Here nothing is asked: one version stays the file, and the other becomes a copy.
+
+const text = (lines) => [lines ?? ""].flat().join("");
+const shownBy = ({ data = {}, ...rest }) =>
+  text(data["text/html"] ?? data["text/plain"] ?? rest.text ?? rest.evalue);
+
+// What was typed in a notebook or a text file, and that with its outputs too.
+function summaryOf(content) {
+  if (!content.cells) return { typed: content, whole: content };
+  const sources = content.cells.map((cell) => text(cell.source));
+  const outputs = content.cells.map((cell) => cell.outputs?.map(shownBy).join(""));
+  const typed = JSON.stringify([sources, content.metadata.toollab?.renewed]);
+  return { typed, whole: JSON.stringify([sources, outputs]) };
+}
+
+// As `toollab reset` names its copies.
+function copyName(path, number) {
+  const [, folder, stem, ending] = path.match(/^(.*\/)?(.+?)(\.[^.]*)?$/);
+  const short = ending === ".ipynb" && stem.match(/^\d+(?=[_ -])/);
+  return `${folder ?? ""}${short || stem}-yours-${number}${ending ?? ""}`;
+}
+
+const kindOf = (content) =>
+  content.cells ? { type: "notebook", format: "json" } : { type: "file", format: "text" };
+
+async function keepCopy(app, path, content) {
+  const { contents } = app.serviceManager;
+  const isFree = (error) => (error.response?.status === 404 ? null : Promise.reject(error));
+  for (let number = 1; ; number++) {
+    const name = copyName(path, number);
+    const taken = await contents.get(name, { content: true, ...kindOf(content) }).catch(isFree);
+    if (!taken) await contents.save(name, { content, ...kindOf(content) });
+    if (!taken || summaryOf(taken.content).whole === summaryOf(content).whole) return name;
+  }
+}
+
+class Versions {
+  #app;
+  #context;
+  #opened; // what this tab last loaded
+  #stored; // what it last loaded or saved
+  #saving = Promise.resolve();
+
+  constructor(app, context) {
+    [this.#app, this.#context] = [app, context];
+    this.#noteLoaded();
+    const [save, revert] = [context.save.bind(context), context.revert.bind(context)];
+    context.save = () => this.#inTurn(save);
+    context.revert = () => revert().then(() => this.#noteLoaded());
+    context._raiseConflict = (_, options) => this.#settle(options);
+  }
+
+  // Loads a newer version when the learner comes back to this tab, before they type in the old.
+  async catchUp() {
+    const { contents } = this.#app.serviceManager;
+    await this.#saving;
+    const { path, contentsModel: known } = this.#context;
+    const now = await contents.get(path, { content: false, hash: true }).catch(() => known);
+    const stamp = (file) => file.hash ?? file.last_modified;
+    if (stamp(now) !== stamp(known)) await this.#context.save();
+  }
+
+  get #content() {
+    const { model } = this.#context;
+    return model.cells ? model.toJSON() : model.toString();
+  }
+
+  #noteLoaded() {
+    this.#opened = this.#stored = summaryOf(this.#content);
+  }
+
+  // Of two saves at once, each would take the other for someone else's.
+  #inTurn(save) {
+    const saving = this.#saving.then(async () => {
+      const [sent, before] = [summaryOf(this.#content), this.#stored];
+      await save();
+      if (this.#stored === before) this.#stored = sent;
+    });
+    this.#saving = saving.catch(() => {});
+    return saving;
+  }
+
+  async #settle(options) {
+    const [{ contents }, { path }] = [this.#app.serviceManager, this.#context];
+    const kind = kindOf(options.content);
+    const { content } = await contents.get(path, { content: true, ...kind });
+    const [theirs, mine] = [summaryOf(content), summaryOf(options.content)];
+    const isKnown = (one, ...others) => others.some((other) => other.whole === one.whole);
+    if (theirs.typed === this.#stored.typed && !isKnown(mine, this.#stored)) {
+      if (!isKnown(theirs, this.#stored, mine)) await keepCopy(this.#app, path, content);
+      await contents.save(path, options);
+    } else if (theirs.typed !== mine.typed || !isKnown(theirs, mine)) {
+      // The other tab only ran again what this one had saved.
+      const replaced = theirs.typed === mine.typed ? [this.#stored] : [];
+      await this.#takeTheirs((latest) => !isKnown(latest, this.#opened, theirs, ...replaced));
+    }
+    return contents.get(path, { content: false, hash: true });
+  }
+
+  async #takeTheirs(isWorthKeeping) {
+    const { path, model } = this.#context;
+    let message = `${path} was changed elsewhere, so this tab now shows that version.`;
+    model.readOnly = true; // a letter typed now would be in neither
+    try {
+      if (isWorthKeeping(summaryOf(this.#content))) {
+        message += ` What it showed is kept as ${await keepCopy(this.#app, path, this.#content)}.`;
+      }
+      await this.#context.revert();
+    } finally {
+      model.readOnly = false;
+    }
+    const options = { autoClose: 20000 };
+    this.#app.commands.execute("apputils:notify", { message, type: "info", options });
+  }
+}
+
+export const plugin = {
+  id: "toollab:versions",
+  autoStart: true,
+  activate(app) {
+    const watched = new WeakMap();
+    const watch = async (_, context) => {
+      await context.ready;
+      if (!watched.has(context)) watched.set(context, new Versions(app, context));
+    };
+    for (const kind of ["Notebook", "Editor"]) {
+      app.docRegistry.addWidgetExtension(kind, { createNew: (...both) => void watch(...both) });
+    }
+    const catchUp = () => watched.get(app.shell.currentWidget?.context)?.catchUp();
+    window.addEventListener("focus", catchUp);
+    app.shell.currentChanged?.connect(catchUp);
+    app.commands.addCommand("toollab:keep-copy", {
+      describedBy: { args: { type: "object" } },
+      execute: ({ path, content }) => keepCopy(app, path, content),
+    });
+  },
+};
