@@ -1,5 +1,6 @@
 """Building the site with no npm or no network, and serving it."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -7,6 +8,7 @@ from importlib import import_module
 
 import httpx2
 import pytest
+from edition import static_files
 from processes import free_port
 
 from toollab.browser import serve
@@ -81,3 +83,19 @@ def test_the_server_needs_only_python_and_serves_only_its_folder(tmp_path):
             assert second.stderr.startswith(f"Port {port} cannot be used")
         finally:
             server.terminate()
+
+
+def test_a_changed_file_is_sent_again_whatever_its_date(tmp_path):
+    def publish(text):
+        (tmp_path / "app.js").write_text(text)
+        os.utime(tmp_path / "app.js", (499162500, 499162500))  # as npm dates its files
+
+    with static_files(tmp_path) as server, httpx2.Client(trust_env=False) as client:
+        address = f"http://127.0.0.1:{server.server_port}/app.js"
+        publish("old")
+        first = client.get(address).headers
+        known = {"If-None-Match": first["etag"], "If-Modified-Since": first["last-modified"]}
+        assert client.get(address, headers=known).status_code == 304
+        publish("new")
+        for name in known:
+            assert client.get(address, headers={name: known[name]}).text == "new"

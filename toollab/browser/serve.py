@@ -5,6 +5,7 @@ python serve.py --room    # for everyone on its network
 """
 
 import argparse
+import hashlib
 import socket
 import sys
 import webbrowser
@@ -21,6 +22,7 @@ class Handler(SimpleHTTPRequestHandler):
     """Static files, with the types that a browser insists on."""
 
     protocol_version = "HTTP/1.1"
+    version = ""  # of the file that is being sent
     # Windows reads types from its registry, where other programs often leave wrong ones.
     extensions_map = {
         ".css": "text/css",
@@ -41,6 +43,14 @@ class Handler(SimpleHTTPRequestHandler):
             return self.send_error(404)
         if any(part.startswith(".") for place in places for part in place.parts):
             return self.send_error(404)
+        # A file's date says nothing of its contents: all that npm ships is dated 1985.
+        del self.headers["If-Modified-Since"]
+        if file := next((one for one in (asked, *index) if one.is_file()), None):
+            with suppress(OSError):  # which is answered with a 404 below
+                self.version = f'"{hashlib.sha256(file.read_bytes()).hexdigest()[:20]}"'
+        if self.version and self.headers["If-None-Match"] == self.version:
+            self.send_response(304)
+            return self.end_headers()
         return super().send_head()
 
     def list_directory(self, path: object) -> None:
@@ -50,6 +60,9 @@ class Handler(SimpleHTTPRequestHandler):
     def end_headers(self) -> None:
         """Have browsers ask whether their copy is current, so that a newer build shows."""
         self.send_header("Cache-Control", "no-cache")
+        if self.version:
+            self.send_header("ETag", self.version)
+        self.version = ""  # the connection may be used again
         super().end_headers()
 
     def log_message(self, format: str, *args: object) -> None:
