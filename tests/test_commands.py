@@ -6,6 +6,7 @@ import sys
 
 import nbformat
 import pytest
+from nbformat.v4 import new_output
 from samples import completion, entry
 
 from toollab import connect
@@ -45,7 +46,7 @@ def test_reset_keeps_each_earlier_attempt(mine, capsys):
     for attempt in ("one", "two"):
         add_cell(mine / FIRST, f"attempt = '{attempt}'")
         assert main(["reset", "0"]) == 0
-    kept = [read_lesson(x).cells[-1].source for x in sorted(mine.glob("00_*-yours-*"))]
+    kept = [read_lesson(x).cells[-1].source for x in sorted(mine.glob("00-yours-*"))]
     assert kept == ["attempt = 'one'", "attempt = 'two'"]
     assert "attempt =" not in (mine / FIRST).read_text(encoding="utf-8")
     assert main(["reset", "99"]) == 1
@@ -68,7 +69,7 @@ def test_update_brings_the_newer_course_and_keeps_work_and_recordings(
     assert main(["update"]) == 0
     last = {path.name: read_lesson(path).cells[-1].source for path in mine.glob("*.ipynb")}
     assert last[FIRST] == last[SECOND] == "newer = True"
-    assert last["00_first_tool_call-yours-1.ipynb"] == last["playground.ipynb"] == "my_work = True"
+    assert last["00-yours-1.ipynb"] == last["playground.ipynb"] == "my_work = True"
     assert len(list(mine.glob("*-yours-*"))) == 1
     assert (mine / "recordings/00_first_tool_call-earlier-1.jsonl").read_bytes() == old_recording
     assert main(["update"]) == 0
@@ -132,3 +133,17 @@ def test_doctor_sees_a_switched_off_widget_extension(mine, unset, monkeypatch, c
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(unset))
     assert main(["doctor"]) == 1
     assert "labextension enable" in capsys.readouterr().out
+
+
+def test_reset_keeps_a_lesson_that_was_only_run(unset):
+    main(["start", "--no-launch"])
+    path = unset / "toollab-lessons/00_first_tool_call.ipynb"
+    assert main(["reset", "00"]) == 0
+    assert not list(path.parent.glob("*-yours-*"))
+    lesson = read_lesson(path)
+    cell = next(cell for cell in lesson.cells if cell.cell_type == "code")
+    cell.outputs = [new_output("stream", name="stdout", text="What my live model said.")]
+    write_lesson(path, lesson)
+    assert main(["reset", "00"]) == 0
+    assert "my live model" in path.with_name("00-yours-1.ipynb").read_text(encoding="utf-8")
+    assert "my live model" not in path.read_text(encoding="utf-8")

@@ -38,7 +38,7 @@ def change(path, old, new):
 
 
 def test_the_start_page_lists_it_once_and_no_copy_or_scratch_notebook(mine, monkeypatch):
-    for name in ("30_library-yours-1", "30_library-Copy1", "a", "30_library mine"):
+    for name in ("30-yours-1", "30_library-yours-1", "30_library-Copy1", "a", "30_library mine"):
         shutil.copy(mine / LESSON, mine / f"{name}.ipynb")
     for name in ("mine", "00_first_tool_call-2"):
         shutil.copy(mine / "00_first_tool_call.ipynb", mine / f"{name}.ipynb")
@@ -92,7 +92,7 @@ def test_reset_and_update_keep_work_and_reset_needs_no_source(own, unset):
     shutil.rmtree(own)
     change(mine / LESSON, "return ...", "return 'second'")
     assert main(["reset", "30"]) == 0
-    first, second, fresh = [path.read_text() for path in sorted(mine.glob("30_*"))]
+    first, second, fresh = [path.read_text() for path in sorted(mine.glob("30*"))]
     assert "'first'" in first
     assert "'second'" in second
     assert "return ..." in fresh
@@ -106,7 +106,7 @@ def test_reset_asks_where_a_dropped_in_lesson_came_from(own, capsys):
     assert main(["reset", "30"]) == 1
     assert "Add --lessons" in capsys.readouterr().err
     assert main(["reset", "30", "--lessons", "own"]) == 0
-    assert "return 1" in Path("toollab-lessons/30_library-yours-1.ipynb").read_text()
+    assert "return 1" in Path("toollab-lessons/30-yours-1.ipynb").read_text()
 
 
 def test_its_data_goes_too_but_no_key_or_progress(own, unset):
@@ -147,3 +147,88 @@ def test_it_can_be_refreshed_where_it_is_written(own, monkeypatch):
     assert main(["model", "recorded"]) == main(["refresh"]) == 0
     assert "Not attempted" in (own / LESSON).read_text()
     assert main(["update"]) == 1  # which would copy the course into it
+
+
+@pytest.mark.parametrize("other", ["30_key.ipynb", "30_library_answers.ipynb", "31_next.ipynb"])
+@pytest.mark.parametrize("command", ["start --no-launch", "solutions solved", "progress own"])
+def test_two_notebooks_with_one_exercise_are_refused_by_name(own, capsys, other, command):
+    shutil.copy(own / LESSON, own / other)
+    assert main([*command.split(), "--lessons", "own"]) == 1
+    said = capsys.readouterr().err
+    assert LESSON in said
+    assert other in said
+    assert not Path("toollab-lessons").exists()
+
+
+def test_a_lesson_whose_only_exercise_is_the_courses_is_refused_too(own, capsys):
+    change(Path(shutil.copy(own / LESSON, own / "31_next.ipynb")), '"late-fee"', '"first-tool"')
+    assert main(["start", "--no-launch", "--lessons", "own"]) == 1
+    assert "00_first_tool_call.ipynb and 31_next.ipynb both" in capsys.readouterr().err
+
+
+def test_in_a_lesson_folder_a_working_copy_is_no_clash_but_a_new_number_is(unset, capsys):
+    main(["start", "--no-launch"])
+    shutil.copy("toollab-lessons/00_first_tool_call.ipynb", "toollab-lessons/mine.ipynb")
+    assert main(["solutions", "solved"]) == 0
+    shutil.move("toollab-lessons/mine.ipynb", "toollab-lessons/31_mine.ipynb")
+    assert main(["solutions", "solved-again"]) == 1
+    assert "31_mine.ipynb both" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("is_from_0_1_0", [False, True])
+@pytest.mark.parametrize("is_touched", [False, True])
+def test_an_answer_key_is_withdrawn_and_no_work_with_it(own, unset, is_from_0_1_0, is_touched):
+    mine, key = unset / "toollab-lessons", "30_key.ipynb"
+    (own / LESSON).rename(own / key)
+    main(["start", "--no-launch", "--lessons", "own"])
+    if is_from_0_1_0:
+        (mine / ".toollab/sources.json").unlink()
+    if is_touched:
+        change(mine / key, "return ...", "return 'mine'")
+    (own / key).rename(own / LESSON)
+    assert main(["start", "--no-launch", "--lessons", "own"]) == main(["update"]) == 0
+    assert not list(mine.rglob(key))
+    assert (mine / LESSON).exists()
+    assert ["'mine'" in path.read_text() for path in mine.glob("30-*")] == [True] * is_touched
+
+
+def test_another_folders_lessons_stay_unless_they_clash(own, unset, capsys):
+    main(["start", "--no-launch", "--lessons", "own"])
+    (unset / "week2").mkdir()
+    second = Path(shutil.copy(own / LESSON, unset / "week2/31_next.ipynb"))
+    assert main(["update", "--lessons", "week2"]) == 1
+    assert f"31_next.ipynb and {LESSON} both" in capsys.readouterr().err
+    change(second, "late-fee", "lost-book")
+    assert main(["update", "--lessons", "week2"]) == 0
+    assert len(list(unset.glob("toollab-lessons/3*.ipynb"))) == 2
+
+
+def test_reset_brings_a_newer_lesson_with_its_newer_judge(own, unset):
+    main(["start", "--no-launch", "--lessons", "own"])
+    change(own / LESSON, "2 yuan", "3 yuan")
+    (own / "library_checks.py").write_text("# the newer judge")
+    main(["start", "--no-launch", "--lessons", "own"])
+    assert main(["reset", "30"]) == 0
+    assert "3 yuan" in (unset / "toollab-lessons" / LESSON).read_text()
+    assert (unset / "toollab-lessons/library_checks.py").read_text() == "# the newer judge"
+
+
+def test_the_start_page_lists_every_lesson_before_it_is_run(own, unset):
+    main(["start", "--no-launch"])
+    main(["start", "--no-launch", "--lessons", "own"])
+    (output,) = read_lesson(unset / "toollab-lessons/start_here.ipynb").cells[1].outputs
+    listed = output.data["text/markdown"]
+    assert listed.startswith(
+        "## The call\n\n- [00 · Your first tool call](00_first_tool_call.ipynb)"
+    )
+    assert listed.endswith(
+        f"## More lessons\n\n- [30 · A tool for the library]({LESSON}) (10 min)\n"
+    )
+    assert listed.count("\n- ") == len(overview()) + 1
+
+
+def test_the_manual_alone_shows_a_whole_lesson():
+    manual = (EXAMPLE.parent / "own-lessons.md").read_text(encoding="utf-8")
+    sources = [cell.source for cell in read_lesson(EXAMPLE / LESSON).cells]
+    for source in [*sources, (EXAMPLE / "library_checks.py").read_text(encoding="utf-8")]:
+        assert source.strip() in manual

@@ -9,6 +9,7 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from toollab.course.folder import LAB_SETTINGS
 from toollab.course.own import STATE
 from toollab.files import replace_file
 from toollab.jsontext import dumps
@@ -27,9 +28,8 @@ def use_this_environment() -> None:
 
 
 def write_lab_settings(folder: Path) -> None:
-    """JupyterLab's defaults for this folder. Its question about news would cover the lesson."""
-    no_news = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
-    replace_file(folder / STATE / "overrides.json", dumps(no_news))
+    """JupyterLab's defaults for this folder."""
+    replace_file(folder / STATE / "overrides.json", dumps(LAB_SETTINGS))
 
 
 def launch(folder: Path, notebook: str, options: list[str]) -> int:

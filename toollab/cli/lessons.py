@@ -17,14 +17,15 @@ from toollab.course import progress
 from toollab.course.checking import exercises
 from toollab.course.execute import read_lesson, write_lesson
 from toollab.course.folder import DEFAULT_FOLDER, LessonFolder, lessons_in, named, without_outputs
+from toollab.course.handing_out import hand_out
+from toollab.course.listing import START_PAGE
 from toollab.course.own import import_judges, own_lessons
 from toollab.course.solutions import filled_in
 from toollab.errors import CommandError, ExplainedError
 
 IF_STILL_OPEN = (
-    "If one is open, its tab still holds your version, perhaps with changes that are in no file. "
-    "Keep them with File > Save Notebook As… (or Save File As…), under a new name. "
-    "Then open the fresh one from the list of files."
+    "If one is open, go to its tab. It changes to the fresh one, and keeps what you had not saved "
+    "in a copy too. Then restart its kernel."
 )
 
 
@@ -57,7 +58,7 @@ def start(
     options = ["--no-browser"] if no_browser else []
     if port is not None:
         options.append(f"--port={port}")
-    return launch(folder, "start_here.ipynb" if needs_the_list else FIRST_LESSON, options)
+    return launch(folder, START_PAGE if needs_the_list else FIRST_LESSON, options)
 
 
 def _opened(folder: Path, lessons: Path | None) -> LessonFolder:
@@ -65,7 +66,8 @@ def _opened(folder: Path, lessons: Path | None) -> LessonFolder:
     copies = LessonFolder(folder)
     if copies.repair:
         print(copies.repair)
-    copies.adopt(own)
+    for line in hand_out(own, lessons, copies) if lessons else ():
+        print(line)
     return copies
 
 
@@ -91,7 +93,9 @@ def reset(names: list[str], folder: Path | None, lessons: Path | None = None) ->
                 f"{name} was put here by hand, so there is no fresh copy of it, and nothing was "
                 "changed. Add --lessons with the folder that it came from."
             )
-    _renew(copies, chosen)
+    # A lesson is copied in its newest version, so it needs the newest judges and data too.
+    beside = [name for name in copies.outdated() if name.suffix != ".ipynb"]
+    _renew(copies, [*chosen, *beside])
 
 
 def _renew(copies: LessonFolder, names: list[Path]) -> None:

@@ -5,7 +5,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from toollab.course.folder import DEFAULT_FOLDER
-from toollab.course.own import STATE, check_fit_to_hand_out, own_files, own_lessons
+from toollab.course.own import (
+    STATE,
+    check_exercises_are_apart,
+    check_fit_to_hand_out,
+    own_files,
+    own_lessons,
+)
 from toollab.errors import CommandError
 
 FIRST_LESSON = "00_first_tool_call.ipynb"
@@ -48,7 +54,10 @@ def existing_lessons(given: Path | None, is_wanted: Callable[[Path], bool] = hol
 def files_to_add(given: Path | None) -> dict[Path, Path]:
     """The files of the own lessons that `--lessons` names, or else of any that are around us."""
     folder = given or find_lessons(Path())
-    if folder is None or (not given and not own_lessons(folder)):
+    if folder is None:
+        return {}
+    if not given and not own_lessons(folder):
+        check_exercises_are_apart(folder)
         return {}
     check_fit_to_hand_out(folder)
     names = ", ".join(lesson.file for lesson in own_lessons(folder))

@@ -16,12 +16,16 @@ REHEARSE = "from toollab.course.rehearsal import rehearse_in_this_kernel\nrehear
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
 
+class UnreadableLessonError(CommandError):
+    """The file is no notebook."""
+
+
 def read_lesson(path: Path) -> Any:
-    """A notebook, or a CommandError if the file is none."""
+    """A notebook, or an UnreadableLessonError."""
     try:
         return nbformat.reads(path.read_text(encoding="utf-8-sig"), 4)
-    except (ValueError, AttributeError, TypeError, nbformat.ValidationError):
-        raise CommandError(f"{path} is not a notebook that can be read.") from None
+    except (ValueError, AttributeError, TypeError, RecursionError, nbformat.ValidationError):
+        raise UnreadableLessonError(f"{path} is not a notebook that can be read.") from None
 
 
 def write_lesson(path: Path, notebook: Any) -> None:

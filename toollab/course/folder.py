@@ -2,14 +2,16 @@
 
 import hashlib
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from toollab.course.contents import course_files, files_in
+from toollab.course.contents import NUMBER, course_files, files_in
 from toollab.course.execute import read_lesson, write_lesson
+from toollab.course.listing import START_PAGE, list_the_lessons
 from toollab.course.own import ORIGINALS, STATE
 from toollab.errors import CommandError
 from toollab.files import NewerFormatError, read_versioned, replace_file
@@ -19,6 +21,10 @@ from toollab.models.recordings import shipped_lessons
 
 DEFAULT_FOLDER = "toollab-lessons"
 KIND, FORMAT = "list of copied files", 1
+LAB_SETTINGS = {  # JupyterLab's defaults for a lesson folder
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},  # it covers the lesson
+    "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},  # or cuts names
+}
 
 
 def lessons_in(folder: Path, names: list[str] | None = None) -> list[Path]:
@@ -94,6 +100,7 @@ class LessonFolder:
         missing = [name for name in originals if not (self.path / name).exists()]
         for name in missing:
             self._copy(name, originals[name])
+        list_the_lessons(self.path)
         return len(missing)
 
     def outdated(self) -> list[Path]:
@@ -113,12 +120,25 @@ class LessonFolder:
         """Copy these again. What was there is kept beside the copy, unless it was untouched."""
         originals = self.originals()
         for name in names:
-            spare = self._spare_for(name, originals[name])
-            if spare:  # copied, not moved, so that a full disk leaves the lesson where it was
-                replace_file(spare, (self.path / name).read_bytes())
-            self._copy(name, originals[name])
-            kept = f"; the old one is now {spare.name}" if spare else ""
+            kept = self._keep(name, originals[name])
+            self._copy(name, originals[name], is_again=True)
             yield f"{name.as_posix()} is fresh{kept}."
+        list_the_lessons(self.path)
+
+    def withdraw(self, name: Path) -> str:
+        """Take an own lesson's file away. It is kept under another name, unless it is untouched."""
+        original = self.path / ORIGINALS / name
+        kept = self._keep(name, original)
+        (self.path / name).unlink(missing_ok=True)
+        original.unlink()
+        return f"{name.as_posix()} is withdrawn{kept}."
+
+    def _keep(self, name: Path, original: Path) -> str:
+        """It is copied, and not moved, so that a full disk leaves the lesson where it was."""
+        if not (spare := self._spare_for(name, original)):
+            return ""
+        replace_file(spare, (self.path / name).read_bytes())
+        return f"; the old one is now {spare.name}"
 
     def _spare_for(self, name: Path, original: Path) -> Path | None:
         """Where to keep a file that is about to be replaced, if it is worth keeping."""
@@ -129,15 +149,24 @@ class LessonFolder:
         as_shipped = fingerprint(original)
         # Old recordings always stay: the learner's kept notebooks still ask for them.
         is_old_recording = name.parts[0] == RECORDINGS and as_copied != as_shipped
-        if not is_old_recording and fingerprint(target) in (as_copied, as_shipped):
+        if is_old_recording:
+            return _free_name(target, "earlier")
+        if fingerprint(target) in (as_copied, as_shipped) and not _has_been_run(target):
             return None
-        return _free_name(target, "earlier" if is_old_recording else "yours")
+        numbered = NUMBER.match(target.name) if target.suffix == ".ipynb" else None
+        # Short enough for a list of files, in which it comes straight after its lesson.
+        return _free_name(target.with_stem(numbered[1]) if numbered else target, "yours")
 
-    def _copy(self, name: Path, source: Path) -> None:
+    def _copy(self, name: Path, source: Path, is_again: bool = False) -> None:
         target = self.path / name
         target.parent.mkdir(parents=True, exist_ok=True)
         if name.suffix == ".ipynb":
-            write_lesson(target, without_outputs(read_lesson(source)))
+            fresh = without_outputs(read_lesson(source))
+            if (
+                is_again
+            ):  # so that a tab which still has it open can tell, and does not save over it
+                fresh.metadata.setdefault("toollab", {})["renewed"] = datetime.now().isoformat()
+            write_lesson(target, fresh)
         else:
             replace_file(target, source.read_bytes())
         self._copied[name.as_posix()] = fingerprint(source)
@@ -150,6 +179,13 @@ class LessonFolder:
 def _free_name(path: Path, label: str) -> Path:
     spares = (path.with_stem(f"{path.stem}-{label}-{number}") for number in count(1))
     return next(spare for spare in spares if not spare.exists())
+
+
+def _has_been_run(path: Path) -> bool:
+    """Outputs are work too: they may hold a live model's replies, or a stepper's transcript."""
+    if path.suffix != ".ipynb" or path.name == START_PAGE:
+        return False
+    return any(cell.get("outputs") for cell in read_lesson(path).cells)
 
 
 def without_outputs(notebook: Any) -> Any:

@@ -14,12 +14,14 @@ from toollab.course.contents import (
     course_lessons,
     files_in,
 )
+from toollab.course.execute import UnreadableLessonError
 from toollab.errors import CommandError
 from toollab.models.recordings import shipped_lessons
 
 STATE = ".toollab"
 ORIGINALS = Path(STATE, "own")  # in a lesson folder: own lessons, as they were handed out
 KEPT_COPY = re.compile(r"-(yours-|earlier-|Copy)\d+$")
+APART = "If one is a copy or an answer key, move it out of the folder. Or rename the exercise."
 
 
 def own_lessons(folder: Path) -> list[Contents]:
@@ -31,7 +33,7 @@ def own_lessons(folder: Path) -> list[Contents]:
     lessons = course_lessons()
     shipped = len(lessons)
     for path in [*handed_out.values(), *sorted(others, key=_likeliest_original_first)]:
-        with suppress(CommandError):  # a learner's damaged notebook stops nothing
+        with suppress(UnreadableLessonError):  # a learner's damaged notebook stops nothing
             found = contents_of(path)
             if path.name in handed_out or _is_a_new_lesson(found, path, lessons):
                 lessons.append(found)
@@ -42,7 +44,8 @@ def _notebooks(folder: Path) -> list[Path]:
     return [
         path
         for path in sorted(folder.glob("*.ipynb"))
-        if not (shipped_lessons() / path.name).exists()
+        if path.is_file()
+        and not (shipped_lessons() / path.name).exists()
         and not KEPT_COPY.search(path.stem)
         and not path.name.startswith(".")
     ]
@@ -85,19 +88,40 @@ def check_fit_to_hand_out(folder: Path) -> None:
             mine = folder / name
             if mine.is_file() and mine.read_bytes() != (shipped_lessons() / name).read_bytes():
                 raise CommandError(f"The course has a file called {name} too. Rename {mine}.")
+    check_exercises_are_apart(folder)
     if not own_lessons(folder):
         raise CommandError(
             f"{folder} holds no lesson of your own. A lesson is a notebook that imports toollab, "
             'and has a line that starts check("a-new-name", or a name such as 21_topic.ipynb.'
         )
-    owners: dict[str, str] = {}
-    for lesson in [*course_lessons(), *own_lessons(folder)]:
-        for exercise in lesson.exercises:
-            if owners.setdefault(exercise, lesson.file) != lesson.file:
-                raise CommandError(
-                    f"{owners[exercise]} and {lesson.file} both have an exercise called "
-                    f"{exercise!r}, so they would share its progress. Rename the second."
-                )
+
+
+def check_exercises_are_apart(folder: Path) -> None:
+    """Refuse two notebooks with one exercise. Either could be the other's answer key."""
+    known = [*course_lessons(), *map(contents_of, _notebooks(folder / ORIGINALS))]
+    owners = {exercise: lesson.file for lesson in known for exercise in lesson.exercises}
+    for path in _notebooks(folder):
+        with suppress(UnreadableLessonError):
+            lesson = contents_of(path)
+            if not ((folder / STATE).is_dir() and _is_a_working_copy(lesson, known)):
+                claim_exercises(lesson, owners, APART)
+
+
+def _is_a_working_copy(lesson: Contents, known: list[Contents]) -> bool:
+    """In a lesson folder, people copy a lesson to try things in it."""
+    has_a_new_number = NUMBER.match(lesson.file) and all(x.label != lesson.label for x in known)
+    is_known = any(lesson.exercises.keys() <= one.exercises.keys() for one in known)
+    return is_known and not has_a_new_number
+
+
+def claim_exercises(lesson: Contents, owners: dict[str, str], cure: str) -> None:
+    """Add a lesson's exercises to `owners`, which has the file of each."""
+    for exercise in lesson.exercises:
+        if owners.setdefault(exercise, lesson.file) != lesson.file:
+            raise CommandError(
+                f"{owners[exercise]} and {lesson.file} both have an exercise called {exercise!r}, "
+                f"so nothing was handed out. {cure}"
+            )
 
 
 def import_judges(folder: Path) -> None:

@@ -1,0 +1,41 @@
+"""Bringing a lesson folder in line with an instructor's folder that is handed out again."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from toollab.course.contents import contents_of, files_in
+from toollab.course.folder import LessonFolder, lessons_in
+from toollab.course.own import ORIGINALS, STATE, claim_exercises
+from toollab.files import read_versioned, replace_file
+from toollab.jsontext import dumps
+
+SOURCES = Path(STATE, "sources.json")  # the folder that each own file came from
+KIND, FORMAT = "list of sources", 1
+
+
+def hand_out(files: dict[Path, Path], source: Path, copies: LessonFolder) -> Iterator[str]:
+    """Adopt these files, and withdraw those that their folder no longer holds."""
+    here, kept = str(source.resolve()), copies.path / ORIGINALS
+    sources = _read_sources(copies.path)
+    new = [contents_of(path) for name, path in files.items() if name.suffix == ".ipynb"]
+    owners = {exercise: lesson.file for lesson in new for exercise in lesson.exercises}
+    absent = [name for name in files_in(kept, lessons_in(kept)) if name not in files]
+    gone = [name for name in absent if sources.get(name.as_posix()) == here]
+    for name in (name for name in absent if name.suffix == ".ipynb" and name not in gone):
+        earlier = contents_of(kept / name)
+        if name.as_posix() in sources:
+            cure = f"Rename the exercise, or delete {kept / name} and {copies.path / name}."
+            claim_exercises(earlier, owners, cure)
+        elif earlier.exercises.keys() & owners.keys():  # release 0.1.0 noted no sources
+            gone.append(name)
+    yield from map(copies.withdraw, gone)
+    copies.adopt(files)
+    sources |= {name.as_posix(): here for name in files}
+    replace_file(copies.path / SOURCES, dumps({"kind": KIND, "format": FORMAT, "files": sources}))
+
+
+def _read_sources(folder: Path) -> dict[str, str]:
+    try:
+        return dict(read_versioned(folder / SOURCES, KIND, FORMAT)["files"])
+    except (FileNotFoundError, KeyError, TypeError, ValueError):  # it only helps to withdraw
+        return {}
