@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from processes import free_port
 
 from toollab import connect
 from toollab.cli import main
@@ -184,5 +185,11 @@ def test_progress_reads_zipped_work_and_start_asks_for_it_unzipped(mine, unset, 
     assert main(["progress", "collected"]) == 1
     cut, damaged, pictures = capsys.readouterr().err.splitlines()
     assert cut.endswith("cannot be read: File is not a zip file")
-    assert "damaged.zip cannot be read: its progress.json" in damaged
-    assert pictures.endswith("it should hold one lesson folder, and holds 0.")
+    assert f"{Path('damaged.zip/progress.json')} is not a progress file" in damaged
+    assert pictures.endswith("pictures.zip holds no lesson folder, and no progress files.")
+
+
+def test_doctor_ends_its_sentence_when_the_server_is_down(mine, capsys):
+    (mine / ".env").write_text(f"TOOLLAB_BASE_URL=http://127.0.0.1:{free_port()}/v1")
+    assert main(["doctor"]) == 1
+    assert "failed (ConnectError). Check the URL, that the server" in capsys.readouterr().out

@@ -142,7 +142,7 @@ def _model(folder: Path) -> str:
         return prove(live) + place
     except (ModelError, CommandError) as error:
         # A server's own words, after the colon, may name an account. So may a private address.
-        first, *rest = str(error).splitlines()
+        first, *rest = re.sub(r" \((\w+): .*\)\.", r" (\1).", str(error), count=1).splitlines()
         said = ". ".join([first.partition(": ")[0].rstrip("."), *rest[-1:]])
         said = re.sub(r"timed out\..*", f"gave no reply in {SECONDS_FOR_THE_MODEL:g} s.", said)
         said = re.sub(r"no provider '.*'", "no such provider", said)

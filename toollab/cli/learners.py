@@ -1,92 +1,65 @@
-"""Finding each learner's progress among the files and folders that an instructor names."""
+"""Telling who is in a room: everyone once, under a name of their own."""
 
-import tempfile
-import zipfile
-import zlib
+import os
 from collections import Counter
-from pathlib import Path, PurePosixPath
+from collections.abc import Iterable
+from pathlib import Path
 
-from toollab.cli.places import FIRST_LESSON, holds_the_course
-from toollab.course.folder import DEFAULT_FOLDER
-from toollab.course.progress import FILE, MAX_BYTES, Record, read
-
-DEEPEST = 3  # such as homes/NAME/course/toollab-lessons
-ONE_FILE_EACH = (".json", ".zip")  # a progress file, or the work that a browser downloaded
+from toollab.cli.collected import UNNAMED, Place, own_parts, search
 
 
-def learners_at(path: Path) -> list[Path]:
-    """A progress file or a lesson folder for each learner. A place that has none is given too."""
-    if not path.is_dir() or is_one_learners(path):
-        return [path]
-    if (path / DEFAULT_FOLDER).is_dir():  # a home, whose other files are no business of ours
-        return [path / DEFAULT_FOLDER]
-    files = [found for found in _visible(path) if found.suffix.lower() in ONE_FILE_EACH]
-    places = [found for found in _visible(path) if found.is_dir()]
-    inside = {place: _lesson_folders(place, DEEPEST) for place in places}
-    if not files and not any(inside.values()):
-        return [path]
-    return files + [found for place in places for found in inside[place] or [place]]
+def learners_in(paths: Iterable[Path], scratch: Path) -> dict[str, Place]:
+    """Everyone under these paths, by name. Zip files are opened in `scratch`."""
+    given = [Place(Path(os.path.abspath(path)), path) for path in paths]  # noqa: PTH100 (keeps links)
+    found = {one.shown: one for place in given for one in search(place, scratch)}
+    places = _without_copies(list(found.values()))
+    return {name: found[path] for name, path in by_name([one.shown for one in places]).items()}
 
 
-def is_one_learners(folder: Path) -> bool:
-    """Whether it is a lesson folder, or holds one learner's progress and nobody else's."""
-    if folder.name == DEFAULT_FOLDER or holds_the_course(folder):
+def _without_copies(places: list[Place]) -> list[Place]:
+    """A download that was unzipped, or zipped again, is still one learner."""
+    kept: list[Place] = []
+    for place in sorted(places, key=lambda one: -one.zips):
+        has_no_name = _has_no_name(place, places)
+        if not any(_is_a_copy(place, other, has_no_name) for other in kept):
+            kept.append(place)
+    return [place for place in places if place in kept]
+
+
+def _has_no_name(place: Place, places: list[Place]) -> bool:
+    """The nearest name to it is the one that a download comes with, or is the whole room's."""
+    name = own_parts(place.shown)
+    is_shared = any(own_parts(one.shown)[: len(name)] == name for one in places if one != place)
+    return is_shared or bool(UNNAMED.fullmatch(name[-1]))
+
+
+def _is_a_copy(place: Place, other: Place, has_no_name: bool) -> bool:
+    """Two learners can have done the very same, so it takes more than that."""
+    if place.records is None or place.records != other.records or place.zips >= other.zips:
+        return False
+    if has_no_name and _notebooks(place) == _notebooks(other):
         return True
-    files = [path.name for path in _visible(folder) if path.suffix.lower() in ONE_FILE_EACH]
-    return files == [FILE]
+    name = own_parts(place.shown)[-1]
+    return name == own_parts(other.shown)[-1] and not UNNAMED.fullmatch(name)
 
 
-def _lesson_folders(place: Path, depth: int) -> list[Path]:
-    try:
-        if is_one_learners(place):
-            return [place]
-        deeper = [found for found in _visible(place) if found.is_dir()] if depth > 1 else []
-    except PermissionError:  # reported when it is read
-        return []
-    return [found for folder in deeper for found in _lesson_folders(folder, depth - 1)]
-
-
-def _visible(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__MACOSX")))
+def _notebooks(place: Place) -> dict[str, int]:
+    return {path.name: path.lstat().st_size for path in place.real.glob("*.ipynb")}
 
 
 def by_name(paths: list[Path]) -> dict[str, Path]:
     """Name each learner after the nearest part of the path that is theirs alone."""
-    parts = {path: _own_parts(path) for path in dict.fromkeys(path.absolute() for path in paths)}
+    parts = {path: own_parts(path) for path in dict.fromkeys(path.absolute() for path in paths)}
     uses = Counter(part for own in parts.values() for part in set(own))
-    names = {
-        path: next((part for part in reversed(own) if uses[part] == 1), str(path))
-        for path, own in parts.items()
-    }
-    return {name: path for path, name in names.items()}
+    names = {}
+    for path, own in parts.items():
+        theirs = [part for part in reversed(own) if uses[part] == 1]
+        theirs.sort(key=lambda part: bool(UNNAMED.fullmatch(part)))
+        names[theirs[0] if theirs else _shortest_ending(path, list(parts))] = path
+    return names
 
 
-def _own_parts(path: Path) -> list[str]:
-    parts = [Path(part) for part in path.parts if part not in (FILE, DEFAULT_FOLDER, "..")]
-    return [part.stem if part.suffix.lower() in ONE_FILE_EACH else str(part) for part in parts]
-
-
-def read_zipped(path: Path) -> dict[str, Record]:
-    """The progress in a zipped lesson folder."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return _progress_in(archive)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, ValueError) as error:
-        raise ValueError(f"{path} cannot be read: {error}") from None
-
-
-def _progress_in(archive: zipfile.ZipFile) -> dict[str, Record]:
-    names = [PurePosixPath(name) for name in archive.namelist()]
-    folders = {name.parent for name in names if name.name == FIRST_LESSON}
-    if len(folders) != 1:
-        raise ValueError(f"it should hold one lesson folder, and holds {len(folders)}.")
-    inside = folders.pop() / FILE
-    if inside not in names:
-        return {}
-    with tempfile.TemporaryDirectory() as scratch, archive.open(str(inside)) as packed:
-        unpacked = Path(scratch, FILE)
-        unpacked.write_bytes(packed.read(MAX_BYTES + 1))
-        try:
-            return read(unpacked)
-        except ValueError as error:
-            raise ValueError(str(error).replace(str(unpacked), f"its {FILE}")) from None
+def _shortest_ending(path: Path, paths: list[Path]) -> str:
+    endings = (path.parts[-length:] for length in range(2, len(path.parts) + 1))
+    own = (end for end in endings if sum(one.parts[-len(end) :] == end for one in paths) == 1)
+    return str(Path(*next(own, path.parts)))

@@ -3,20 +3,26 @@
 import csv
 import io
 import sys
+import tempfile
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
-from toollab.cli.learners import by_name, is_one_learners, learners_at, read_zipped
+from toollab.cli.collected import Place
+from toollab.cli.learners import learners_in
 from toollab.cli.places import find_lessons
-from toollab.course.contents import course_lessons
+from toollab.course.contents import Contents, course_lessons
 from toollab.course.own import check_fit_to_hand_out, own_lessons
-from toollab.course.progress import FILE, Record, read
+from toollab.course.progress import Record
 from toollab.errors import CommandError
 from toollab.files import replace_file
+from toollab.jsontext import clip
+from toollab.text import printable
 
 Room = dict[str, dict[str, Record]]  # learner -> exercise -> record
 Columns = list[tuple[str, list[str]]]  # each lesson's label, with its exercises
 SHOWN_MISTAKES = 10
+MOST_UNKNOWN_EXERCISES = 60  # that come from learners' files, and not from the instructor's
 
 
 def progress(
@@ -25,17 +31,21 @@ def progress(
     """Show who has solved what, and the commonest mistakes."""
     if lessons:
         check_fit_to_hand_out(lessons)
-    learners = by_name([found for folder in folders for found in _learners_at(folder)])
-    room: Room = {}
-    for name, path in learners.items():
-        try:
-            room[name] = _read(path)
-        except (OSError, ValueError) as error:
-            print(_printable(f"Left out {name}: {error}"), file=sys.stderr)
-    if not room:
+    with tempfile.TemporaryDirectory() as scratch:
+        learners = learners_in(folders, Path(scratch))
+        theirs = [_exercises_of(place) for place in learners.values() if not place.problem]
+    for name, place in learners.items():
+        if place.problem:
+            print(_printable(f"Left out {name}: {place.problem}"), file=sys.stderr)
+    if not theirs:
         raise CommandError("No learner's progress could be read.")
-    theirs = [learners[name] for name in room if learners[name].is_dir()]
-    columns = _columns(room, [lessons or find_lessons(Path()), *theirs])
+    columns = _columns(lessons or find_lessons(Path()), theirs)
+    listed = {name for _, names in columns for name in names}
+    room = {
+        name: _within(listed, name, place.records)
+        for name, place in learners.items()
+        if place.records is not None
+    }
     if output:
         replace_file(output, _as_csv(room, columns).encode("utf-8-sig"))  # Excel needs the mark
     else:
@@ -43,35 +53,35 @@ def progress(
     return int(len(room) < len(learners))
 
 
-def _learners_at(path: Path) -> list[Path]:
-    try:
-        return learners_at(path)
-    except OSError:  # one private home should not hide the rest; `_read` says why
-        return [path]
+def _exercises_of(place: Place) -> dict[str, str]:
+    """The label of each exercise in a learner's own lessons, or else in their progress."""
+    lessons: list[Contents] = []
+    with suppress(Exception):  # whatever is wrong with their notebooks, their progress counts
+        lessons = own_lessons(place.real) if place.real.is_dir() else []
+    labels = {name: clip(lesson.label, 12) for lesson in lessons for name in lesson.exercises}
+    return labels | {name: "other" for name in sorted(place.records or ()) if name not in labels}
 
 
-def _read(path: Path) -> dict[str, Record]:
-    if not path.exists():
-        raise ValueError(f"{path} does not exist.")
-    if not path.is_dir():
-        return read_zipped(path) if path.suffix.lower() == ".zip" else read(path)
-    if not is_one_learners(path):
-        raise ValueError(f"{path} holds no lesson folder, and no progress files.")
-    return read(path / FILE)
+def _columns(instructors: Path | None, theirs: list[dict[str, str]]) -> Columns:
+    """The course, the instructor's lessons, and what more than one learner has."""
+    known = [*course_lessons(), *(own_lessons(instructors) if instructors else [])]
+    labels = {name: lesson.label for lesson in known for name in lesson.exercises}
+    uses = Counter(name for exercises in theirs for name in exercises if name not in labels)
+    for name, learners in uses.most_common(MOST_UNKNOWN_EXERCISES):
+        if learners >= min(2, len(theirs)):
+            found = [exercises[name] for exercises in theirs if name in exercises]
+            labels[name] = min(found, key=lambda label: label == "other")
+    columns: dict[str, list[str]] = {}
+    for name, label in sorted(labels.items(), key=lambda item: item[1] == "other"):
+        columns.setdefault(label, []).append(name)
+    return list(columns.items())
 
 
-def _columns(room: Room, folders: list[Path | None]) -> Columns:
-    """The course, the own lessons in these folders, and whatever else has been checked."""
-    own = [lesson for folder in folders if folder for lesson in own_lessons(folder)]
-    groups = [(lesson.label, list(lesson.exercises)) for lesson in [*course_lessons(), *own]]
-    groups.append(("other", sorted({name for records in room.values() for name in records})))
-    columns: Columns = []
-    listed: set[str] = set()
-    for label, names in groups:
-        if new := [name for name in names if name not in listed]:
-            columns.append((label, new))
-            listed.update(new)
-    return columns
+def _within(listed: set[str], learner: str, records: dict[str, Record]) -> dict[str, Record]:
+    if others := [name for name in records if name not in listed]:
+        note = f"Not shown: {len(others)} of {learner}'s exercises, such as {clip(others[0], 40)}."
+        print(_printable(f"{note} If they are in your lessons, add --lessons."), file=sys.stderr)
+    return {name: record for name, record in records.items() if name in listed}
 
 
 def _state(record: Record | None) -> str:
@@ -81,7 +91,7 @@ def _state(record: Record | None) -> str:
 def _mistakes(room: Room) -> Counter[tuple[str, str]]:
     """How many learners made each mistake, however often each of them made it."""
     return Counter(
-        (exercise, because)
+        (exercise, clip(because, 200))
         for records in room.values()
         for exercise, record in records.items()
         for because in record.mistakes
@@ -131,4 +141,5 @@ def _not_a_formula(cell: str) -> str:
 
 def _printable(text: str) -> str:
     """Spell out control characters, with which a name could rewrite the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    one_line = text.translate({ord(code): ascii(code)[1:-1] for code in "\t\n\r\u2028\u2029"})
+    return printable(one_line).encode(errors="backslashreplace").decode()
