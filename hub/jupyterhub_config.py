@@ -11,8 +11,9 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from toollab.course.own import check_fit_to_hand_out
-from toollab.errors import CommandError
+here = Path(__file__).resolve().parent
+sys.path.insert(0, str(here))
+from settings_checks import check_certificate, check_lessons, check_model  # noqa: E402
 
 c = get_config()  # noqa: F821 (JupyterHub provides it)
 
@@ -33,10 +34,7 @@ c.JupyterHub.ssl_cert = os.environ.get("TOOLLAB_HUB_CERT", "")
 c.JupyterHub.ssl_key = os.environ.get("TOOLLAB_HUB_KEY", "")
 certificate = [c.JupyterHub.ssl_cert, c.JupyterHub.ssl_key]
 if any(certificate) or not c.JupyterHub.bind_url.startswith("http://127.0.0.1:"):
-    if not all(certificate):
-        sys.exit("To serve beyond this machine, set TOOLLAB_HUB_CERT and TOOLLAB_HUB_KEY.")
-    if missing := [path for path in certificate if not Path(path).is_file()]:
-        sys.exit(f"There is no file {missing[0]}. Check TOOLLAB_HUB_CERT and TOOLLAB_HUB_KEY.")
+    check_certificate(*certificate)
     c.JupyterHub.bind_url = c.JupyterHub.bind_url.replace("http://", "https://", 1)
 
 install_proxy = f"npm install --global --prefix {sys.prefix} configurable-http-proxy@5"
@@ -52,32 +50,33 @@ group = os.environ.get("TOOLLAB_HUB_GROUP", "toollab")
 c.JupyterHub.authenticator_class = "pam"
 c.PAMAuthenticator.allowed_groups = {group}
 c.Authenticator.allow_existing_users = False  # leaving the group ends access
-end_sessions = [sys.executable, str(Path(__file__).resolve().with_name("end_sessions.py")), group]
+end_sessions = [sys.executable, str(here / "end_sessions.py"), group]
 c.JupyterHub.services = [{"name": "end-sessions", "command": end_sessions}]
 c.JupyterHub.load_roles = [
     {"name": "end-sessions", "services": ["end-sessions"], "scopes": ["list:users", "delete:users"]}
 ]
 
 # The lessons are copied as the learner, never as root, and never over their work.
-start = ["toollab", "start", "--no-launch", "toollab-lessons"]
+start = "toollab start --no-launch toollab-lessons"
 if own_lessons := os.environ.get("TOOLLAB_HUB_LESSONS"):
-    try:
-        check_fit_to_hand_out(Path(own_lessons))
-    except CommandError as error:
-        sys.exit(f"TOOLLAB_HUB_LESSONS: {error}")
-    start += ["--lessons", str(Path(own_lessons).resolve())]
+    check_lessons(Path(own_lessons).resolve(), group)
+    # If the folder goes wrong later, the log says why, and learners still get the course.
+    start = f"({start} --lessons {shlex.quote(str(Path(own_lessons).resolve()))} || {start})"
 lab = 'jupyterhub-singleuser --LabApp.app_settings_dir="$HOME/toollab-lessons/.toollab"'
-c.Spawner.cmd = ["/bin/sh", "-c", f'umask 077 && {shlex.join(start)} && exec {lab} "$@"', "sh"]
+c.Spawner.cmd = ["/bin/sh", "-c", f'umask 077 && {start} && exec {lab} "$@"', "sh"]
 c.Spawner.notebook_dir = "~/toollab-lessons"
 c.Spawner.default_url = "/lab/tree/start_here.ipynb"
 c.Spawner.args = [
     # Over TCP, any user of the machine could listen to a kernel's output.
     "--KernelManager.transport=ipc",
     "--LabApp.extension_manager=readonly",
+    # With no terminal of its own, Jupyter would start a login shell, which resets PATH.
+    "--ServerApp.terminado_settings=shell_command=/bin/bash",
 ]
 c.Spawner.start_timeout = c.Spawner.http_timeout = 600  # the whole room signs in at once
 
 # A shared model is only the default, so a learner's own choice wins. No key is passed on.
+check_model(state)
 shared = {
     f"TOOLLAB_DEFAULT_{name}": os.environ.get(f"TOOLLAB_{name}", "")
     for name in ("PROVIDER", "MODEL", "BASE_URL", "RECORDED_FIRST")

@@ -12,7 +12,7 @@ import httpx2
 import psutil
 import pytest
 from browser import button, chromium, run_all
-from hub_room import GROUP, HUB, Learner, running_hub, script, wait_until
+from hub_room import GROUP, HUB, Learner, certificate, running_hub, script, wait_until
 from playwright.sync_api import expect
 from samples import completion, entry
 from strict_server import StrictServer
@@ -102,6 +102,12 @@ def test_in_a_browser_nothing_covers_the_lesson_or_offers_a_download(hub):
         expect(offer).not_to_contain_text("on this computer")
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
 
+        page.goto(f"{hub.url}{me.home}lab/workspaces/terminal")
+        page.locator('.jp-LauncherCard[title="Start a new terminal session"]').click()
+        page.locator(".xterm-screen").click()
+        page.keyboard.type("toollab --help && touch found\n")  # the hub has no terminal itself
+        wait_until((home_of(me) / "toollab-lessons/found").exists)
+
 
 def test_the_instructor_sees_the_room_from_the_homes(hub, capsys):
     assert main(["progress", *(str(home_of(learner)) for learner in hub.room)]) == 0
@@ -142,11 +148,19 @@ def test_a_learner_is_removed_while_their_server_runs(hub):
     [
         ({"TOOLLAB_HUB_URL": "https://127.0.0.1:1"}, "set TOOLLAB_HUB_CERT and TOOLLAB_HUB_KEY"),
         ({"TOOLLAB_HUB_CERT": "a.pem", "TOOLLAB_HUB_KEY": "b.pem"}, "There is no file a.pem"),
-        ({"TOOLLAB_HUB_LESSONS": "typo"}, "There is no folder typo"),
+        ({"TOOLLAB_HUB_LESSONS": "typo"}, "There is no folder"),
+        ({"TOOLLAB_HUB_LESSONS": "private/own"}, "learners cannot read"),
+        ({"TOOLLAB_PROVIDER": "olama"}, "There is no provider 'olama'"),
+        ({"TOOLLAB_BASE_URL": "gpu-box:8000"}, "The base URL is missing or malformed"),
+        ({"TOOLLAB_HUB_CERT": "cert.pem", "TOOLLAB_HUB_KEY": "private/key.pem"}, "not the key of"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, settings, said):
-    env = os.environ | {"TOOLLAB_HUB_STATE": str(tmp_path)} | settings
+    shutil.copytree(EXAMPLE, tmp_path / "private/own").parent.chmod(0o700)
+    certificate(tmp_path)
+    certificate(tmp_path / "private")
+    env = {name: value for name, value in os.environ.items() if not name.startswith("TOOLLAB_")}
+    env |= {"TOOLLAB_HUB_STATE": str(tmp_path)} | settings
     command = [sys.executable, "-m", "jupyterhub", "-f", HUB / "jupyterhub_config.py"]
     done = subprocess.run(
         command, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=60
