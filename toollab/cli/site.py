@@ -12,11 +12,13 @@ from nbformat.v4 import new_markdown_cell
 
 from toollab.browser import serve
 from toollab.browser.build import build
+from toollab.cli.front_page import front_page
 from toollab.cli.manual import docs_folder, readme
 from toollab.cli.places import files_to_add, require_empty, require_teaching_extra
 from toollab.course.contents import TITLE, contents_of
 from toollab.course.execute import REHEARSE, REPLAY, execute, read_lesson, write_lesson
 from toollab.course.folder import LessonFolder, lessons_in
+from toollab.course.listing import START_PAGE
 from toollab.display.html import tag
 from toollab.errors import CommandError
 
@@ -40,7 +42,10 @@ def site(folder: Path, lessons: Path | None = None, readable_only: bool = False)
         _write_pages(source, folder, can_run)
         if not left_out:
             shutil.rmtree(folder / RUN, ignore_errors=True)
-            shutil.copytree(runnable, folder / RUN, dirs_exist_ok=True)
+            # With today's date, by which most servers tell a browser that a file has changed.
+            shutil.copytree(
+                runnable, folder / RUN, copy_function=shutil.copyfile, dirs_exist_ok=True
+            )
             shutil.copyfile(serve.__file__, folder / "serve.py")
     if left_out:
         kept = " The one from an earlier build is still there." if can_run else ""
@@ -55,7 +60,7 @@ def _run_lessons(folder: Path, own: dict[Path, Path]) -> None:
     copies = LessonFolder(folder)
     copies.adopt(own)
     copies.fill()
-    (folder / "start_here.ipynb").unlink()
+    (folder / START_PAGE).unlink()
     for path in lessons_in(folder):
         print(f"Running {path.name}")
         write_lesson(path, execute(read_lesson(path), path, REPLAY, REHEARSE))
@@ -78,9 +83,10 @@ def _write_pages(source: Path, folder: Path, can_run: bool) -> None:
     (source / "_static" / "conf.txt").rename(source / "conf.py")
     for path in lessons_in(source / "notebooks"):
         write_lesson(path, _as_a_page(path, can_run))
-    front = _with_a_link(readme(), "Run the course in your browser", f"{RUN}/lab/index.html")
-    contents = _contents("Lessons", "notebooks/*") + _contents("Manual", "docs/*")
-    (source / "index.md").write_text((front if can_run else readme()) + contents, encoding="utf-8")
+    (source / "manual.md").write_text(TITLE.sub("# Install, and the manual", readme(), 1), "utf-8")
+    contents = _contents("Lessons", "notebooks/*") + _contents("Manual", "manual\ndocs/*")
+    start = f"{RUN}/lab/index.html" if can_run else ""
+    (source / "index.md").write_text(front_page(source, start) + contents, encoding="utf-8")
     sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning"]
     if subprocess.call([*sphinx, "-d", str(source.parent / "cache"), str(source), str(folder)]):
         raise CommandError("Sphinx stopped. Its reasons are above.")

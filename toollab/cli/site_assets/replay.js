@@ -32,7 +32,8 @@ addEventListener("DOMContentLoaded", () => {
 // A browser runs no Python from a folder, so there the link says what does work.
 addEventListener("DOMContentLoaded", () => {
   if (location.protocol !== "file:") return;
-  for (const link of document.querySelectorAll(".tl-run")) {
-    link.textContent = "To run the lessons, this folder must be served: open serve.py in it with Python.";
+  for (const link of document.querySelectorAll(".tl-run a")) {
+    if (link.dataset.read) link.href = link.dataset.read;
+    else link.replaceWith("To run the lessons, this folder must be served: open serve.py in it with Python.");
   }
 });
