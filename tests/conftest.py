@@ -104,7 +104,8 @@ def site(built):
 def tab():
     """A page in a new browser, which must ask nothing of any other computer."""
     with loopback_only() as launched:
-        opened, asked = launched.new_page(viewport={"width": 1280, "height": 1100}), set()
+        context = launched.new_context(viewport={"width": 1280, "height": 1100})
+        opened, asked = context.new_page(), set()
         opened.context.on("request", lambda request: asked.add(urlsplit(request.url).hostname))
         yield opened
         assert asked <= {"127.0.0.1", ROOM, None}

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from browser import IMPORTS, button
+from browser import IMPORTS, button, wait_until
 from edition import (
     ROOM,
     bar,
@@ -78,6 +78,9 @@ def test_step_solve_reload_and_take_the_work_away(tab, site, host, unset, capsys
     wait_for_python(tab)
     assert "Your first tool call (20 min): 1 of 3" in text_of(run_all(tab).cells[1])
 
+    command(tab, "docmanager:open", path="14_mcp.ipynb")
+    expect(tab.get_by_text("of this lesson's cells cannot run")).to_be_visible()
+    command(tab, "docmanager:save")
     folder = download(tab, unset)
     assert main(["start", "--no-launch", str(folder)]) == 0
     assert main(["progress", str(folder), "--csv"]) == 0
@@ -112,11 +115,11 @@ def test_work_outlives_a_newer_build_and_a_fresh_start(tab, built, unset):
         expect(bar(tab)).to_contain_text("This lesson has a newer version")
         assert "# mine" in notebook_in(tab).cells[place].source
         button(bar(tab), "Start afresh").click()
-        expect(bar(tab)).to_contain_text("00_first_tool_call-yours-1.ipynb")
+        expect(bar(tab)).to_contain_text("00-yours-1.ipynb")
         assert "A newer build." in notebook_in(tab).cells[0].source
         assert "Not attempted" in text_of(run_all(tab).cells[place])
         folder = download(tab, unset)
-    assert "# mine" in (folder / "00_first_tool_call-yours-1.ipynb").read_text(encoding="utf-8")
+    assert "# mine" in (folder / "00-yours-1.ipynb").read_text(encoding="utf-8")
     assert "who-does-what" in (folder / "progress.json").read_text()
     assert [name.name for name in LessonFolder(folder).outdated()] == [FIRST]
 
@@ -255,3 +258,62 @@ def test_a_live_model_goes_behind_the_recordings_and_its_key_is_not_stored(tab, 
         tab.reload()
         wait_for_python(tab)
         assert "NoReplyError" in run_new_cell(tab, ask)
+
+
+def stored(tab):
+    everything = """async () => {
+      const files = {};
+      const storage = await jupyterapp.serviceManager.contents.defaultDrive.storage;
+      await storage.iterate((file, path) => void (files[path] = JSON.stringify(file.content)));
+      return files;
+    }"""
+    return tab.evaluate(everything)
+
+
+def test_two_tabs_lose_no_version(tab, site):
+    open_lesson(tab, site, FIRST)
+    other = tab.context.new_page()
+    open_lesson(other, site, FIRST)
+    wait_until_saved(other)
+    solve_the_first_exercise(tab)
+    set_source(other, 0, "Typed in the stale tab.")
+    for _ in range(4):
+        other.keyboard.press("Shift+Enter")
+    expect(other.get_by_text("was changed elsewhere")).to_be_visible()
+    wait_until_saved(other)
+    files = stored(other)
+    assert "# mine" in files[FIRST]
+    assert "# mine" in str(notebook_in(other))
+    assert any("Typed in the stale tab." in content for content in files.values())
+    expect(other.locator(".jp-Dialog")).to_have_count(0)
+
+
+def test_slow_saves_raise_no_conflict_and_do_not_stall_the_next(tab, site):
+    open_lesson(tab, site, FIRST)
+    slowly = """() => {
+      const { contents } = jupyterapp.serviceManager, save = contents.save.bind(contents);
+      const wait = () => new Promise((resolve) => setTimeout(resolve, window.delay));
+      contents.save = (...given) => wait().then(() => save(...given)).finally(wait);
+      window.delay = 1500;
+    }"""
+    tab.evaluate(slowly)
+    for number in range(5):
+        set_source(tab, 0, f"Version {number}.")
+        tab.keyboard.press("Control+s")
+        tab.wait_for_timeout(700)
+    tab.evaluate("window.delay = 0")
+    set_source(tab, 0, "The last version.")
+    wait_until(tab, lambda: "The last version." in stored(tab)[FIRST])
+    assert list(stored(tab)) == [FIRST]
+    expect(tab.locator(".jp-Dialog")).to_have_count(0)
+
+
+def test_work_is_saved_and_downloaded_once_the_server_is_gone(tab, site, unset):
+    open_lesson(tab, site, FIRST)
+    run_new_cell(tab, "1")
+    tab.context.route("**/*", lambda route: route.abort())
+    solve_the_first_exercise(tab)
+    folder = download(tab, unset)
+    assert "# mine" in (folder / FIRST).read_text(encoding="utf-8")
+    assert "who-does-what" in (folder / "progress.json").read_text()
+    assert LessonFolder(folder).fill() == 0

@@ -8,8 +8,14 @@ from base64 import b64decode, b64encode
 import pytest
 
 from toollab.browser.files import Files, PageError
-from toollab.course import progress
+from toollab.browser.lessons import IN_A_BROWSER
+from toollab.browser.output import CUT, MOST_CHARACTERS, MOST_DISPLAYS, CellOutput
+from toollab.course import progress, solved
+from toollab.course.checking import not_checked
+from toollab.course.execute import read_lesson
+from toollab.course.folder import lessons_in
 from toollab.errors import NeedsComputerError, ToolError
+from toollab.models.recordings import shipped_lessons
 from toollab.tools.unthreaded import call_without_threads
 
 LATE = ToolError("late")
@@ -87,3 +93,35 @@ def test_a_file_that_could_not_be_saved_is_named_and_tried_again(tmp_path, capsy
     page.is_full = False
     asyncio.run(kernel.save_changes())
     assert page.files == {"notes.txt": b"mine"}
+
+
+def test_endless_printing_is_batched_and_capped_and_keeps_its_order():
+    sent = []
+    output = CellOutput(lambda stream, text: sent.append(text))
+    display = output.counted(sent.append)
+    for number in range(1000):
+        output.write("stdout", f"{number} ")
+    display("a picture")
+    assert "".join(sent) == "".join(f"{number} " for number in range(1000)) + "a picture"
+    for _ in range(100_000):
+        output.write("stdout", "more\n")
+        output.write("stdout", "")
+    assert len(sent) < 300
+    assert len("".join(sent)) == MOST_CHARACTERS + len("a picture") + len(CUT)
+    for _ in range(10_000):
+        display("a picture")
+    assert sent.count("a picture") == MOST_DISPLAYS
+    assert sent.count(CUT) == 1
+
+
+def test_a_cell_that_waits_for_an_unchecked_answer_does_not_call_it_wrong(capsys):
+    not_checked("serve-a-tool", "This needs a socket.")
+    assert not solved("serve-a-tool")
+    assert "needs a computer" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("path", lessons_in(shipped_lessons()), ids=lambda path: path.stem)
+def test_the_words_that_change_in_a_browser_are_still_in_the_lesson(path):
+    cells = read_lesson(path).cells
+    changes = [(old, cell) for cell in cells for old in cell.metadata.get(IN_A_BROWSER, ())]
+    assert [old for old, cell in changes if old not in cell.source] == []

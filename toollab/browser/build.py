@@ -10,18 +10,18 @@ from pathlib import Path
 from toollab.browser import lessons
 from toollab.browser.downloads import Downloads, download, run
 from toollab.browser.python import write_python
-from toollab.course.folder import LessonFolder
+from toollab.course.folder import LAB_SETTINGS, LessonFolder
 from toollab.jsontext import Json
 
 PACKAGE = Path(__file__).parents[1]
 KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel"
 # JupyterLite would install these at each start, unless it is told that they are there.
 PRELOADED = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"]
-LAB_SETTINGS = {
-    "@jupyterlab/docmanager-extension:plugin": {"autosave": True, "autosaveInterval": 1},
+LITE_SETTINGS = {
+    # Our extension saves each second. JupyterLab's timer would wait ten times its slowest save.
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False, "lastModifiedCheckMargin": 0},
     # Or a cell that is run at the very start would ask which of the one kernel to use.
     "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
-    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},
 }
 
 
@@ -51,7 +51,7 @@ def _page_settings(version: str) -> Json:
     return {
         "appName": "toollab",
         "litePluginSettings": {KERNEL_PLUGIN: kernel},
-        "settingsOverrides": LAB_SETTINGS,
+        "settingsOverrides": LAB_SETTINGS | LITE_SETTINGS,
         "showLoadingIndicator": True,
         "exposeAppInBrowser": True,  # as window.jupyterapp, which the tests read
         # A link opens its own lesson alone: each one that was reopened would start a Python.

@@ -6,11 +6,13 @@ import os
 import sys
 import time
 import warnings
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from toollab.browser.files import Files, PageError
+from toollab.browser.output import CellOutput
 from toollab.browser.stand_in import KEY, show_stand_in
 from toollab.jsontext import Json
 from toollab.runtime import why_not_here
@@ -39,6 +41,7 @@ def start(ask_in_json: Callable[[str], Awaitable[str]]) -> None:
 
     kernel = import_the_kernel()
     kernel.interpreter.Completer.use_jedi = False  # it is left out, for its size
+    kernel.interpreter._tee = lambda channel: nullcontext()  # it keeps all that is ever printed
     # Pyodide's own waits on the kernel's event loop, which an async tool does not run on.
     time.sleep = time.sleep.__wrapped__  # type: ignore[attr-defined]
     LESSON_FOLDER.mkdir(parents=True, exist_ok=True)
@@ -83,11 +86,31 @@ class _Hooks:
             show_stand_in(stand_in, code)
             return {"status": "ok", "payload": []}
         await self._files.exchange()
-        result: Json = await self._run(code)
+        with self._limited_output():
+            result: Json = await self._run(code)
         await self._files.save_changes()
         if result["status"] == "error" and (reason := why_not_here(sys.last_value)):
             result["traceback"] = [f"{reason} Download your work to run it on a computer."]
         return result
+
+    @contextmanager
+    def _limited_output(self) -> Iterator[None]:
+        """JupyterLite has just set these callbacks, as it does for each cell."""
+        from pyodide_kernel import stderr_stream, stdout_stream
+
+        shell, output = self._kernel.interpreter, CellOutput(stdout_stream.publish_stream_callback)
+        stdout_stream.publish_stream_callback = stderr_stream.publish_stream_callback = output.write
+        for holder, name in [
+            (shell.display_pub, "display_data_callback"),
+            (shell.display_pub, "update_display_data_callback"),
+            (shell.display_pub, "clear_output_callback"),
+            (shell.displayhook, "publish_execution_result"),
+        ]:
+            setattr(holder, name, output.counted(getattr(holder, name)))
+        try:
+            yield
+        finally:
+            output.flush()
 
     def pass_to_widget(self, *message: Any) -> None:
         from pyodide.ffi import jsnull

@@ -16,6 +16,11 @@ from toollab.runtime import PROCESS, SOCKET, THREAD
 
 NEEDS = {"needs-thread": THREAD, "needs-socket": SOCKET, "needs-process": PROCESS}  # by cell tag
 COMPUTER_ONLY = "computer-only"
+IN_A_BROWSER = "in_a_browser"  # in a text cell's metadata: words, and those to put in their place
+NOTE = (
+    "\n\n> **In a browser,** {} of this lesson's cells cannot run. Each says so, and shows what it "
+    "gave on a computer. To change one, press **Download my work**, and run the lesson there."
+)
 KERNEL = {"display_name": "Python (Pyodide)", "language": "python", "name": "python"}
 
 
@@ -42,10 +47,31 @@ def _for_a_browser(path: Path, executed: Path) -> Any:
                 "source": cell.source,
                 "outputs": read_lesson(executed).cells[place].get("outputs", []),
             }
+    _reword(notebook.cells)
     notebook.cells = [cell for cell in notebook.cells if COMPUTER_ONLY not in _tags(cell)]
     notebook.metadata.kernelspec = KERNEL
     notebook.metadata[KEY] = {"file": path.name, "fingerprint": fingerprint(path)}
     return notebook
+
+
+def _reword(cells: list[Any]) -> None:
+    """Make the prose true of a browser. A download puts the original words back."""
+    standing_in = sum(KEY in cell.metadata for cell in cells)
+    is_under_one = False
+    for place, cell in enumerate(cells):
+        if cell.cell_type == "code":
+            is_under_one = KEY in cell.metadata
+            continue
+        changes = dict(cell.metadata.get(IN_A_BROWSER, {}))
+        if is_under_one:
+            changes["**Try:**"] = "**Try, on a computer:**"
+        shown = cell.source
+        for old, new in changes.items():
+            shown = shown.replace(old, new)
+        if standing_in and not place:
+            shown += NOTE.format(standing_in)
+        if shown != cell.source:
+            cell.metadata[KEY], cell.source = {"source": cell.source, "shown": shown}, shown
 
 
 def _tags(cell: Any) -> list[str]:

@@ -15,10 +15,10 @@ def show_stand_in(stand_in: Json, code: str) -> None:
 
     reason = lacking(stand_in["needs"])
     if name := stand_in["exercise"]:
-        from toollab.course.checking import NOT_CHECKED, Verdict, exercises
+        from toollab.course.checking import exercises, not_checked
 
         if name in exercises():
-            display(Verdict(exercises()[name], NOT_CHECKED, reason))
+            display(not_checked(name, reason))
             return
     title, label = "Not run here.", "Below is what it gave on a computer."
     if code.strip() != stand_in["source"].strip():

@@ -137,9 +137,17 @@ def check(name: str, answer: object) -> Verdict:
     return verdict
 
 
+def not_checked(name: str, reason: str) -> Verdict:
+    """The verdict on an exercise whose cell a browser cannot run."""
+    _latest[name] = NOT_CHECKED
+    return Verdict(exercises()[name], NOT_CHECKED, reason)
+
+
 def solved(name: str) -> bool:
     """For a cell that runs the learner's answer, and so must wait for a right one."""
-    if _latest.get(name) != RIGHT:
+    if _latest.get(name) == NOT_CHECKED:
+        print("This cell runs your answer, which needs a computer. Download your work to run it.")
+    elif _latest.get(name) != RIGHT:
         print("This cell runs your answer. Come back when the exercise above is right.")
     return _latest.get(name) == RIGHT
 

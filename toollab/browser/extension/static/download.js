@@ -22,18 +22,26 @@ function forAComputer(notebook, originals) {
   if (original) restoreComputerCells(notebook, parse(original));
   delete notebook.metadata.toollab;
   notebook.metadata.kernelspec = KERNEL;
-  for (const cell of notebook.cells) delete cell.metadata.toollab;
+  for (const cell of notebook.cells) {
+    const { shown, source } = cell.metadata.toollab ?? {};
+    if (shown === [cell.source].flat().join("")) cell.source = source; // reworded for a browser
+    delete cell.metadata.toollab;
+  }
   return notebook;
 }
 
-export async function downloadWork(storage, baseUrl, fetchCurrent) {
+// Fetched ahead, since a classroom's server may be gone by the time that the work is wanted.
+export async function prepareDownload(baseUrl, fetchCurrent) {
   const { unzipSync, zipSync } = await import(`${baseUrl}course/fflate.mjs`);
   const archive = await (await fetchCurrent("course/lessons.zip")).arrayBuffer();
   const originals = unzipSync(new Uint8Array(archive), { filter: ({ name }) => !name.endsWith("/") });
-  const files = { ...originals };
+  return (own) => download(own, originals, zipSync);
+}
+
+function download(own, originals, zipSync) {
+  const files = { ...originals, ...own };
   const copied = parse(originals[COPIED]);
-  for (const path of Object.keys(await storage.list())) {
-    files[path] = await storage.read(path);
+  for (const path of Object.keys(own)) {
     if (!path.endsWith(".ipynb")) continue;
     try {
       const notebook = parse(files[path]);

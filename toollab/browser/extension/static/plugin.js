@@ -3,7 +3,8 @@ import { Bar } from "./bar.js";
 import { Storage } from "./storage.js";
 
 const KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel";
-const START_PAGE = "start_here.ipynb";
+const [START_PAGE, FIRST_LESSON] = ["start_here.ipynb", "00_first_tool_call.ipynb"];
+const SECONDS_BETWEEN_SAVES = 1;
 
 // Kernels are workers of another extension's making, so they reach us on a channel of this name.
 function nameTheChannel(PageConfig) {
@@ -42,7 +43,24 @@ function putInTheAddress(app) {
   history.replaceState(history.state, "", address);
 }
 
+async function saveAsTheyGo(app) {
+  for (;;) {
+    await new Promise((resolve) => setTimeout(resolve, SECONDS_BETWEEN_SAVES * 1000));
+    for (const { context } of [...app.shell.widgets("main")]) {
+      // JupyterLab shows any failure itself.
+      if (context?.isReady && context.model.dirty) await context.save().catch(() => {});
+    }
+  }
+}
+
+async function openWhereTheyAre(app, storage) {
+  const isBack = "progress.json" in (await storage.own());
+  await app.commands.execute("docmanager:open", { path: isBack ? START_PAGE : FIRST_LESSON });
+}
+
 export function makePlugin(PageConfig, Widget) {
+  // JupyterLite adds to the history at each start, and again at each Back, which so never leaves.
+  history.pushState = history.replaceState;
   const pageId = nameTheChannel(PageConfig);
   const namesALesson = new URLSearchParams(location.search).has("path");
   return {
@@ -64,9 +82,8 @@ export function makePlugin(PageConfig, Widget) {
         },
       });
       app.shell.currentPathChanged.connect(() => putInTheAddress(app));
-      if (!namesALesson) {
-        app.restored.then(() => app.commands.execute("docmanager:open", { path: START_PAGE }));
-      }
+      saveAsTheyGo(app);
+      if (!namesALesson) app.restored.then(() => openWhereTheyAre(app, storage));
     },
   };
 }

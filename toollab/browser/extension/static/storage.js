@@ -5,6 +5,11 @@ const stampOf = (entry) => `${entry.last_modified} ${entry.size}`;
 const fromBase64 = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
 const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
+function bytesOf({ format, content }) {
+  if (format === "base64") return fromBase64(content);
+  return new TextEncoder().encode(format === "json" ? JSON.stringify(content, null, 1) : content);
+}
+
 export class Storage {
   #contents;
   #baseUrl;
@@ -24,18 +29,22 @@ export class Storage {
     return stamps;
   }
 
-  async read(path) {
-    try {
-      const { format, content } = await this.#contents.get(path, { content: true });
-      if (format === "base64") return fromBase64(content);
-      return new TextEncoder().encode(format === "json" ? JSON.stringify(content, null, 1) : content);
-    } catch (error) {
-      // JupyterLite parses each of the site's files that has "json" in its ending, even a .jsonl.
-      if (!(error instanceof SyntaxError)) throw error;
-      const response = await fetch(`${this.#baseUrl}files/${path.split("/").map(encodeURIComponent).join("/")}`);
-      if (!response.ok) throw error;
-      return new Uint8Array(await response.arrayBuffer());
-    }
+  // What the learner has changed or made. It needs no server, which JupyterLite's own `get` does.
+  async own() {
+    const files = {};
+    await (await this.#contents.defaultDrive.storage).iterate((file, path) => {
+      if (file.type !== "directory") files[path] = bytesOf(file);
+    });
+    return files;
+  }
+
+  async #read(path) {
+    const file = await (await this.#contents.defaultDrive.storage).getItem(path);
+    if (file) return bytesOf(file);
+    const address = `${this.#baseUrl}files/${path.split("/").map(encodeURIComponent).join("/")}`;
+    const response = await fetch(address);
+    if (!response.ok) throw new Error(`${path} could not be fetched (${response.status}).`);
+    return new Uint8Array(await response.arrayBuffer());
   }
 
   // Makes each change unless the kernel's copy was stale, and gives the files that are newer here.
@@ -52,7 +61,7 @@ export class Storage {
       if (path.endsWith(".ipynb") && !(path in known) && !(path in changes)) {
         delete stamps[path]; // open lessons change every second, and no kernel reads them
       } else if (stamps[path] !== known[path] && !accepted.includes(path)) {
-        newer[path] = this.#settings.get(path)?.content ?? toBase64(await this.read(path));
+        newer[path] = this.#settings.get(path)?.content ?? toBase64(await this.#read(path));
       }
     }
     return { stamps, newer };
