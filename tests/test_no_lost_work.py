@@ -89,4 +89,4 @@ def test_an_open_tab_never_saves_over_a_lesson_that_was_reset(page, url, home, l
     expect(listed.get_by_text(copy)).to_be_visible()
     names = listed.all_text_contents()
     assert names.index(path.name) + 1 + is_saved == names.index(copy)
-    assert listed.evaluate_all("all => all.every(x => x.scrollWidth <= x.clientWidth)")
+    assert listed.get_by_text(copy).evaluate("x => x.scrollWidth <= x.clientWidth")

@@ -2,11 +2,13 @@
 
 import ipywidgets as widgets
 
-from toollab.display.html import needs_kernel, page, panel, tag
+from toollab.display.html import folded, needs_kernel, page, panel, tag
 from toollab.display.table import table
 from toollab.labs.measurement import Measurement
 from toollab.widgets.base import View, show
 from toollab.widgets.stepper import Stepper
+
+OPEN_CHARS = 300
 
 
 class Failures(View):
@@ -40,7 +42,8 @@ class Failures(View):
     def _table(self) -> str:
         if not self._rows:
             return tag("p", repr(self))
-        return tag("div", table([self._headings, *self._rows]), css="tl-long", tabindex="0")
+        rows = [list(map(_folded_if_long, row)) for row in self._rows]
+        return tag("div", table([self._headings, *rows]), css="tl-long", tabindex="0")
 
     def static_html(self) -> str:
         """The table alone."""
@@ -48,3 +51,10 @@ class Failures(View):
 
     def __repr__(self) -> str:
         return "\n".join(map(repr, self.failures)) or f"No {self._unit} failed."
+
+
+def _folded_if_long(text: str) -> str:
+    """One long answer would hide the rows under it."""
+    if len(text) <= OPEN_CHARS:
+        return text
+    return folded(" ".join(text[: OPEN_CHARS // 2].split()) + "…", text)
