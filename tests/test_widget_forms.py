@@ -8,7 +8,7 @@ import pytest
 from pressing import control, press, text, visible
 from processes import free_port
 from pydantic import Field
-from samples import completion, entry
+from samples import TOOLS, completion, entry
 
 from toollab import Chat, call, connect, scripted, tool
 from toollab.labs import Question, evaluate
@@ -130,3 +130,17 @@ def test_a_learner_who_chose_the_shared_model_follows_it(unset, server, monkeypa
     model = connect()
     assert (model.source, model.live.name) == ("recorded-first", "moved")
     assert model.live.client.base_url.port == 9
+
+
+def test_a_fork_whose_call_was_edited_goes_on_after_that_call():
+    original = Chat(scripted(call("double", {"n": 1}), "Done.")).start("go", TOOLS).step()
+    edited = {"role": "assistant", "tool_calls": [call("double", {"n": 5}, id="mine")]}
+    fork = original.fork(1).add(edited).run()
+    assert [one["content"] for one in fork.messages[2:]] == ["10", "Done."]
+    assert [one["content"] for one in original.run().messages[2:]] == ["2", "Done."]
+
+
+def test_a_reply_by_hand_uses_up_none_that_has_not_been_given():
+    chat = Chat(scripted("First.", "Second."))
+    opening = chat.start("a").add({"role": "assistant", "content": "Mine."}).say("b")
+    assert [opening.fork().run().answer for _ in range(2)] == ["First.", "First."]

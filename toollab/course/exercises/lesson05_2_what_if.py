@@ -2,7 +2,7 @@ from typing import Any, no_type_check
 
 from toollab import Chat, Conversation, call, scripted, tool
 from toollab.course.checking import exercise
-from toollab.course.exercises.trials import requests_to, try_call
+from toollab.course.exercises.trials import try_call
 from toollab.course.weather import get_weather
 
 
@@ -55,7 +55,7 @@ def _try(answer: Any, city: str, call_id: str, content: str) -> None:
         runs.append(city)
         return get_weather(city)
 
-    model = scripted(call("get_weather", {"city": city}, id=call_id), "It is dry.", "It is wet.")
+    model = scripted(call("get_weather", {"city": city}, id=call_id), "It is dry.")
     original = Chat(model).ask(f"Is it raining in {city}?", tools=[counted])
     before = original.messages
     tried = f"a finished conversation about {city}, and the content {content!r}"
@@ -64,8 +64,9 @@ def _try(answer: Any, city: str, call_id: str, content: str) -> None:
     trial.expect(isinstance(fork, Conversation), "it should return the fork.")
     trial.expect(original.messages == before, "the original conversation was changed.")
     trial.expect(len(runs) == 1, "the tool ran again. Use add, not step.")
-    trial.expect(len(requests_to(model)) == 2, "it asks the model again. Stop at the result.")
     is_old = fork.messages[2:3] == before[2:3]
     trial.expect(not is_old, "it has the old result. `messages` is a copy, so use fork and add.")
+    has_asked = any(step.model for step in fork.steps[3:])
+    trial.expect(not has_asked, "it asks the model again. Stop at the result.")
     wanted = [*before[:2], before[2] | {"content": content}]
     trial.expect(fork.messages == wanted, "it should hold the question, the call and your result.")
