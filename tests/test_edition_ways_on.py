@@ -33,14 +33,14 @@ def test_a_stranger_steps_at_once_starts_lesson_00_and_can_go_back(tab, site):
 
 
 @pytest.mark.parametrize("is_served", [False, True])
-def test_search_finds_chinese_and_shows_excerpts(page, built, site, is_served):
-    page.goto(f"{site if is_served else built.as_uri()}/index.html")
-    page.get_by_placeholder("Search").fill("东京")
-    page.keyboard.press("Enter")
-    first = page.locator("#search-results li").first
+def test_search_finds_chinese_and_shows_excerpts(tab, built, site, is_served):
+    tab.goto(f"{site if is_served else built.as_uri()}/index.html")
+    tab.get_by_placeholder("Search").fill("东京")
+    tab.keyboard.press("Enter")
+    first = tab.locator("#search-results li").first
     expect(first).to_contain_text("东京现在几点")
     first.get_by_role("link").click()
-    expect(page.locator("article")).to_contain_text("Your first tool call")
+    expect(tab.locator("article")).to_contain_text("Your first tool call")
 
 
 def test_on_a_phone_the_lesson_has_the_width(tab, site):

@@ -79,7 +79,7 @@ def test_step_solve_reload_and_take_the_work_away(tab, site, host, unset, capsys
     assert "Your first tool call (20 min): 1 of 3" in text_of(run_all(tab).cells[1])
 
     command(tab, "docmanager:open", path="14_mcp.ipynb")
-    expect(tab.get_by_text("of this lesson's cells cannot run")).to_be_visible()
+    expect(tab.locator("blockquote", has_text="cells cannot run")).to_be_visible()
     command(tab, "docmanager:save")
     folder = download(tab, unset)
     assert main(["start", "--no-launch", str(folder)]) == 0

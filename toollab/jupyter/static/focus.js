@@ -2,15 +2,17 @@
 
 const CONTROLS = "button, input, select, textarea";
 const OUTERMOST = ".tl-widget:not(.tl-widget *)";
+const MARK = "data-lm-suppress-shortcuts";
 const SETTLING_MS = 60; // one click changes several controls, each by a message of its own
 
+let marked;
+
 function keepKey(event) {
-  // Only the outermost is marked. A mark left on any ancestor would swallow Ctrl+S too.
-  const ours = event.target.closest?.(OUTERMOST) ?? event.target.closest?.(".tl");
-  if (!ours) return;
+  marked?.removeAttribute(MARK); // one left on an ancestor would swallow Ctrl+S too
   const runsTheCell = event.shiftKey && event.key === "Enter";
   const isJupyters = event.ctrlKey || event.metaKey || event.key === "Escape" || runsTheCell;
-  ours.toggleAttribute("data-lm-suppress-shortcuts", !isJupyters);
+  marked = isJupyters || !event.target.closest?.(".tl-widget, .tl") ? null : event.target;
+  marked?.setAttribute(MARK, "");
 }
 
 const isUsable = (control) => control.isConnected && !control.disabled && control.offsetParent;
@@ -18,8 +20,8 @@ const isUsable = (control) => control.isConnected && !control.disabled && contro
 const firstIn = (part) => (part.matches(CONTROLS) ? part : part.querySelector(CONTROLS));
 
 function successorIn(widget) {
-  const marked = [...widget.querySelectorAll(".tl-takes-focus")];
-  const controls = marked.map((one) => one.querySelector(":checked:is(input)") ?? firstIn(one));
+  const takers = [...widget.querySelectorAll(".tl-takes-focus")];
+  const controls = takers.map((one) => one.querySelector(":checked:is(input)") ?? firstIn(one));
   // Never Allow or Ask: Enter may still be held down.
   return controls.findLast((control) => control && isUsable(control)) ?? widget;
 }
