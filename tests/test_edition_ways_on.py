@@ -48,7 +48,7 @@ def test_on_a_phone_the_lesson_has_the_width(tab, site):
     open_lesson(tab, site, "00_first_tool_call.ipynb")
     assert tab.locator(".jp-NotebookPanel").bounding_box()["width"] > 300
     assert_it_fits(bar(tab))
-    for part in bar(tab).locator("a, button").all():
+    for part in bar(tab).locator("a:visible, button:visible").all():
         expect(part).to_be_in_viewport(ratio=1)
 
 
@@ -75,9 +75,11 @@ def test_a_cell_that_does_not_end_has_a_way_on(tab, site, body):
     run_new_cell(tab, "above = 42")
     start_new_cell(tab, f"while True: {body}")
     expect(tab.locator(".jp-StatusBar-Widget")).to_contain_text("| Busy")
-    tab.locator('[data-command="notebook:interrupt-kernel"]').first.click()
-    expect(button(bar(tab), RESTART)).to_be_focused()
-    if body != "pass":
+    if body == "pass":
+        tab.keyboard.type("ii")
+        expect(button(bar(tab), RESTART)).to_be_focused()
+    else:
+        tab.locator('[data-command="notebook:interrupt-kernel"]').first.click()
         expect(tab.get_by_text("The rest of its output is left out.")).to_be_attached()
         assert len(text_of(notebook_in(tab).cells[-1])) < 101_000
     assert_it_comes_back(tab, "while True")

@@ -2,6 +2,7 @@
 // that comes back to the same place.
 
 const SECONDS_BEFORE_THE_OFFER = 5;
+const SETTLING_MS = 300; // after a command, the notebook takes the focus back
 const INTERRUPTS = ["notebook:interrupt-kernel", "kernelmenu:interrupt"];
 const OFFER = "Python is still busy. In a browser, only a restart can stop it. Your work is kept.";
 const RESTARTING = "Restarting Python, and running the cells above…";
@@ -32,7 +33,7 @@ export function offerToStop(app, panel, button, status) {
     const isBusy = sessionContext.session?.kernel?.status === "busy";
     if (!INTERRUPTS.includes(id) || app.shell.currentWidget !== panel || !isBusy) return;
     offer();
-    button.focus();
+    setTimeout(() => button.focus(), SETTLING_MS);
   });
   button.textContent = "Restart, and run the cells above";
   button.onclick = async () => {
