@@ -12,6 +12,7 @@ import httpx2
 import psutil
 import pytest
 from browser import button, chromium, run_all
+from browser import wait_until as wait_in_page
 from hub_room import GROUP, HUB, Learner, certificate, running_hub, script, wait_until
 from playwright.sync_api import expect
 from samples import completion, entry
@@ -102,11 +103,14 @@ def test_in_a_browser_nothing_covers_the_lesson_or_offers_a_download(hub):
         expect(offer).not_to_contain_text("on this computer")
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
 
+        frames = []
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda x: frames.append(x)))
         page.goto(f"{hub.url}{me.home}lab/workspaces/terminal")
         page.locator('.jp-LauncherCard[title="Start a new terminal session"]').click()
+        wait_in_page(page, lambda: any(f"{me.name}@" in str(frame) for frame in frames))  # a prompt
         page.locator(".xterm-screen").click()
         page.keyboard.type("toollab --help && touch found\n")  # the hub has no terminal itself
-        wait_until((home_of(me) / "toollab-lessons/found").exists)
+        wait_in_page(page, (home_of(me) / "found").exists)
 
 
 def test_the_instructor_sees_the_room_from_the_homes(hub, capsys):
