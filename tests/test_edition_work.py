@@ -288,6 +288,40 @@ def test_two_tabs_lose_no_version(tab, site):
     expect(other.locator(".jp-Dialog")).to_have_count(0)
 
 
+def test_typing_goes_on_through_another_tabs_save(tab, site):
+    open_lesson(tab, site, FIRST)
+    other = tab.context.new_page()
+    open_lesson(other, site, FIRST)
+    other.locator(".jp-CodeCell .cm-content").first.click()
+    other.keyboard.press("Control+End")
+    solve_the_first_exercise(tab)
+    words = "  # typed slowly, across several saves"
+    other.keyboard.type(words, delay=100)
+    wait_until(other, lambda: words in stored(other)[FIRST])
+    assert "# mine" in stored(other)[FIRST]
+
+
+def test_two_saves_at_one_instant_keep_both(tab, site):
+    open_lesson(tab, site, FIRST)
+    other = tab.context.new_page()
+    open_lesson(other, site, FIRST)
+    on_the_word = """(words) => {
+      const { model, context } = jupyterapp.shell.currentWidget;
+      window.listening = new BroadcastChannel("now");
+      listening.onmessage = () => {
+        model.cells.get(0).sharedModel.setSource(words);
+        window.saved = context.save().then(() => true);
+      };
+    }"""
+    versions = {tab: "The first tab's.", other: "The second tab's."}
+    for page, words in versions.items():
+        page.evaluate(on_the_word, words)
+    tab.evaluate("new BroadcastChannel('now').postMessage(1)")
+    for page in versions:
+        page.wait_for_function("window.saved")
+    assert [words in " ".join(stored(tab).values()) for words in versions.values()] == [True] * 2
+
+
 def test_slow_saves_raise_no_conflict_and_do_not_stall_the_next(tab, site):
     open_lesson(tab, site, FIRST)
     slowly = """() => {

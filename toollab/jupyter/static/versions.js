@@ -10,8 +10,10 @@ function summaryOf(content) {
   if (!content.cells) return { typed: content, whole: content };
   const sources = content.cells.map((cell) => text(cell.source));
   const outputs = content.cells.map((cell) => cell.outputs?.map(shownBy).join(""));
-  const typed = JSON.stringify([sources, content.metadata.toollab?.renewed]);
-  return { typed, whole: JSON.stringify([sources, outputs]) };
+  const renewed = content.metadata.toollab?.renewed;
+  const byId = new Map(content.cells.map((cell, place) => [cell.id, sources[place]]));
+  const [typed, whole] = [renewed, outputs].map((more) => JSON.stringify([sources, more]));
+  return { typed, whole, renewed, byId };
 }
 
 // As `toollab reset` names its copies.
@@ -74,8 +76,10 @@ class Versions {
   #inTurn(save) {
     const saving = this.#saving.then(async () => {
       const [sent, before] = [summaryOf(this.#content), this.#stored];
-      await save();
+      // Another tab waits too, where the browser has locks: over HTTPS, and on loopback.
+      await (navigator.locks?.request(`toollab ${this.#context.path}`, () => save()) ?? save());
       if (this.#stored === before) this.#stored = sent;
+      if (summaryOf(this.#content).typed !== this.#stored.typed) this.#context.model.dirty = true;
     });
     this.#saving = saving.catch(() => {});
     return saving;
@@ -87,15 +91,40 @@ class Versions {
     const { content } = await contents.get(path, { content: true, ...kind });
     const [theirs, mine] = [summaryOf(content), summaryOf(options.content)];
     const isKnown = (one, ...others) => others.some((other) => other.whole === one.whole);
+    const isTypedInBoth = new Set([theirs.typed, mine.typed, this.#stored.typed]).size === 3;
     if (theirs.typed === this.#stored.typed && !isKnown(mine, this.#stored)) {
       if (!isKnown(theirs, this.#stored, mine)) await keepCopy(this.#app, path, content);
       await contents.save(path, options);
+    } else if (isTypedInBoth && theirs.renewed === this.#stored.renewed) {
+      await this.#join(content, options);
     } else if (theirs.typed !== mine.typed || !isKnown(theirs, mine)) {
       // The other tab only ran again what this one had saved.
       const replaced = theirs.typed === mine.typed ? [this.#stored] : [];
       await this.#takeTheirs((latest) => !isKnown(latest, this.#opened, theirs, ...replaced));
     }
     return contents.get(path, { content: false, hash: true });
+  }
+
+  // Someone may still be typing here, so this tab stays, and takes the cells that only they changed.
+  async #join(theirs, options) {
+    const { path, model } = this.#context;
+    const copy = await keepCopy(this.#app, path, theirs);
+    for (const cell of model.sharedModel.cells ?? []) {
+      const other = theirs.cells.find(({ id }) => id === cell.id);
+      const before = this.#stored.byId.get(cell.id);
+      if (!other || cell.source !== before || text(other.source) === before) continue;
+      cell.setSource(text(other.source));
+      cell.setOutputs?.(other.outputs ?? []);
+    }
+    const content = this.#content;
+    await this.#app.serviceManager.contents.save(path, { ...options, content });
+    this.#stored = summaryOf(content);
+    this.#tell(`${path} was changed elsewhere too. That version is kept whole, as ${copy}.`);
+  }
+
+  #tell(message) {
+    const options = { autoClose: 20000 };
+    this.#app.commands.execute("apputils:notify", { message, type: "info", options });
   }
 
   async #takeTheirs(isWorthKeeping) {
@@ -110,8 +139,7 @@ class Versions {
     } finally {
       model.readOnly = false;
     }
-    const options = { autoClose: 20000 };
-    this.#app.commands.execute("apputils:notify", { message, type: "info", options });
+    this.#tell(message);
   }
 }
 
