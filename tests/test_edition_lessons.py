@@ -39,6 +39,8 @@ def test_it_gives_the_committed_outputs_and_takes_the_solutions(tab, site, path)
             assert shown == expected
         elif "exercise" in cell.metadata.tags:
             assert shown.startswith("Not checked. This needs a")
+        elif "solved(" in cell.source:
+            assert "own solutions, and not yours, gave on a computer.\n" in shown
         else:
             label, _, rest = shown.partition("\n")
             assert re.fullmatch("Not run here. This needs a .* it gave on a computer.", label)
@@ -51,6 +53,7 @@ def test_it_gives_the_committed_outputs_and_takes_the_solutions(tab, site, path)
             set_source(tab, place, cell.source)
     for cell in code_in(run_all(tab)).values():
         assert cell.execution_count > len(ran), "an error stopped the lesson"
+        assert "Come back when" not in text_of(cell)
         assert "error" not in [output.output_type for output in cell.outputs]
         if "exercise" in cell.metadata.get("tags", ()):
             assert ("Not checked." if needs_a_computer(cell) else "✓ Right.") in text_of(cell)

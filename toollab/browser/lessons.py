@@ -5,11 +5,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from toollab.browser.stand_in import KEY
+from toollab.browser.stand_in import KEY, WAITS
 from toollab.course.contents import CHECK
-from toollab.course.execute import read_lesson, write_lesson
+from toollab.course.execute import REHEARSE, REPLAY, execute, read_lesson, write_lesson
 from toollab.course.folder import LessonFolder, fingerprint
-from toollab.course.own import STATE
+from toollab.course.own import STATE, import_judges
+from toollab.course.solutions import filled_in
 from toollab.files import files_under
 from toollab.models.recordings import FOLDER as RECORDINGS
 from toollab.runtime import PROCESS, SOCKET, THREAD
@@ -45,13 +46,21 @@ def _for_a_browser(path: Path, executed: Path) -> Any:
                 "needs": " and ".join(needs),
                 "exercise": checked[1] if checked else "",
                 "source": cell.source,
-                "outputs": read_lesson(executed).cells[place].get("outputs", []),
+                "outputs": _on_a_computer(executed, cell.source).cells[place].get("outputs", []),
             }
     _reword(notebook.cells)
     notebook.cells = [cell for cell in notebook.cells if COMPUTER_ONLY not in _tags(cell)]
     notebook.metadata.kernelspec = KERNEL
     notebook.metadata[KEY] = {"file": path.name, "fingerprint": fingerprint(path)}
     return notebook
+
+
+def _on_a_computer(executed: Path, source: str) -> Any:
+    """A cell that waits for a right answer would only say so, however right the reader's is."""
+    if WAITS not in source:
+        return read_lesson(executed)
+    import_judges(executed.parent)
+    return execute(filled_in(read_lesson(executed)), executed, REPLAY, REHEARSE)
 
 
 def _reword(cells: list[Any]) -> None:

@@ -7,6 +7,7 @@ from toollab.jsontext import Json
 from toollab.runtime import lacking
 
 KEY = "toollab"  # in the metadata of a browser's copy of such a cell
+WAITS = "solved("  # in a cell that runs the learner's answer
 
 
 def show_stand_in(stand_in: Json, code: str) -> None:
@@ -21,6 +22,8 @@ def show_stand_in(stand_in: Json, code: str) -> None:
             display(not_checked(name, reason))
             return
     title, label = "Not run here.", "Below is what it gave on a computer."
+    if WAITS in code:
+        label = "Below is what the lesson's own solutions, and not yours, gave on a computer."
     if code.strip() != stand_in["source"].strip():
         label = (
             "Below is what it gave on a computer before your change. "
