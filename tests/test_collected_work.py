@@ -136,3 +136,41 @@ def test_exercises_that_are_not_shown_are_named(room, capsys):
 def test_a_name_reaches_the_csv_as_it_is(room, name):
     (room / "ana.zip").rename(room / f"{name}.zip")
     assert solved("room")[name] == 1
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_one_learners_loose_files_hide_nobody_further_down(room, is_zipped):
+    shutil.unpack_archive(room / "bo.zip", "elsewhere")
+    shutil.copytree("elsewhere/toollab-lessons", room, dirs_exist_ok=True)
+    os.renames(room, "all/room")
+    assert solved(shutil.make_archive("all", "zip", "all") if is_zipped else "all") == EVERYONE
+
+
+def test_other_endings_are_read_or_named(room, capsys):
+    (room / "ana.zip").rename(room / "ana")
+    (room / "di.json.txt").write_text(progress_with(SOLVED))
+    (room / "ed.tar.gz").write_bytes(b"")
+    assert solved("room", status=1) == EVERYONE | {"di": 3}
+    assert "ed.tar.gz is not a zip file" in capsys.readouterr().err
+
+
+def test_two_people_with_one_name_in_two_groups_are_two_rows(room):
+    shutil.unpack_archive(room / "bo.zip", room / "pm/bo")
+    os.renames(room / "bo.zip", room / "am/bo.zip")
+    assert len(solved("room")) == 4
+
+
+def test_a_row_is_not_called_downloads_and_a_doubtful_one_is_explained(room, capsys):
+    os.renames(room / "ana.zip", room / "ana/Downloads/toollab-lessons.zip")
+    os.renames(room / "bo.zip", room / "bo/final.zip")
+    assert solved("room") == {"ana": 1, "final": 2, "cy": 2}
+    assert capsys.readouterr().err == f"The row final is {Path('room/bo/final.zip').resolve()}.\n"
+
+
+def test_names_in_a_zip_that_does_not_say_that_it_is_utf_8(unset):
+    with zipfile.ZipFile("all.zip", "w") as archive:
+        for name in ("AAAAAA", "BBBBBB"):
+            archive.writestr(f"{name}/toollab-lessons/progress.json", progress_with(SOLVED))
+    zipped = Path("all.zip").read_bytes().replace(b"AAAAAA", "张伟".encode())
+    Path("all.zip").write_bytes(zipped.replace(b"BBBBBB", "李娜".encode()))
+    assert solved("all.zip") == {"张伟": 3, "李娜": 3}

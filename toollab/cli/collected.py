@@ -3,6 +3,7 @@
 import re
 import tempfile
 import zipfile
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from toollab.course.progress import FILE, Record, read
 DEEPEST = 10  # folders and zip files, one inside another
 MOST_UNZIPPED_BYTES = 10**9
 ONE_FILE_EACH = (".json", ".zip")  # a progress file, or the work that a browser downloaded
+OTHER_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz")
 SIGNS_OF_A_HOME = (".bashrc", ".profile", ".zshrc")
 # As a download and its folder are called until someone renames them, such as toollab-lessons (2).
 UNNAMED = re.compile(rf"{DEFAULT_FOLDER}[ _(-]*\d*\)?")
@@ -48,11 +50,18 @@ def search(place: Place, scratch: Path, depth: int = 0) -> list[Place]:
             return [place.failing(f"{place.real} is more than {DEEPEST} folders deep.")]
         if place.real.is_dir():
             return _search_folder(place, scratch, depth)
-        if place.real.suffix.lower() == ".zip" and place.real.is_file():
+        if place.real.suffix.lower() in OTHER_ARCHIVES:
+            return [place.failing(f"{place.real} is not a zip file. Unpack it first.")]
+        if _is_a_zip(place.real):
             return _search_zip(place, scratch, depth)
         return [replace(place, records=read(place.real))]
     except (OSError, ValueError) as error:  # one odd file or private home must not hide the rest
         return [place.failing(error)]
+
+
+def _is_a_zip(path: Path) -> bool:
+    ending = path.suffix.lower()
+    return path.is_file() and (ending == ".zip" or (not ending and zipfile.is_zipfile(path)))
 
 
 def _search_zip(place: Place, scratch: Path, depth: int) -> list[Place]:
@@ -68,11 +77,13 @@ def _search_zip(place: Place, scratch: Path, depth: int) -> list[Place]:
 
 def _unzip(path: Path, folder: Path) -> None:
     with zipfile.ZipFile(path) as archive:
-        wanted = (*ONE_FILE_EACH, ".ipynb")
+        wanted = (*ONE_FILE_EACH, *OTHER_ARCHIVES, ".json.txt", ".ipynb")
         members = [one for one in archive.infolist() if one.filename.lower().endswith(wanted)]
         if sum(one.file_size for one in members) > MOST_UNZIPPED_BYTES:
             raise ValueError(f"it holds more than {MOST_UNZIPPED_BYTES:,} bytes.")
         for member in members:
+            with suppress(UnicodeError):  # macOS and Linux write UTF-8, and do not say so
+                member.filename = member.filename.encode("cp437").decode()
             member.filename = member.filename.replace("\\", "/")  # as PowerShell 5 writes it
             archive.extract(member, folder)
 
@@ -83,13 +94,14 @@ def _search_folder(place: Place, scratch: Path, depth: int) -> list[Place]:
     is_lessons = holds_the_course(folder) or (folder.name == DEFAULT_FOLDER and not has_lessons)
     if has_lessons and any((folder / name).exists() for name in SIGNS_OF_A_HOME):
         names = [DEFAULT_FOLDER]  # a home's other files are no business of ours
-    elif is_lessons and depth:
-        names = []  # nor are a learner's own backups
+    elif is_lessons and depth:  # of a learner's own files, only these could be someone else's work
+        names = [x.name for x in sorted(folder.iterdir()) if _may_hold_work(x) and _is_whole(x)]
     else:
         names = [path.name for path in sorted(folder.iterdir()) if _may_hold_work(path)]
     inside = [one for name in names for one in search(place.inside(name), scratch, depth + 1)]
     if is_lessons:  # a download may have been unzipped right here, among the others
         others = [one for one in inside if not one.is_stray and one.real != folder / FILE]
+        others = [one for one in others if one.records or not depth]
         return [_lesson_folder(place), *others]
     work = [one for one in inside if not one.is_stray]
     if not work:
@@ -101,7 +113,13 @@ def _search_folder(place: Place, scratch: Path, depth: int) -> list[Place]:
 def _may_hold_work(path: Path) -> bool:
     if path.name.startswith((".", "__")) or path.parent.resolve().is_relative_to(path.resolve()):
         return False
-    return path.is_dir() or path.suffix.lower() in ONE_FILE_EACH
+    is_work = path.name.lower().endswith((*ONE_FILE_EACH, *OTHER_ARCHIVES, ".json.txt"))
+    return is_work or path.is_dir() or _is_a_zip(path)
+
+
+def _is_whole(path: Path) -> bool:
+    """Whether it is a download or a lesson folder, and no mere copy of a progress file."""
+    return _is_a_zip(path) or holds_the_course(path) or holds_the_course(path / DEFAULT_FOLDER)
 
 
 def _lesson_folder(place: Place) -> Place:
@@ -113,5 +131,5 @@ def _lesson_folder(place: Place) -> Place:
 
 def own_parts(path: Path) -> list[str]:
     """The parts of a path that could be someone's name."""
-    parts = [Path(part) for part in path.parts if part not in (FILE, DEFAULT_FOLDER)]
+    parts = [Path(x.removesuffix(".txt")) for x in path.parts if x not in (FILE, DEFAULT_FOLDER)]
     return [part.stem if part.suffix.lower() in ONE_FILE_EACH else str(part) for part in parts]

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from toollab.cli.collected import UNNAMED, Place, own_parts, search
 
+NOBODYS_NAME = ("Desktop", "Documents", "Downloads")
+
 
 def learners_in(paths: Iterable[Path], scratch: Path) -> dict[str, Place]:
     """Everyone under these paths, by name. Zip files are opened in `scratch`."""
@@ -14,6 +16,21 @@ def learners_in(paths: Iterable[Path], scratch: Path) -> dict[str, Place]:
     found = {one.shown: one for place in given for one in search(place, scratch)}
     places = _without_copies(list(found.values()))
     return {name: found[path] for name, path in by_name([one.shown for one in places]).items()}
+
+
+def doubtful_names(learners: dict[str, Place]) -> list[str]:
+    """Those whose path has another part of its own, which could be the name instead."""
+    parts = {name: set(own_parts(place.shown)) for name, place in learners.items()}
+    uses = Counter(part for own in parts.values() for part in own)
+    return [
+        name
+        for name, own in parts.items()
+        if len(learners) > 1 and sum(uses[part] == 1 and _could_be_a_name(part) for part in own) > 1
+    ]
+
+
+def _could_be_a_name(part: str) -> bool:
+    return not (UNNAMED.fullmatch(part) or part in NOBODYS_NAME)
 
 
 def _without_copies(places: list[Place]) -> list[Place]:
@@ -39,8 +56,9 @@ def _is_a_copy(place: Place, other: Place, has_no_name: bool) -> bool:
         return False
     if has_no_name and _notebooks(place) == _notebooks(other):
         return True
-    name = own_parts(place.shown)[-1]
-    return name == own_parts(other.shown)[-1] and not UNNAMED.fullmatch(name)
+    (*here, name), (*there, others_name) = own_parts(place.shown), own_parts(other.shown)
+    is_beside = all(mine == theirs for mine, theirs in zip(here, there, strict=False))
+    return is_beside and name == others_name and not UNNAMED.fullmatch(name)
 
 
 def _notebooks(place: Place) -> dict[str, int]:
@@ -54,7 +72,7 @@ def by_name(paths: list[Path]) -> dict[str, Path]:
     names = {}
     for path, own in parts.items():
         theirs = [part for part in reversed(own) if uses[part] == 1]
-        theirs.sort(key=lambda part: bool(UNNAMED.fullmatch(part)))
+        theirs.sort(key=_could_be_a_name, reverse=True)
         names[theirs[0] if theirs else _shortest_ending(path, list(parts))] = path
     return names
 

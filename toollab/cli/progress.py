@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from toollab.cli.collected import Place
-from toollab.cli.learners import learners_in
+from toollab.cli.learners import doubtful_names, learners_in
 from toollab.cli.places import find_lessons
 from toollab.course.contents import Contents, course_lessons
 from toollab.course.own import check_fit_to_hand_out, own_lessons
@@ -37,6 +37,8 @@ def progress(
     for name, place in learners.items():
         if place.problem:
             print(_printable(f"Left out {name}: {place.problem}"), file=sys.stderr)
+    for name in doubtful_names(learners):
+        print(_printable(f"The row {name} is {learners[name].shown}."), file=sys.stderr)
     if not theirs:
         raise CommandError("No learner's progress could be read.")
     columns = _columns(lessons or find_lessons(Path()), theirs)
