@@ -232,3 +232,32 @@ def test_the_manual_alone_shows_a_whole_lesson():
     sources = [cell.source for cell in read_lesson(EXAMPLE / LESSON).cells]
     for source in [*sources, (EXAMPLE / "library_checks.py").read_text(encoding="utf-8")]:
         assert source.strip() in manual
+
+
+def test_the_last_lesson_can_be_withdrawn(own, unset):
+    main(["start", "--no-launch", "--lessons", "own"])
+    (own / LESSON).unlink()
+    assert main(["update", "--lessons", "own"]) == 0
+    assert not list(unset.glob(f"toollab-lessons/**/{LESSON}"))
+
+
+def test_another_folder_cannot_replace_the_judges_of_a_lesson_that_stays(own, unset, capsys):
+    main(["start", "--no-launch", "--lessons", "own"])
+    (unset / "week2").mkdir()
+    change(Path(shutil.copy(own / LESSON, "week2/31_next.ipynb")), "late-fee", "lost-book")
+    Path("week2/library_checks.py").write_text("# other judges")
+    assert main(["update", "--lessons", "week2"]) == 1
+    assert f"library_checks.py, which came with {LESSON}" in capsys.readouterr().err
+    assert "late_fee" in Path("toollab-lessons/library_checks.py").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "owner"), [("late_fee", "library_checks.py"), ("first_tool", "00_first_tool_call")]
+)
+def test_two_judges_with_one_name_are_refused(own, capsys, name, owner):
+    judges = (own / "library_checks.py").read_text()
+    (own / "old.py").write_text(judges.replace("def late_fee(answer)", f"def {name}(answer)"))
+    assert main(["solutions", "solved", "--lessons", "own"]) == 1
+    said = capsys.readouterr().err
+    assert owner in said
+    assert "old.py both have an exercise" in said

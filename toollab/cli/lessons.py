@@ -17,7 +17,7 @@ from toollab.course import progress
 from toollab.course.checking import exercises
 from toollab.course.execute import read_lesson, write_lesson
 from toollab.course.folder import DEFAULT_FOLDER, LessonFolder, lessons_in, named, without_outputs
-from toollab.course.handing_out import hand_out
+from toollab.course.handing_out import hand_out, is_emptied
 from toollab.course.listing import START_PAGE
 from toollab.course.own import import_judges, own_lessons
 from toollab.course.solutions import filled_in
@@ -62,7 +62,7 @@ def start(
 
 
 def _opened(folder: Path, lessons: Path | None) -> LessonFolder:
-    own = files_to_add(lessons) if lessons else {}
+    own = files_to_add(lessons) if lessons and not is_emptied(lessons, folder) else {}
     copies = LessonFolder(folder)
     if copies.repair:
         print(copies.repair)

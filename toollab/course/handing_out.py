@@ -6,6 +6,7 @@ from pathlib import Path
 from toollab.course.contents import contents_of, files_in
 from toollab.course.folder import LessonFolder, lessons_in
 from toollab.course.own import ORIGINALS, STATE, claim_exercises
+from toollab.errors import CommandError
 from toollab.files import read_versioned, replace_file
 from toollab.jsontext import dumps
 
@@ -24,8 +25,9 @@ def hand_out(files: dict[Path, Path], source: Path, copies: LessonFolder) -> Ite
     for name in (name for name in absent if name.suffix == ".ipynb" and name not in gone):
         earlier = contents_of(kept / name)
         if name.as_posix() in sources:
-            cure = f"Rename the exercise, or delete {kept / name} and {copies.path / name}."
+            cure = f"Rename the exercise, or delete the earlier lesson's original, {kept / name}."
             claim_exercises(earlier, owners, cure)
+            _check_its_files_stay(name, files, sources, kept)
         elif earlier.exercises.keys() & owners.keys():  # release 0.1.0 noted no sources
             gone.append(name)
     yield from map(copies.withdraw, gone)
@@ -34,8 +36,32 @@ def hand_out(files: dict[Path, Path], source: Path, copies: LessonFolder) -> Ite
     replace_file(copies.path / SOURCES, dumps({"kind": KIND, "format": FORMAT, "files": sources}))
 
 
+def is_emptied(source: Path, folder: Path) -> bool:
+    """Whether it was handed out to this lesson folder, and has no notebook left."""
+    was_handed_out = str(source.resolve()) in _read_sources(folder).values()
+    return was_handed_out and source.is_dir() and not lessons_in(source)
+
+
+def _check_its_files_stay(
+    lesson: Path, files: dict[Path, Path], sources: dict[str, str], kept: Path
+) -> None:
+    """A lesson from another folder stays, so it must not lose its judges or data to this one's."""
+    theirs = sources[lesson.as_posix()]
+    for name, path in files.items():
+        is_theirs = sources.get(name.as_posix()) == theirs and (kept / name).is_file()
+        if (
+            is_theirs
+            and name.suffix != ".ipynb"
+            and path.read_bytes() != (kept / name).read_bytes()
+        ):
+            raise CommandError(
+                f"{path} would replace {Path(theirs, name)}, which came with {lesson}, so nothing "
+                "was handed out. Rename it, or keep both lessons in one folder."
+            )
+
+
 def _read_sources(folder: Path) -> dict[str, str]:
     try:
         return dict(read_versioned(folder / SOURCES, KIND, FORMAT)["files"])
-    except (FileNotFoundError, KeyError, TypeError, ValueError):  # it only helps to withdraw
+    except (OSError, KeyError, TypeError, ValueError):  # it only helps to withdraw
         return {}

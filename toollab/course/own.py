@@ -21,6 +21,7 @@ from toollab.models.recordings import shipped_lessons
 STATE = ".toollab"
 ORIGINALS = Path(STATE, "own")  # in a lesson folder: own lessons, as they were handed out
 KEPT_COPY = re.compile(r"-(yours-|earlier-|Copy)\d+$")
+JUDGE = re.compile(rb"^@exercise\b.*?^def (\w+)\(", re.MULTILINE | re.DOTALL)
 APART = "If one is a copy or an answer key, move it out of the folder. Or rename the exercise."
 
 
@@ -89,6 +90,7 @@ def check_fit_to_hand_out(folder: Path) -> None:
             if mine.is_file() and mine.read_bytes() != (shipped_lessons() / name).read_bytes():
                 raise CommandError(f"The course has a file called {name} too. Rename {mine}.")
     check_exercises_are_apart(folder)
+    _check_judges_are_apart(folder)
     if not own_lessons(folder):
         raise CommandError(
             f"{folder} holds no lesson of your own. A lesson is a notebook that imports toollab, "
@@ -105,6 +107,19 @@ def check_exercises_are_apart(folder: Path) -> None:
             lesson = contents_of(path)
             if not ((folder / STATE).is_dir() and _is_a_working_copy(lesson, known)):
                 claim_exercises(lesson, owners, APART)
+
+
+def _check_judges_are_apart(folder: Path) -> None:
+    """Of two with one name, the one that is imported last would give the verdict."""
+    owners = {name: lesson.file for lesson in course_lessons() for name in lesson.exercises}
+    for path in (x for x in sorted(folder.glob("*.py")) if not KEPT_COPY.search(x.stem)):
+        for function in JUDGE.findall(path.read_bytes()):
+            name = function.decode().replace("_", "-")
+            if owners.setdefault(name, path.name) != path.name:
+                raise CommandError(
+                    f"{owners[name]} and {path.name} both have an exercise called {name!r}, so "
+                    "nothing was handed out. Rename one judge, or move an old file out."
+                )
 
 
 def _is_a_working_copy(lesson: Contents, known: list[Contents]) -> bool:
