@@ -13,6 +13,8 @@ IN_THE_FORM = {
     r"Check the key( in \w+)?,": "Check the Key field,",
     r" A new server is not sent another's key.*": "",
     r"Check the model's name( \(TOOLLAB_MODEL\))?, the base URL": "Check the Model field, the URL",
+    r"Check the base URL": "Check the URL field",
+    r"Change what it names in the messages.*": "Choose another model, or another server.",
     r" as the base URL": " in the URL field",
     r", with (`toollab model`|\"Get a live model\" on the start page)": "",
     r", or allow longer with connect\(timeout=\.\.\.\)": "",
@@ -24,4 +26,4 @@ def in_the_forms_words(message: str, key: str) -> str:
     """A server may quote the key, however short it is, so that is taken out too."""
     for pattern, words in IN_THE_FORM.items():
         message = re.sub(pattern, words, message)
-    return message.replace(key, "[key]") if key else message
+    return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", message) if key else message
