@@ -152,7 +152,7 @@ def test_a_learner_is_removed_while_their_server_runs(hub):
     [
         ({"TOOLLAB_HUB_URL": "https://127.0.0.1:1"}, "set TOOLLAB_HUB_CERT and TOOLLAB_HUB_KEY"),
         ({"TOOLLAB_HUB_CERT": "a.pem", "TOOLLAB_HUB_KEY": "b.pem"}, "There is no file a.pem"),
-        ({"TOOLLAB_HUB_LESSONS": "typo"}, "There is no folder"),
+        ({"TOOLLAB_HUB_LESSONS": "/typo"}, "There is no folder /typo"),
         ({"TOOLLAB_HUB_LESSONS": "private/own"}, "learners cannot read"),
         ({"TOOLLAB_PROVIDER": "olama"}, "There is no provider 'olama'"),
         ({"TOOLLAB_BASE_URL": "gpu-box:8000"}, "The base URL is missing or malformed"),
