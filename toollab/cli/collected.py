@@ -15,6 +15,7 @@ DEEPEST = 10  # folders and zip files, one inside another
 MOST_UNZIPPED_BYTES = 10**9
 ONE_FILE_EACH = (".json", ".zip")  # a progress file, or the work that a browser downloaded
 OTHER_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz")
+ENDINGS_OF_WORK = (*ONE_FILE_EACH, *OTHER_ARCHIVES, ".json.txt")
 SIGNS_OF_A_HOME = (".bashrc", ".profile", ".zshrc")
 # As a download and its folder are called until someone renames them, such as toollab-lessons (2).
 UNNAMED = re.compile(rf"{DEFAULT_FOLDER}[ _(-]*\d*\)?")
@@ -77,7 +78,7 @@ def _search_zip(place: Place, scratch: Path, depth: int) -> list[Place]:
 
 def _unzip(path: Path, folder: Path) -> None:
     with zipfile.ZipFile(path) as archive:
-        wanted = (*ONE_FILE_EACH, *OTHER_ARCHIVES, ".json.txt", ".ipynb")
+        wanted = (*ENDINGS_OF_WORK, ".ipynb")
         members = [one for one in archive.infolist() if one.filename.lower().endswith(wanted)]
         if sum(one.file_size for one in members) > MOST_UNZIPPED_BYTES:
             raise ValueError(f"it holds more than {MOST_UNZIPPED_BYTES:,} bytes.")
@@ -113,8 +114,7 @@ def _search_folder(place: Place, scratch: Path, depth: int) -> list[Place]:
 def _may_hold_work(path: Path) -> bool:
     if path.name.startswith((".", "__")) or path.parent.resolve().is_relative_to(path.resolve()):
         return False
-    is_work = path.name.lower().endswith((*ONE_FILE_EACH, *OTHER_ARCHIVES, ".json.txt"))
-    return is_work or path.is_dir() or _is_a_zip(path)
+    return path.name.lower().endswith(ENDINGS_OF_WORK) or path.is_dir() or _is_a_zip(path)
 
 
 def _is_whole(path: Path) -> bool:

@@ -100,14 +100,9 @@ def _as_a_page(path: Path, can_run: bool) -> Any:
     if can_run:
         opening = next(cell for cell in notebook.cells if cell.cell_type == "markdown")
         address = f"../{RUN}/lab/index.html?path={quote(path.name)}"
-        opening.source = _with_a_link(opening.source, "Run this lesson", address)
+        link = tag("p", tag("a", "Run this lesson", href=address), css="tl-run")
+        opening.source = TITLE.sub(lambda title: f"{title[0]}\n\n{link}\n", opening.source, count=1)
     return notebook
-
-
-def _with_a_link(markdown: str, words: str, address: str) -> str:
-    """The link goes under the title."""
-    link = tag("p", tag("a", words, href=address), css="tl-run")
-    return TITLE.sub(lambda title: f"{title[0]}\n\n{link}\n", markdown, count=1)
 
 
 def _contents(caption: str, pattern: str) -> str:

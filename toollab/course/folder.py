@@ -162,9 +162,7 @@ class LessonFolder:
         target.parent.mkdir(parents=True, exist_ok=True)
         if name.suffix == ".ipynb":
             fresh = without_outputs(read_lesson(source))
-            if (
-                is_again
-            ):  # so that a tab which still has it open can tell, and does not save over it
+            if is_again:  # so that a tab which has it open can tell, and does not save over it
                 fresh.metadata.setdefault("toollab", {})["renewed"] = datetime.now().isoformat()
             write_lesson(target, fresh)
         else:

@@ -26,7 +26,7 @@ def hand_out(files: dict[Path, Path], source: Path, copies: LessonFolder) -> Ite
         earlier = contents_of(kept / name)
         if name.as_posix() in sources:
             cure = f"Rename the exercise, or delete the earlier lesson's original, {kept / name}."
-            claim_exercises(earlier, owners, cure)
+            claim_exercises(earlier.file, earlier.exercises, owners, cure)
             _check_its_files_stay(name, files, sources, kept)
         elif earlier.exercises.keys() & owners.keys():  # release 0.1.0 noted no sources
             gone.append(name)

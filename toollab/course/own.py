@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -106,20 +107,17 @@ def check_exercises_are_apart(folder: Path) -> None:
         with suppress(UnreadableLessonError):
             lesson = contents_of(path)
             if not ((folder / STATE).is_dir() and _is_a_working_copy(lesson, known)):
-                claim_exercises(lesson, owners, APART)
+                claim_exercises(lesson.file, lesson.exercises, owners, APART)
 
 
 def _check_judges_are_apart(folder: Path) -> None:
     """Of two with one name, the one that is imported last would give the verdict."""
     owners = {name: lesson.file for lesson in course_lessons() for name in lesson.exercises}
     for path in (x for x in sorted(folder.glob("*.py")) if not KEPT_COPY.search(x.stem)):
-        for function in JUDGE.findall(path.read_bytes()):
-            name = function.decode().replace("_", "-")
-            if owners.setdefault(name, path.name) != path.name:
-                raise CommandError(
-                    f"{owners[name]} and {path.name} both have an exercise called {name!r}, so "
-                    "nothing was handed out. Rename one judge, or move an old file out."
-                )
+        names = [
+            function.decode().replace("_", "-") for function in JUDGE.findall(path.read_bytes())
+        ]
+        claim_exercises(path.name, names, owners, "Rename one judge, or move an old file out.")
 
 
 def _is_a_working_copy(lesson: Contents, known: list[Contents]) -> bool:
@@ -129,12 +127,12 @@ def _is_a_working_copy(lesson: Contents, known: list[Contents]) -> bool:
     return is_known and not has_a_new_number
 
 
-def claim_exercises(lesson: Contents, owners: dict[str, str], cure: str) -> None:
-    """Add a lesson's exercises to `owners`, which has the file of each."""
-    for exercise in lesson.exercises:
-        if owners.setdefault(exercise, lesson.file) != lesson.file:
+def claim_exercises(file: str, exercises: Iterable[str], owners: dict[str, str], cure: str) -> None:
+    """Add a file's exercises to `owners`, which has the file of each."""
+    for exercise in exercises:
+        if owners.setdefault(exercise, file) != file:
             raise CommandError(
-                f"{owners[exercise]} and {lesson.file} both have an exercise called {exercise!r}, "
+                f"{owners[exercise]} and {file} both have an exercise called {exercise!r}, "
                 f"so nothing was handed out. {cure}"
             )
 
