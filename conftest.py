@@ -2,7 +2,6 @@
 
 import os
 
-import matplotlib.font_manager  # noqa: F401 (else its first-run notice lands in a lesson's output)
 import pytest
 from hypothesis import settings
 

@@ -154,7 +154,7 @@ def test_an_instructors_lesson_runs_and_is_on_the_start_page(tab, site):
 OWN_CELLS = {
     "import threading; threading.Thread(target=print).start()": "This needs a thread",
     "import subprocess; subprocess.run(['ls'])": "This needs a process",
-    "import matplotlib": "This needs the package matplotlib",
+    "import uvicorn": "This needs the package uvicorn",
     "from toollab.course import serve\nwith serve(None): pass": "This needs a socket",
     "from toollab.labs import connect_mcp; connect_mcp(['x'], allow=[])": "This needs a process",
     "from toollab.course import check\n"

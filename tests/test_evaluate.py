@@ -33,7 +33,6 @@ def test_verdicts_and_that_no_tool_runs():
     assert not runs
     assert (measured.rate("v"), measured.rate("v", "false call")) == (Rate(1, 5), Rate(1, 2))
     assert "1 failed requests" in repr(measured)
-    assert measured.plot()._repr_png_().startswith(b"\x89PNG")
 
 
 def test_an_interrupt_keeps_finished_answers(monkeypatch):

@@ -57,7 +57,7 @@ def test_what_is_left_out_is_named_beside_every_figure():
     asked = evaluate(dict.fromkeys("ab", TOOLS), [("?", "ping")] * 2, scripted(*[PING] * 3, down))
     tried = evaluate_tasks(DESIGNS, [TASK] * 2, list, scripted(*[HELLO] * 3, down))
     for one in (asked, tried):
-        row, caption = repr(one).splitlines()[2], one.plot().get_suptitle()
+        row, caption = repr(one).splitlines()[2], one.chart().caption
         for figure in (one.rate("b"), one.compare("a", "b"), one.chart(), row, caption):
             assert "1 × failed request" in str(figure)
         assert "b 1/1*" in repr(one.chart())

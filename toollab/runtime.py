@@ -9,9 +9,7 @@ IN_BROWSER: bool = sys.platform == "emscripten"
 
 THREAD, SOCKET, PROCESS = "a thread", "a socket", "a process"
 # The course installs these on a computer. None is in the browser edition.
-ONLY_ON_A_COMPUTER = {
-    *("matplotlib", "mcp", "numpy", "psutil", "pydantic_monty", "pytest", "regex", "uvicorn"),
-}
+ONLY_ON_A_COMPUTER = {"mcp", "psutil", "pydantic_monty", "pytest", "regex", "uvicorn"}
 
 
 def lacking(need: str) -> str:

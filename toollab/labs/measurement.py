@@ -4,7 +4,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from toollab import Model, NoReplyError
 from toollab.display.chart import Chart
@@ -58,12 +58,6 @@ class Measurement(ABC):
     def chart(self) -> Chart:
         """The rates, with their intervals. It shows itself in a notebook."""
         return chart_of(self._panels(), self._caption())
-
-    def plot(self) -> Any:
-        """The same as a matplotlib figure, to restyle or to save."""
-        from toollab.labs.plot import plot  # matplotlib is slow to import
-
-        return plot(self._panels(), self._caption())
 
     def _work_through(self, jobs: Callable[[], list[Job]], do: Callable[[Job], None]) -> None:
         """An interrupt stops this, and keeps what is finished."""
