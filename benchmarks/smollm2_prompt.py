@@ -1,6 +1,7 @@
 """Are the mistakes that lessons show SmolLM2's own, or our template's?
 
-Each is asked again with the prompt from the model's card. It needs `toollab model smollm2`.
+Each is asked again with the prompt from the model's card. It needs `toollab model smollm2`, and
+huggingface-hub.
 """
 
 import json

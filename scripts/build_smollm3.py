@@ -1,6 +1,6 @@
 """Build `toollab-smollm3`, the second recorded model, and its variants in a running Ollama.
 
-    pip install gguf numpy
+    pip install gguf huggingface-hub numpy
     python scripts/build_smollm3.py
 
 Ollama 0.24 runs this architecture but cannot convert it, so this writes the GGUF file itself.

@@ -12,7 +12,6 @@ from typing import Annotated, Literal
 
 import httpx2
 import pytest
-from huggingface_hub import hf_hub_download
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from pydantic import BaseModel
 from samples import entry
@@ -36,6 +35,8 @@ def ours(request, model):
 
 @pytest.fixture(scope="module")
 def theirs():
+    from huggingface_hub import hf_hub_download  # .ci/live installs it, to build the model
+
     source = Path(hf_hub_download("HuggingFaceTB/SmolLM3-3B", "chat_template.jinja")).read_text()
     # As Transformers renders it. `generation` only marks what training learns from.
     jinja = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)

@@ -15,7 +15,7 @@ from processes import wait_for_port
 from toollab import connect
 from toollab.cli import main
 from toollab.local import install, process, program
-from toollab.local.download import download
+from toollab.local.download import download, size_and_tag
 from toollab.local.ollama import Ollama
 from toollab.models.names import SMOLLM2
 from toollab.models.settings import read_settings
@@ -135,6 +135,14 @@ ETAG = hashlib.sha256(CONTENT).hexdigest()
 @pytest.fixture
 def files():
     class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            is_large = self.path == "/large"
+            linked = {"Location": "/", "X-Linked-Size": len(CONTENT), "X-Linked-ETag": f'"{ETAG}"'}
+            self.send_response(302 if is_large else 200)
+            for header in (linked if is_large else {"Content-Length": 7, "ETag": 'W/"a"'}).items():
+                self.send_header(*header)
+            self.end_headers()
+
         def do_GET(self):
             start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
             server.starts.append(start)
@@ -163,6 +171,11 @@ def test_an_interrupted_download_goes_on_from_where_it_stopped(unset, files, tak
     assert target.read_bytes() == CONTENT
     assert files.starts[0] == 0 < files.starts[1]
     assert seen[-1].bytes_done == seen[-1].bytes_in_all
+
+
+def test_a_large_files_size_and_hash_come_from_its_redirect(unset, files):
+    assert size_and_tag(f"{files.url}large") == (len(CONTENT), ETAG)
+    assert size_and_tag(files.url) == (7, "a")
 
 
 def test_a_damaged_download_is_not_kept(unset, files):

@@ -27,7 +27,7 @@ def bundle(
     lessons: Path | None = None,
 ) -> None:
     """Write a folder for a USB stick: wheels (by default for this machine), and the lessons."""
-    require_teaching_extra("uv", "pip", "wheel")
+    require_teaching_extra("uv", "wheel")
     if not (folder / "requirements").is_dir():  # an earlier bundle can be added to
         require_empty(folder)
     platforms, pythons = platforms or [install.this_platform()], pythons or [install.this_python()]

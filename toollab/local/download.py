@@ -1,6 +1,7 @@
 """A download that goes on from where it stopped. huggingface_hub's own starts again."""
 
 import hashlib
+from collections import ChainMap
 from pathlib import Path
 
 import httpx2
@@ -8,6 +9,16 @@ import httpx2
 from toollab.local.progress import Progress, Report
 
 SHA256_DIGITS = 64
+
+
+def size_and_tag(url: str) -> tuple[int, str]:
+    """Of a file on Hugging Face. Those of a large one come with the redirect to its store."""
+    headers = {"Accept-Encoding": "identity"}
+    last = httpx2.head(url, headers=headers, follow_redirects=True, timeout=120).raise_for_status()
+    said = ChainMap(*(response.headers for response in (*reversed(last.history), last)))
+    tag = said.get("x-linked-etag") or last.headers.get("etag", url)
+    size = said.get("x-linked-size") or last.headers["content-length"]
+    return int(size), tag.removeprefix("W/").strip('"')
 
 
 def download(url: str, size: int, etag: str, target: Path, doing: str, report: Report) -> None:

@@ -45,6 +45,7 @@ def downloads(model: str) -> list[str]:
     lines = []
     if needs_program and not _program_at_hand(server, to_convert=model == SMOLLM2):
         lines.append(f"Ollama {program.PINNED}: about 25 MB, from conda-forge, and its index.")
+        lines.append("py-rattler, which fetches that: about 20 MB, through pip.")
     unless = "" if is_running else " If Ollama has it already, this is skipped."
     return [*lines, f"{model}: {SIZES[model]}.{unless}"]
 

@@ -1,24 +1,24 @@
 """The `ollama` program: the user's own, or conda-forge's build in the user's cache."""
 
-import asyncio
 import os
 import re
 import shutil
 import subprocess
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from toollab.errors import CommandError
-from toollab.tools.running import in_thread
 
 # The recordings came from this release, and later ones cannot convert a model from safetensors.
 PINNED = "0.24"
 # Elsewhere the plain name picks a CUDA build of 600 MB.
 PACKAGE = f"ollama {PINNED}.*" if sys.platform == "darwin" else f"ollama {PINNED}.* cpu*"
+FETCHER = "py-rattler>=0.30,<1"  # too large to install for everyone, so pip gets it when needed
 HOW_TO_INSTALL = (
     "You can install Ollama yourself, from https://ollama.com/download. Until then, the lessons "
     "run on recorded replies (`toollab model recorded`)."
@@ -48,7 +48,7 @@ def pinned_ollama() -> str:
     """The pinned build, which is fetched if need be."""
     if not fetched_ollama():
         try:
-            in_thread(_fetch).result()  # a kernel's own thread already runs an event loop
+            _fetch()
         except Exception as error:
             raise CommandError(
                 f"Ollama could not be fetched from conda-forge: {error}\n{HOW_TO_INSTALL}"
@@ -80,20 +80,21 @@ def _prefix() -> Path:
 
 
 def _fetch() -> None:
-    from rattler import Gateway, VirtualPackage, install, solve
-
-    async def solve_and_install() -> None:
-        packages = await solve(
-            ["conda-forge"],
-            [PACKAGE],
-            gateway=Gateway(cache_dir=cache() / "conda-index"),
-            virtual_packages=VirtualPackage.detect(),
-        )
-        await install(packages, _prefix(), cache() / "conda-packages", show_progress=False)
-
     cache().mkdir(parents=True, exist_ok=True)
-    with FileLock(cache() / "ollama.lock"):  # an interrupted fetch may still be finishing
-        if not fetched_ollama():
-            shutil.rmtree(_prefix(), ignore_errors=True)
-            asyncio.run(solve_and_install())
-            (_prefix() / "complete").touch()
+    with FileLock(cache() / "ollama.lock"), tempfile.TemporaryDirectory(dir=cache()) as fetcher:
+        if fetched_ollama():  # another notebook has just done it
+            return
+        shutil.rmtree(_prefix(), ignore_errors=True)
+        pip = ["-m", "pip", "install", "--no-user", "--no-compile", "--only-binary=:all:"]
+        _run_python(*pip, "--disable-pip-version-check", "--target", fetcher, FETCHER)
+        script = shutil.copy(Path(__file__).with_name("from_conda.py"), fetcher)
+        _run_python(script, PACKAGE, _prefix(), cache())
+        (_prefix() / "complete").touch()
+
+
+def _run_python(*arguments: str | Path) -> None:
+    done = subprocess.run(
+        [sys.executable, *arguments], capture_output=True, encoding="utf-8", errors="replace"
+    )
+    if done.returncode:
+        raise OSError(done.stderr.strip()[-600:])

@@ -1,6 +1,7 @@
 """Building the recorded model, from its weights on Hugging Face."""
 
 import json
+import os
 import shutil
 import subprocess
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from toollab.errors import CommandError
-from toollab.local.download import download
+from toollab.local.download import download, size_and_tag
 from toollab.local.ollama import Ollama
 from toollab.local.process import log_file
 from toollab.local.program import cache
@@ -56,16 +57,13 @@ def build(server: Ollama, program: str, weights: Path | None, report: Report) ->
 
 
 def _fetch(name: str, downloads: Path, report: Report) -> Path:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
-
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name), str):
-        return Path(cached)
-    target, url = downloads / name, hf_hub_url(REPOSITORY, name)
+    target, hub = downloads / name, os.environ.get("HF_ENDPOINT") or "https://huggingface.co"
     if not target.exists():
         try:
-            facts = get_hf_file_metadata(url, token=False)
-            doing = f"Downloading {name} of {REPOSITORY}."
-            download(url, facts.size or 0, facts.etag or name, target, doing, report)
+            url = f"{hub.rstrip('/')}/{REPOSITORY}/resolve/main/{name}"
+            download(
+                url, *size_and_tag(url), target, f"Downloading {name} of {REPOSITORY}.", report
+            )
         except Exception as error:
             raise CommandError(
                 f"The download failed: {error}\nTry again, and it goes on from where it stopped. "
