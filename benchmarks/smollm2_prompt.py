@@ -11,9 +11,9 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download
 
 from toollab import Chat, connect
+from toollab.connecting.course_recordings import FOLDER, SMOLLM2, shipped_lessons
 from toollab.local.smollm2 import REPOSITORY
-from toollab.models.names import SMOLLM2
-from toollab.models.recordings import FOLDER, read_file, shipped_lessons
+from toollab.models.recordings import read_file
 
 # The lesson, and words from the request of a first reply that its prose calls a mistake.
 MISTAKES = [

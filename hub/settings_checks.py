@@ -7,10 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from toollab.connecting.connect import go_live
+from toollab.connecting.settings import read_settings
 from toollab.course.own import check_fit_to_hand_out, own_files
 from toollab.errors import CommandError, ModelError
-from toollab.models.connect import go_live
-from toollab.models.settings import read_settings
 
 FIRST_UNREADABLE = 'for path; do test -r "$path" || { echo "$path"; exit; }; done'
 

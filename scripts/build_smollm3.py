@@ -19,10 +19,10 @@ import gguf
 import numpy as np
 from huggingface_hub import hf_hub_download
 
+from toollab.connecting.course_recordings import SMOLLM3
 from toollab.local.install import revive, usual_url
 from toollab.local.ollama import Ollama
 from toollab.local.program import pinned_ollama
-from toollab.models.names import SMOLLM3
 
 REPOSITORY, WEIGHTS = "HuggingFaceTB/SmolLM3-3B", "./smollm3.gguf"
 RECIPE = Path(__file__).with_name("smollm3.Modelfile").read_text(encoding="utf-8")

@@ -8,11 +8,11 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.checking import exercises, judge
 from toollab.course.contents import CHECK
 from toollab.course.execute import read_lesson
 from toollab.course.folder import lessons_in
-from toollab.models.recordings import shipped_lessons
 
 
 @dataclass

@@ -20,9 +20,9 @@ import psutil
 from processes import free_port, wait_for_port
 from websocket import create_connection
 
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.execute import read_lesson
 from toollab.course.solutions import filled_in
-from toollab.models.recordings import shipped_lessons
 
 HUB = Path(__file__).parents[1] / "hub"
 GROUP = "toollab-test"

@@ -1,15 +1,18 @@
 """`run_async` and `step_async`. Events order the moves, so no test depends on a time."""
 
 import asyncio
+import gc
 import threading
+import weakref
 from contextvars import ContextVar
 
+import anyio
 import pytest
 from samples import TOOLS, completion, converse, entry, results
 
 from toollab import Chat, ModelError, call, connect, scripted, tool
+from toollab.concurrency import in_thread
 from toollab.loop.calls import DECLINED, INTERRUPTED
-from toollab.tools.running import in_thread
 
 
 def run(coroutine):
@@ -186,3 +189,120 @@ def test_a_reply_that_comes_after_a_cancel_is_dropped_and_blocks_nobody(server):
 
     server.policy = policy
     run(main())
+
+
+async def begun_in_an_async_tool(release):
+    """A conversation and the task that is moving it, once its tool is waiting."""
+    began = asyncio.Event()
+
+    async def wait():
+        began.set()
+        await release.wait()
+
+    conversation = Chat(scripted(call("f"), "done")).start("go", [named(wait)])
+    task = asyncio.create_task(conversation.run_async())
+    await began.wait()
+    return conversation, task
+
+
+@pytest.mark.parametrize(
+    "move",
+    [lambda x: x.say("more"), lambda x: x.step(), lambda x: x.run(), lambda x: x.offer([])],
+)
+def test_a_blocking_move_on_the_loop_that_another_move_needs_is_an_error(move):
+    async def main():
+        conversation, task = await begun_in_an_async_tool(release := asyncio.Event())
+        with pytest.raises(ValueError, match="middle of a move"):
+            move(conversation)
+        release.set()
+        assert (await task).answer == "done"
+
+    run(main())
+
+
+@pytest.mark.parametrize("is_awaited", [False, True])
+@pytest.mark.parametrize("kind", ["blocking", "timed", "async"])
+def test_so_is_a_move_from_inside_its_own_tool(kind, is_awaited):
+    async def step_inside():
+        await conversation.step_async()
+
+    function = step_inside if kind == "async" else lambda: conversation.step()
+    tools = [named(function, timeout=60 if kind == "timed" else None)]
+    conversation = Chat(scripted(call("f"), "done")).start("go", tools)
+    run(conversation.run_async()) if is_awaited else conversation.run()
+    assert "middle of a move" in str(conversation.steps[2].result.exception)
+
+
+def test_a_move_that_waits_behind_another_is_cancelled_while_that_goes_on():
+    async def main():
+        conversation, task = await begun_in_an_async_tool(release := asyncio.Event())
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(conversation.run_async(), 0.05)
+        release.set()
+        assert results(await task) == ["Done."]
+
+    run(main())
+
+
+def test_a_cancel_scope_of_anyios_leaves_the_call_with_its_result():
+    async def main():
+        async def cancel():
+            scope.cancel()
+            await asyncio.Event().wait()
+
+        conversation = Chat(scripted(call("f"))).start("go", [named(cancel)])
+        with anyio.CancelScope() as scope:
+            await conversation.run_async()
+        assert results(conversation) == [INTERRUPTED.content]
+
+    run(main())
+
+
+def test_cancelled_requests_hang_up_and_hold_nobody_up(server):
+    count, arrived, hung_up = 110, threading.Semaphore(0), threading.Semaphore(0)
+
+    def never_answer(handler):
+        arrived.release()
+        handler.rfile.read()
+        hung_up.release()
+
+    async def main():
+        chat = Chat(connect(base_url=server.url))
+        tasks = [asyncio.create_task(chat.start("slow").run_async()) for _ in range(count)]
+        await asyncio.to_thread(lambda: [arrived.acquire(timeout=20) for _ in tasks])
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        assert (await chat.start("new").run_async()).answer == "done"
+
+    server.replies = [*[never_answer] * count, completion(content="done")]
+    server.socket.listen(count)
+    run(main())
+    assert all(hung_up.acquire(timeout=20) for _ in range(count))
+    assert len(server.requests) == count + 1
+
+
+def test_300_conversations_at_once_keep_their_own_results_and_leave_nothing_behind():
+    everyone = asyncio.Barrier(300)
+
+    async def echo(n: int):
+        await everyone.wait()
+        return n
+
+    def note(n: int):
+        return n
+
+    async def main():
+        tools = [named(echo), named(note, "g")]
+        models = (scripted([call("f", {"n": n}), call("g", {"n": n})], "done") for n in range(300))
+        done = await asyncio.gather(*(Chat(x).start("go", tools).run_async() for x in models))
+        assert [results(one) for one in done] == [[str(n)] * 2 for n in range(300)]
+        return [weakref.ref(one) for one in done]
+
+    before = set(threading.enumerate())
+    conversations = run(main())
+    for thread in set(threading.enumerate()) - before:
+        thread.join(20)
+        assert not thread.is_alive()
+    gc.collect()
+    assert [one() for one in conversations if one()] == []

@@ -11,9 +11,9 @@ from samples import completion, entry
 
 from toollab import connect
 from toollab.cli import main
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course import folder as folders
 from toollab.course.execute import read_lesson, write_lesson
-from toollab.models.recordings import shipped_lessons
 
 FIRST, SECOND = "00_first_tool_call.ipynb", "01_define_by_hand.ipynb"
 CLOCK = completion(entry("a", "get_current_time", '{"timezone": "Asia/Shanghai"}'))

@@ -14,10 +14,9 @@ import pytest
 from fastapi import FastAPI
 from samples import converse, results
 
-from toollab import Chat, call, scripted, tool
+from toollab import Chat, call, concurrency, scripted, tool
 from toollab.course import serve
 from toollab.loop.calls import INTERRUPTED
-from toollab.tools import event_loop
 
 PATIENCE = 20
 
@@ -85,7 +84,7 @@ def test_an_async_tool_that_exits_or_blocks_does_not_stop_the_next(monkeypatch):
     async def block():
         release.wait()
 
-    monkeypatch.setattr(event_loop, "SECONDS_TO_RECOVER", 0.05)
+    monkeypatch.setattr(concurrency, "SECONDS_TO_RECOVER", 0.05)
     assert named("leave", leave).run().content == "Error: leave failed with SystemExit."
     assert "timed out" in named("block", block, timeout=0.3).run().content
     assert named("pong", pong, timeout=PATIENCE).run().content == "pong"

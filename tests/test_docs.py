@@ -11,11 +11,11 @@ import pytest
 
 from toollab.cli import main
 from toollab.cli.commands import _parser
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course import checking
 from toollab.course.execute import read_lesson
 from toollab.course.folder import lessons_in
 from toollab.models.providers import PROVIDERS
-from toollab.models.recordings import shipped_lessons
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]

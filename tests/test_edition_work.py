@@ -29,10 +29,10 @@ from playwright.sync_api import expect
 from samples import completion, entry
 
 from toollab.cli import main
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.execute import read_lesson, write_lesson
 from toollab.course.folder import LessonFolder, fingerprint
 from toollab.course.solutions import filled_in
-from toollab.models.recordings import shipped_lessons
 
 pytestmark = pytest.mark.edition
 FIRST, PLAYGROUND = "00_first_tool_call.ipynb", "playground.ipynb"

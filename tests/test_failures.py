@@ -11,7 +11,7 @@ from samples import TOOLS, completion, entry
 from strict_server import chunk
 
 from toollab import Chat, Model, ModelError, connect, scripted
-from toollab.models import limits, reply_size
+from toollab.models import http, sockets
 
 KEY = "sk-0123456789abcdefghij"
 DONE = completion(content="done")
@@ -92,7 +92,8 @@ def test_a_late_stall_gets_only_the_time_that_is_left(server, monkeypatch):
         hung_up.set()
 
     clock = type("Clock", (), {"monotonic": staticmethod(lambda: passed[0])})
-    monkeypatch.setattr(limits, "time", clock)
+    monkeypatch.setattr(sockets, "time", clock)
+    monkeypatch.setattr(http, "time", clock)
     server.replies = [stall_late]
     with pytest.raises(ModelError, match="timed out"):
         Chat(connect(base_url=server.url, timeout=3600)).ask("go")
@@ -107,7 +108,7 @@ def test_the_limit_on_size_holds_for_a_compressed_reply(server, monkeypatch, str
         handler.send(200, "", kind, {"content-encoding": "gzip"})
         handler.wfile.write(gzip.compress(text.encode()))
 
-    monkeypatch.setattr(reply_size, "MAX_REPLY_BYTES", 100_000)
+    monkeypatch.setattr(http, "MAX_REPLY_BYTES", 100_000)
     server.replies = [packed]
     with pytest.raises(ModelError, match="limit of 100,000 bytes"):
         Chat(connect(base_url=server.url), stream=stream).ask("go")

@@ -10,13 +10,13 @@ import pytest
 from toollab.browser.files import Files, PageError
 from toollab.browser.lessons import IN_A_BROWSER
 from toollab.browser.output import CUT, MOST_CHARACTERS, MOST_DISPLAYS, CellOutput
+from toollab.concurrency import call_without_threads
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course import progress, solved
 from toollab.course.checking import not_checked
 from toollab.course.execute import read_lesson
 from toollab.course.folder import lessons_in
 from toollab.errors import NeedsComputerError, ToolError
-from toollab.models.recordings import shipped_lessons
-from toollab.tools.unthreaded import call_without_threads
 
 LATE = ToolError("late")
 

@@ -64,16 +64,3 @@ def test_a_start_imports_only_what_it_needs(code, unneeded):
     listing = "import atexit, sys; atexit.register(lambda: print(*sys.modules))"
     printed = subprocess.check_output([sys.executable, "-c", f"{listing}\n{code}"], text=True)
     assert unneeded & set(printed.splitlines()[-1].split()) == set()
-
-
-def test_others_can_still_check_iris_with_jsonschema():
-    pytest.importorskip("rfc3987_syntax")
-    code = (
-        "from toollab.tools.validator import import_jsonschema\n"
-        "formats = import_jsonschema().FormatChecker()\n"
-        "print(formats.conforms('http://a.example/b', 'iri'), formats.conforms('a b', 'iri'))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
-        "True",
-        "False",
-    ]

@@ -10,6 +10,7 @@ from samples import completion, entry
 
 from toollab import ToolError
 from toollab.cli import main
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.checking import exercises
 from toollab.course.contents import CHECK
 from toollab.course.execute import REHEARSE, execute, read_lesson
@@ -17,7 +18,6 @@ from toollab.course.exercises.samples import text_of_sample
 from toollab.course.folder import lessons_in
 from toollab.course.solutions import filled_in
 from toollab.course.tries import as_explored
-from toollab.models.recordings import shipped_lessons
 
 NOTEBOOKS = lessons_in(shipped_lessons())
 NAMES = [path.name for path in NOTEBOOKS if path.name[0].isdigit()]

@@ -5,10 +5,10 @@ from nbformat.v4 import new_code_cell, new_notebook
 from samples import completion
 
 from toollab.cli import main
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.execute import execute, read_lesson
 from toollab.course.folder import lessons_in
 from toollab.course.tries import changed_sources
-from toollab.models.recordings import shipped_lessons
 
 pytestmark = pytest.mark.exhaustive
 each_lesson = pytest.mark.parametrize("name", [x.name for x in lessons_in(shipped_lessons())])

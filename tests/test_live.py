@@ -8,10 +8,10 @@ from samples import results
 
 from toollab import Chat, call, connect
 from toollab.cli import main
+from toollab.connecting.course_recordings import SMOLLM2
 from toollab.course import get_current_time, get_weather
 from toollab.course.execute import execute, read_lesson
 from toollab.course.folder import lessons_in
-from toollab.models.names import SMOLLM2
 
 pytestmark = pytest.mark.live
 LIVE = {"TOOLLAB_PROVIDER": "ollama", "TOOLLAB_MODEL": SMOLLM2}

@@ -5,7 +5,7 @@ from browser import button
 from edition import ROOM, choose_a_live_model, open_lesson, run_all, run_new_cell
 from playwright.sync_api import expect
 
-from toollab.models.names import SMOLLM2
+from toollab.connecting.course_recordings import SMOLLM2
 
 pytestmark = pytest.mark.live
 SLOW = {"timeout": 300_000}

@@ -17,10 +17,9 @@ from pydantic import BaseModel
 from samples import entry
 
 from toollab import Chat, connect, tool
+from toollab.connecting.course_recordings import SMOLLM3, read_model, shipped_lessons
 from toollab.course import Shop, draw_questions, get_current_time, get_weather
 from toollab.local.install import usual_url
-from toollab.models.names import SMOLLM3
-from toollab.models.recordings import read_model, shipped_lessons
 
 pytestmark = pytest.mark.live
 THINKER = f"{SMOLLM3}-think"

@@ -14,11 +14,11 @@ from processes import wait_for_port
 
 from toollab import connect
 from toollab.cli import main
+from toollab.connecting.course_recordings import SMOLLM2
+from toollab.connecting.settings import read_settings
 from toollab.local import install, process, program
 from toollab.local.download import download, size_and_tag
 from toollab.local.ollama import Ollama
-from toollab.models.names import SMOLLM2
-from toollab.models.settings import read_settings
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
 

@@ -10,10 +10,10 @@ from pressing import control, press, text, visible
 from samples import completion, entry
 
 from toollab import Chat, NoReplyError, connect, scripted, tool
+from toollab.connecting.settings import read_settings
 from toollab.course import get_current_time, get_weather, on_purpose
 from toollab.local.ollama import Ollama
 from toollab.local.progress import Progress
-from toollab.models.settings import read_settings
 from toollab.widgets import LiveModel, Stepper, go_on
 from toollab.widgets.key_field import KeyField
 

@@ -92,7 +92,7 @@ def test_a_key_alone_selects_nothing(monkeypatch):
     assert isinstance(model.client, openai.OpenAI)
 
 
-def test_source_follows_the_transport():
+def test_a_scripted_client_never_passes_for_live():
     assert Model(scripted().client, "x").source == "scripted"
     assert Model(openai.OpenAI(api_key="k"), "x").source == "live"
 

@@ -7,11 +7,11 @@ from samples import completion, entry
 
 from toollab import Chat, ModelError, NoReplyError, connect
 from toollab.cli import main
+from toollab.connecting.course_recordings import SMOLLM2
+from toollab.connecting.settings import write_settings
 from toollab.course import clock_note, get_current_time, now
 from toollab.labs import Variant, evaluate, evaluate_tasks
-from toollab.models.names import SMOLLM2
 from toollab.models.providers import PROVIDERS
-from toollab.models.settings import write_settings
 
 pytestmark = pytest.mark.usefixtures("unset")
 RECORDED, OWN = "What time is it in Shanghai?", "What time is it in Lisbon?"

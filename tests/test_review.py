@@ -5,10 +5,10 @@ import pytest
 from pydantic import BaseModel, Field
 
 from toollab import tool
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course import get_current_time, get_weather
 from toollab.labs import review
 from toollab.labs.review import LESSONS
-from toollab.models.recordings import shipped_lessons
 
 GOOD = "Do it. Use when asked."
 

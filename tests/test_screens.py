@@ -4,8 +4,8 @@ import pytest
 from browser import IMPORTS, assert_it_fits, button, jupyterlab, menu, run_all, show, wait_until
 from playwright.sync_api import expect
 
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.execute import read_lesson
-from toollab.models.recordings import shipped_lessons
 
 pytestmark = pytest.mark.exhaustive
 LONDON = [

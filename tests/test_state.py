@@ -37,6 +37,7 @@ def test_a_step_is_plain_data():
         "usage",
         "seconds",
         "result",
+        "sent",
     ]
     assert fields[2]["result"]["content"] == "pong"
     assert pickle.loads(pickle.dumps(steps[3])).request == steps[3].request

@@ -8,9 +8,9 @@ import pytest
 from samples import results
 
 from toollab import Chat, call, scripted, tool
-from toollab.loop import stragglers
+from toollab.concurrency import in_thread
+from toollab.loop import calls
 from toollab.loop.calls import INTERRUPTED
-from toollab.tools.running import in_thread
 
 PAY, BALANCE = call("pay", {"yuan": 5}), call("balance")
 
@@ -28,14 +28,14 @@ def bank(monkeypatch):
 
     balance = tool(lambda: sum(paid), name="balance", description="d", read_only=True)
     timed = [tool(pay, timeout=0.05), balance]
-    monkeypatch.setattr(stragglers, "_running", set())
+    monkeypatch.setattr(calls, "_running", set())
     yield SimpleNamespace(**locals())
     release.set()
 
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(stragglers, "SECONDS_TO_WAIT", 0.05)
+    monkeypatch.setattr(calls, "SECONDS_TO_WAIT", 0.05)
 
 
 def cancelled(conversation, began):

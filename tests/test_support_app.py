@@ -13,9 +13,9 @@ import pytest
 from fastapi.testclient import TestClient
 
 from toollab import call, scripted
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course import Shop, import_again, own_copy
 from toollab.course.exercises.trials import requests_to, script_of
-from toollab.models.recordings import shipped_lessons
 
 REFUND = call("refund_order", {"order_id": "H774"}, id="r1")
 ALLOW = {"call_id": "r1", "allow": True}

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from toollab.connecting import connect
     from toollab.errors import (
         DefinitionError,
         ModelError,
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
         ToolError,
     )
     from toollab.loop import Chat, Conversation, Step
-    from toollab.models import Model, ToolCall, call, connect, recording, scripted
+    from toollab.models import Model, ToolCall, call, recording, scripted
     from toollab.tools import Tool, ToolDefinition, ToolResult, tool, tools_from
 
 __all__ = [
@@ -41,7 +42,7 @@ __all__ = [
     "tool",
     "tools_from",
 ]
-_PARTS = ("errors", "tools", "models", "loop")
+_PARTS = ("errors", "tools", "models", "loop", "connecting")
 
 
 def __getattr__(name: str) -> object:

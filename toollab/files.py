@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-from toollab.jsontext import Json
+from toollab.text import Json
 
 
 class NewerFormatError(ValueError):

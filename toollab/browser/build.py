@@ -11,7 +11,7 @@ from toollab.browser import lessons
 from toollab.browser.downloads import Downloads, download, run
 from toollab.browser.python import write_python
 from toollab.course.folder import LAB_SETTINGS, LessonFolder
-from toollab.jsontext import Json
+from toollab.text import Json
 
 PACKAGE = Path(__file__).parents[1]
 KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel"

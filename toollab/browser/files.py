@@ -13,7 +13,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
-from toollab.jsontext import Json, dumps
+from toollab.text import Json, dumps
 
 SETTINGS = ".env"  # the page keeps it in memory, as it may hold a key
 PROGRESS = "progress.json"

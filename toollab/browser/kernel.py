@@ -7,15 +7,16 @@ import sys
 import time
 import warnings
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from toollab.browser.files import Files, PageError
 from toollab.browser.output import CellOutput
 from toollab.browser.stand_in import KEY, show_stand_in
-from toollab.jsontext import Json
+from toollab.library_internals import forget_what_is_printed
 from toollab.runtime import why_not_here
+from toollab.text import Json
 
 LESSON_FOLDER = Path("/home/pyodide/toollab-lessons")
 
@@ -41,7 +42,7 @@ def start(ask_in_json: Callable[[str], Awaitable[str]]) -> None:
 
     kernel = import_the_kernel()
     kernel.interpreter.Completer.use_jedi = False  # it is left out, for its size
-    kernel.interpreter._tee = lambda channel: nullcontext()  # it keeps all that is ever printed
+    forget_what_is_printed(kernel.interpreter)
     # Pyodide's own waits on the kernel's event loop, which an async tool does not run on.
     time.sleep = time.sleep.__wrapped__  # type: ignore[attr-defined]
     LESSON_FOLDER.mkdir(parents=True, exist_ok=True)

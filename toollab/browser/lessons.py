@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from toollab.browser.stand_in import KEY, WAITS
+from toollab.browser.stand_in import KEY
+from toollab.connecting.course_recordings import FOLDER as RECORDINGS
 from toollab.course.contents import CHECK
 from toollab.course.execute import REHEARSE, REPLAY, execute, read_lesson, write_lesson
 from toollab.course.folder import LessonFolder, fingerprint
 from toollab.course.own import STATE, import_judges
 from toollab.course.solutions import filled_in
 from toollab.files import files_under
-from toollab.models.recordings import FOLDER as RECORDINGS
 from toollab.runtime import PROCESS, SOCKET, THREAD
 
 NEEDS = {"needs-thread": THREAD, "needs-socket": SOCKET, "needs-process": PROCESS}  # by cell tag

@@ -14,11 +14,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from toollab.browser.downloads import PYTHON, Downloads, program, run
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.contents import course_files
 from toollab.course.execute import read_lesson, write_lesson
 from toollab.course.folder import without_outputs
 from toollab.files import files_under
-from toollab.models.recordings import shipped_lessons
 
 SCRIPTS = Path(__file__).with_name("runtime")
 SITE_PACKAGES = f"lib/python{PYTHON}/site-packages"

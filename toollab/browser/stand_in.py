@@ -3,8 +3,8 @@
 import sys
 
 from toollab.display.html import box, page
-from toollab.jsontext import Json
 from toollab.runtime import lacking
+from toollab.text import Json
 
 KEY = "toollab"  # in the metadata of a browser's copy of such a cell
 WAITS = "solved("  # in a cell that runs the learner's answer

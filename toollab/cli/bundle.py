@@ -11,10 +11,10 @@ from toollab.cli import install
 from toollab.cli.manual import docs_folder
 from toollab.cli.places import files_to_add, require_empty, require_teaching_extra
 from toollab.cli.platforms import PLATFORMS
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.contents import course_files
 from toollab.errors import CommandError
 from toollab.files import files_under, replace_file
-from toollab.models.recordings import shipped_lessons
 
 EXTENSION = "share/jupyter/labextensions/toollab"
 BESIDE = ("lessons", "manual")  # in a checkout, these are beside the package

@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(command: str, options: dict[str, object]) -> int:
-    from toollab.tools.validator import import_jsonschema
+    from toollab.library_internals import import_jsonschema
 
     import_jsonschema()  # before nbformat does, the slow way
     module, _ = COMMANDS[command]

@@ -15,15 +15,14 @@ from zoneinfo import ZoneInfo
 
 from toollab.cli.launch import use_this_environment
 from toollab.cli.places import find_lessons, holds_the_course
+from toollab.connecting.connect import go_live, recorded
+from toollab.connecting.settings import read_settings
 from toollab.course import progress
 from toollab.course.contents import course_files
 from toollab.course.execute import read_lesson
 from toollab.errors import CommandError, ModelError
 from toollab.local.proof import prove
-from toollab.models.client import is_loopback
-from toollab.models.connect import go_live
-from toollab.models.recorded import recorded
-from toollab.models.settings import read_settings
+from toollab.models.http import is_loopback
 
 WIDGET_EXTENSION = "@jupyter-widgets/jupyterlab-manager"
 PIP = "With this environment's Python, run: python -m pip install"

@@ -12,7 +12,7 @@ from pathlib import Path
 from toollab.course.folder import LAB_SETTINGS
 from toollab.course.own import STATE
 from toollab.files import replace_file
-from toollab.jsontext import dumps
+from toollab.text import dumps
 
 SCRIPTS = sysconfig.get_path("scripts")
 

@@ -5,19 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from toollab.cli.places import existing_lessons, holds_lessons_or_settings
-from toollab.errors import CommandError
-from toollab.local.choice import Choice, set_up, shared_choice
-from toollab.local.install import revive, usual_url
-from toollab.local.ollama import Ollama
-from toollab.local.process import stop_ours
-from toollab.local.progress import Progress
-from toollab.models.settings import (
+from toollab.connecting.settings import (
     is_shared_server,
     overriding_variable,
     provider_name,
     read_settings,
     write_settings,
 )
+from toollab.errors import CommandError
+from toollab.local.choice import Choice, set_up, shared_choice
+from toollab.local.install import revive, usual_url
+from toollab.local.ollama import Ollama
+from toollab.local.process import stop_ours
+from toollab.local.progress import Progress
 
 RESTART = "In an open lesson, restart the kernel and run it again."
 BEHIND = (

@@ -16,8 +16,7 @@ from toollab.course.own import check_fit_to_hand_out, own_lessons
 from toollab.course.progress import Record
 from toollab.errors import CommandError
 from toollab.files import replace_file
-from toollab.jsontext import clip
-from toollab.text import printable
+from toollab.text import clip, printable
 
 Room = dict[str, dict[str, Record]]  # learner -> exercise -> record
 Columns = list[tuple[str, list[str]]]  # each lesson's label, with its exercises

@@ -15,9 +15,8 @@ from toollab.course.exercises.guard import Endless, guarded
 from toollab.course.exercises.reading import cell_running, defines_more, has_blank, is_same
 from toollab.course.exercises.samples import Cell, Sample, text_of
 from toollab.display.html import box, folded, page, tag
-from toollab.jsontext import clip
 from toollab.runtime import why_not_here
-from toollab.text import printable
+from toollab.text import clip, printable
 
 RIGHT, WRONG, NOT_ATTEMPTED = "right", "wrong", "not attempted"
 NOT_CHECKED = "not checked"  # in a browser, which cannot run every answer

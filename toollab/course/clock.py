@@ -7,8 +7,8 @@ from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
 
 from toollab import ToolError, tool
+from toollab.connecting.settings import read_settings
 from toollab.loop.calls import asking_model
-from toollab.models.settings import read_settings
 
 DEFAULT_ZONE = "Asia/Shanghai"
 STOPPED_AT = datetime(2026, 7, 15, 6, 30, tzinfo=UTC)  # in summer, when EST is not New York's time

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.execute import read_lesson
-from toollab.models.recordings import shipped_lessons
 
 CHECK = re.compile(r"""^check\(\s*["']([\w-]+)["']""", re.MULTILINE)
 TITLE = re.compile(r"^# +(.+)", re.MULTILINE)

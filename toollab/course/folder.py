@@ -9,15 +9,15 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from toollab.connecting.course_recordings import FOLDER as RECORDINGS
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.contents import NUMBER, course_files, files_in
 from toollab.course.execute import read_lesson, write_lesson
 from toollab.course.listing import START_PAGE, list_the_lessons
 from toollab.course.own import ORIGINALS, STATE
 from toollab.errors import CommandError
 from toollab.files import NewerFormatError, read_versioned, replace_file
-from toollab.jsontext import dumps
-from toollab.models.recordings import FOLDER as RECORDINGS
-from toollab.models.recordings import shipped_lessons
+from toollab.text import dumps
 
 DEFAULT_FOLDER = "toollab-lessons"
 KIND, FORMAT = "list of copied files", 1

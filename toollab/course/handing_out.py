@@ -8,7 +8,7 @@ from toollab.course.folder import LessonFolder, lessons_in
 from toollab.course.own import ORIGINALS, STATE, claim_exercises
 from toollab.errors import CommandError
 from toollab.files import read_versioned, replace_file
-from toollab.jsontext import dumps
+from toollab.text import dumps
 
 SOURCES = Path(STATE, "sources.json")  # the folder that each own file came from
 KIND, FORMAT = "list of sources", 1

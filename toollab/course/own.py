@@ -7,6 +7,7 @@ from contextlib import suppress
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.contents import (
     NUMBER,
     Contents,
@@ -17,7 +18,6 @@ from toollab.course.contents import (
 )
 from toollab.course.execute import UnreadableLessonError
 from toollab.errors import CommandError
-from toollab.models.recordings import shipped_lessons
 
 STATE = ".toollab"
 ORIGINALS = Path(STATE, "own")  # in a lesson folder: own lessons, as they were handed out

@@ -7,7 +7,7 @@ from filelock import FileLock
 from pydantic import BaseModel, TypeAdapter
 
 from toollab.files import read_versioned, replace_file
-from toollab.jsontext import dumps
+from toollab.text import dumps
 
 FILE = "progress.json"
 KIND, FORMAT = "progress file", 1

@@ -7,6 +7,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from toollab.connecting.course_recordings import FOLDER, SHORT_NAMES
+from toollab.connecting.settings import RECORDED_FIRST
 from toollab.course.execute import REHEARSE, execute, read_lesson
 from toollab.course.own import import_judges
 from toollab.course.solutions import filled_in
@@ -14,9 +16,7 @@ from toollab.course.tries import as_explored
 from toollab.course.writers import chosen_model, find_writer
 from toollab.errors import CommandError
 from toollab.files import lock_for, replace_file
-from toollab.models.names import SHORT_NAMES
-from toollab.models.recordings import FOLDER, read_file
-from toollab.models.settings import RECORDED_FIRST
+from toollab.models.recordings import Recording, read_file
 
 RESUMES = "Then record again. The replies so far are kept, and it goes on from there."
 
@@ -30,15 +30,14 @@ def record(path: Path) -> int:
     usual = _usual_model(path.parent, about.get("model"))
     folder.mkdir(exist_ok=True)
     journal = folder / f"{path.stem}.unfinished.jsonl"
-    with lock_for(journal):  # two runs would share it, and the first to end would delete it
-        # A journal is read like any other file of recordings, so a second try resumes.
-        earlier = {found: _whole_lines(found) for found in folder.rglob(journal.name)}
+    with lock_for(folder / path.name):  # or the first of two runs to end would delete the journal
+        for unfinished in folder.rglob(journal.name):
+            _set_aside(unfinished)
         if "tests" in about:
             _record_tests(path.parent, about["tests"], usual)
         _run(notebook, path, journal, usual)
         places = [folder, *filter(Path.is_dir, folder.iterdir())]  # one for each named model
-        journals = [place / journal.name for place in places]
-        return sum(_keep(one, path.stem, earlier.get(one, 0)) for one in journals)
+        return sum(_keep(place / journal.name, path.stem) for place in places)
 
 
 def _usual_model(lessons: Path, named: str | None) -> str:
@@ -82,19 +81,26 @@ def _record_tests(lessons: Path, tests: str, name: str) -> None:
             raise CommandError(f"The tests in {tests} fail on {name}.\n{done.stdout}")
 
 
-def _whole_lines(journal: Path) -> int:
-    """How many replies a journal holds, once any line that a full disk cut short is gone."""
-    with journal.open("rb+") as file:
-        file.truncate(file.read().rfind(b"\n") + 1)
-    return len(read_file(journal))
+def _aside(journal: Path) -> Path:
+    return journal.with_name(f"earlier-{journal.name}")
 
 
-def _keep(journal: Path, lesson: str, earlier_lines: int) -> int:
-    kept = journal.with_name(f"{lesson}.jsonl")
-    used = {found.key: found for found in read_file(journal)[earlier_lines:]}
+def _set_aside(journal: Path) -> None:
+    """It is still read, like any other file of recordings, so a second try resumes."""
+    _write(_aside(journal), [*read_file(_aside(journal)), *read_file(journal)])
+    journal.unlink()
+
+
+def _keep(journal: Path, lesson: str) -> int:
+    kept, used = journal.with_name(f"{lesson}.jsonl"), read_file(journal)
     if used:
-        replace_file(kept, "".join(recording.line() for recording in used.values()))
+        _write(kept, used)
     elif read_file(kept):
         kept.unlink()
     journal.unlink(missing_ok=True)
+    _aside(journal).unlink(missing_ok=True)
     return len(used)
+
+
+def _write(path: Path, recordings: list[Recording]) -> None:
+    replace_file(path, "".join(recording.line() for recording in recordings))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from toollab.concurrency import in_thread
 from toollab.runtime import SOCKET, require_computer
-from toollab.tools.running import in_thread
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import Any
 from toollab import call, scripted
 from toollab.course.clock import DEFAULT_ZONE, get_current_time, zones
 from toollab.display.html import box, page, tag
-from toollab.jsontext import read_arguments
+from toollab.text import read_arguments
 
 
 @contextmanager

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import httpx2
 
+from toollab.connecting.connect import go_live
+from toollab.connecting.course_recordings import SMOLLM2, SMOLLM3
+from toollab.connecting.settings import is_shared_server, read_settings
 from toollab.errors import CommandError
 from toollab.local.install import revive, url_for
 from toollab.local.ollama import Ollama
 from toollab.models import Model
-from toollab.models.connect import go_live
-from toollab.models.names import SMOLLM2, SMOLLM3
 from toollab.models.providers import PROVIDERS
-from toollab.models.settings import is_shared_server, read_settings
 
 SECONDS_FOR_A_REPLY = 3600  # two cores take many minutes to read a hundred tools
 ON_LLAMA_SERVER = "smollm2-on-llama-server"

@@ -4,7 +4,7 @@ import re
 from html import escape
 from pathlib import Path
 
-from toollab.jsontext import sendable
+from toollab.text import sendable
 
 
 def _in_one_line(css: str) -> str:

@@ -10,8 +10,7 @@ from textwrap import indent
 
 from toollab.display.card import Card, Run
 from toollab.display.html import Html, folded, join, page, tag
-from toollab.jsontext import Json, clip
-from toollab.text import printable
+from toollab.text import Json, clip, printable
 
 LANES = {"user": "user", "assistant": "model", "tool": "program", "system": "program"}
 HEADS = {"user": "User", "model": "Model", "program": "Program"}

@@ -7,11 +7,10 @@ from typing import Any
 
 from toollab import Conversation, ModelError, NoReplyError, RoundLimitError
 from toollab.errors import NoAnswerError, UnreadableCallError
-from toollab.jsontext import clip
 from toollab.labs.outcome import CUT_OFF, FAILED, REFUSED, TIMED_OUT, verdict_on, writers_in
 from toollab.labs.pacing import Pacer
 from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE
-from toollab.text import printable
+from toollab.text import clip, printable
 
 PASSED, WRONG_STATE, OUT_OF_ROUNDS = "passed", "wrong state", "out of rounds"
 WRONG_STATE_OR_ANSWER = "wrong state or answer"

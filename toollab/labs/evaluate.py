@@ -9,7 +9,6 @@ from typing import Any, Self
 
 import toollab
 from toollab import Chat, Model
-from toollab.jsontext import Json
 from toollab.labs.measurement import Measurement
 from toollab.labs.outcome import (
     CUT_OFF,
@@ -28,6 +27,7 @@ from toollab.labs.outcome import (
 from toollab.labs.questions import Question, read_questions
 from toollab.labs.statistics import Comparison, Rate
 from toollab.models.reply import FILTERED_NOTE
+from toollab.text import Json
 
 
 @dataclass(frozen=True)

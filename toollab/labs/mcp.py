@@ -1,24 +1,26 @@
 """An MCP server's tools as ordinary Tools, through the official SDK."""
 
-import asyncio
 import atexit
 import re
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, ExitStack, suppress
 from http.client import responses
 from pathlib import Path
 from typing import Any, Self
 
+import anyio
+from anyio.from_thread import start_blocking_portal
+
 from toollab import DefinitionError, Tool, ToolDefinition, ToolError
-from toollab.jsontext import Json, clip
+from toollab.concurrency import in_thread, is_tracked, outcome_of
 from toollab.labs.mcp_results import cause_of, text_of_result
-from toollab.models.client import is_loopback
+from toollab.models.http import is_loopback
 from toollab.runtime import PROCESS, SOCKET, require_computer
+from toollab.text import Json, clip
 from toollab.tools.result import NO_WORD_OF_IT, STILL_GOING
-from toollab.tools.running import in_thread, is_tracked, outcome_of
 
 SECONDS_TO_START = 30.0
 SECONDS_TO_STOP = 15.0
@@ -69,31 +71,25 @@ class McpConnection:
         self.available: list[str] = []
         self._log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._listed: Future[list[Any]] = Future()
-        self._stop: Future[None] = Future()
         self._refused_with = 0  # the status of the last failed request, which the SDK does not keep
-        # The SDK's session must begin and end in one task, so that task gets a thread of its own.
-        self._session = in_thread(lambda: asyncio.run(self._hold_session()))
+        # The SDK's session must begin and end in one task, so that task gets a loop of its own.
+        self._closing, self._is_closed = ExitStack(), False
+        self._portal = self._closing.enter_context(start_blocking_portal())
+        self._session = self._portal.start_task_soon(self._hold_session)
         atexit.register(self.close)
 
     async def _hold_session(self) -> None:
-        import anyio
-
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(self._connect)
-            await asyncio.wrap_future(self._stop)
-            tasks.cancel_scope.cancel()
-
-    async def _connect(self) -> None:
-        self._loop, self._is_lost = asyncio.get_running_loop(), asyncio.Event()
-        self._is_ready = asyncio.Event()
-        while True:
-            async with AsyncExitStack() as stack:
-                self._client = await self._new_client(stack)
-                if not self._listed.done():
-                    self._listed.set_result(await self._every_tool())
-                self._is_ready.set()
-                await self._is_lost.wait()
-                self._is_lost.clear()
+        self._is_ready = anyio.Event()
+        try:
+            while True:
+                async with AsyncExitStack() as stack:
+                    self._client, self._is_lost = await self._new_client(stack), anyio.Event()
+                    if not self._listed.done():
+                        self._listed.set_result(await self._every_tool())
+                    self._is_ready.set()
+                    await self._is_lost.wait()
+        finally:
+            await self._portal.stop(cancel_remaining=True)  # or a call would wait on for it
 
     async def _new_client(self, stack: AsyncExitStack) -> Any:
         import httpx2
@@ -139,7 +135,7 @@ class McpConnection:
             return await client.call_tool(name, arguments)
         except SessionNotFoundError:  # the call did not reach the tool, so it can be sent again
             if client is self._client and self._is_ready.is_set():
-                self._is_ready.clear()
+                self._is_ready = anyio.Event()
                 self._is_lost.set()
             await self._is_ready.wait()
             return await self._client.call_tool(name, arguments)
@@ -186,9 +182,9 @@ class McpConnection:
         return Tool(definition, lambda **arguments: self._call(entry.name, arguments))
 
     def _call(self, name: str, arguments: Json) -> str | None:
-        if self._stop.done() or self._session.done():
+        if self._is_closed or self._session.done():
             raise ToolError("The tool's server is no longer connected.")
-        answer = asyncio.run_coroutine_threadsafe(self._ask(name, arguments), self._loop)
+        answer = self._portal.start_task_soon(self._ask, name, arguments)
         too_late = ToolError(
             f"The tool's server did not answer in {self._timeout} seconds. The call {STILL_GOING}"
         )
@@ -211,9 +207,10 @@ class McpConnection:
 
     def close(self) -> None:
         """End the session, and stop the server if we started it."""
-        if not self._stop.done():
-            self._stop.set_result(None)
-        wait([self._session], SECONDS_TO_STOP)
+        self._is_closed = True
+        with suppress(RuntimeError):  # the session has ended already
+            self._session.cancel()
+        wait([in_thread(self._closing.close)], SECONDS_TO_STOP)
         self._log.close()
         atexit.unregister(self.close)
 

@@ -5,7 +5,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from toollab.jsontext import dumps
+from toollab.text import dumps
 
 TEXT_KINDS = ("text/", "application/json", "application/xml")
 

@@ -63,11 +63,7 @@ class Measurement(ABC):
         """An interrupt stops this, and keeps what is finished."""
         if self._pacer.must_stop:  # the user has chosen to try again now
             self._pacer = Pacer()
-        live = (
-            self.model.live
-            if self.model.source == "recorded-first" and self.model.lessons
-            else None
-        )
+        live = self._fallback() if self.model.source == "recorded-first" else None
         with suppress(KeyboardInterrupt):
             for job in self._with_a_bar(jobs()):
                 do(job)
@@ -82,6 +78,9 @@ class Measurement(ABC):
             error = NoReplyError(missed.error)
             error.conversation = missed.conversation.fork()
             sys.last_value = error  # as if it had stopped the cell, so that go_on() finds it
+
+    def _fallback(self) -> Model | None:
+        return self.model.backend.fallback() if self.model.backend else None
 
     def _mixes_recorded_and_live(self) -> bool:
         outcomes = self.outcomes()

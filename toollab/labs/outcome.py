@@ -7,11 +7,10 @@ from typing import Protocol
 
 from toollab import Chat, Conversation, ModelError, NoReplyError
 from toollab.errors import RefusedError, TimedOutError, UnreadableCallError
-from toollab.jsontext import clip, dumps
 from toollab.labs.pacing import Pacer
 from toollab.labs.questions import Question
 from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE
-from toollab.text import printable
+from toollab.text import clip, dumps, printable
 
 FAILED = "failed request"  # for a cause outside the design, so it is in no rate
 # A design can bring these on itself, so they count as failing.

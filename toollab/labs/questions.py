@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from toollab.jsontext import Json, clip, read_arguments
+from toollab.text import Json, clip, read_arguments
 
 MAX_BYTES = 5_000_000
 NO_TOOL = {"", "none", "no tool", "-", "无"}

@@ -12,9 +12,8 @@ from typing import Any
 
 from toollab import Tool
 from toollab.display.html import Html, box, join, page, tag
-from toollab.jsontext import Json, clip
-from toollab.schema import children, own_types
-from toollab.text import printable
+from toollab.outline import children, own_types
+from toollab.text import Json, clip, printable
 from toollab.tools import by_name
 
 LIMITS = (

@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import toollab
 from toollab import Chat, Conversation, Model
-from toollab.jsontext import Json
 from toollab.labs.attempt import (
     CRASHED,
     JUDGE_FAILED,
@@ -32,6 +31,7 @@ from toollab.labs.outcome import (
 )
 from toollab.labs.statistics import Comparison, Rate
 from toollab.loop.calls import Approver
+from toollab.text import Json
 
 Design = Callable[[Any], Variant | Sequence[object]]  # from the state to the tools that work on it
 Place = tuple[int, int]  # of a task in the list, and of a try among its tries
@@ -173,7 +173,7 @@ class TaskEvaluation(Measurement):
 
     def _seed(self, place: Place) -> Json:
         """Each try is then a request of its own, with its own luck and its own recording."""
-        asked = (self.model.lessons and self.model.live) or self.model
+        asked = self._fallback() or self.model
         if self.tries == 1 or not asked.steady_options:  # several hosted servers refuse a seed
             return {}
         return {"seed": 1000 * place[0] + place[1] + 1}

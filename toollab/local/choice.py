@@ -4,15 +4,10 @@ import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from toollab.errors import CommandError
-from toollab.local.install import install, url_for, usual_url
-from toollab.local.ollama import Ollama
-from toollab.local.progress import Progress, Report
-from toollab.local.proof import prove
-from toollab.models.connect import go_live
-from toollab.models.keys import OWN_SERVER_KEY, claim, filed, key_variable, own_server, unfiled_key
-from toollab.models.names import SHORT_NAMES
-from toollab.models.settings import (
+from toollab.connecting.connect import go_live
+from toollab.connecting.course_recordings import SHORT_NAMES
+from toollab.connecting.keys import claim, filed, own_server, unfiled_key
+from toollab.connecting.settings import (
     CHOICE,
     Settings,
     defaults,
@@ -21,6 +16,12 @@ from toollab.models.settings import (
     read_settings,
     write_settings,
 )
+from toollab.errors import CommandError
+from toollab.local.install import install, url_for, usual_url
+from toollab.local.ollama import Ollama
+from toollab.local.progress import Progress, Report
+from toollab.local.proof import prove
+from toollab.models.providers import OWN_SERVER_KEY, key_variable
 from toollab.runtime import IN_BROWSER
 
 

@@ -4,11 +4,11 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from toollab.connecting.course_recordings import SHORT_NAMES, SMOLLM2
 from toollab.errors import CommandError
 from toollab.local import process, program, smollm2
 from toollab.local.ollama import CONTEXT_TOKENS, Ollama
 from toollab.local.progress import Progress, Report
-from toollab.models.names import SHORT_NAMES, SMOLLM2
 from toollab.models.providers import PROVIDERS
 
 DEFAULT_MODEL = PROVIDERS["ollama"].model
@@ -45,7 +45,7 @@ def downloads(model: str) -> list[str]:
     lines = []
     if needs_program and not _program_at_hand(server, to_convert=model == SMOLLM2):
         lines.append(f"Ollama {program.PINNED}: about 25 MB, from conda-forge, and its index.")
-        lines.append("py-rattler, which fetches that: about 20 MB, through pip.")
+        lines.append("py-rattler, which fetches that: about 30 MB, through pip.")
     unless = "" if is_running else " If Ollama has it already, this is skipped."
     return [*lines, f"{model}: {SIZES[model]}.{unless}"]
 

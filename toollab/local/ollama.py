@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 import httpx2
 
 from toollab.errors import CommandError
-from toollab.jsontext import Json, clip
 from toollab.local.progress import Progress, Report
-from toollab.models.client import is_loopback
+from toollab.models.http import is_loopback
+from toollab.text import Json, clip
 
 # Ollama's default is 4,096. One result of Chat's max_result_chars can be over 8,000 tokens.
 CONTEXT_TOKENS = 16_384

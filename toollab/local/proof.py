@@ -4,8 +4,7 @@ from typing import Annotated
 
 from toollab import Chat, Model, tool
 from toollab.errors import CommandError
-from toollab.jsontext import clip
-from toollab.text import printable
+from toollab.text import clip, printable
 
 
 @tool  # defined as the course's clock is, so that the recordings can pass the proof too

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from toollab.connecting.course_recordings import SMOLLM2
 from toollab.errors import CommandError
 from toollab.local.download import download, size_and_tag
 from toollab.local.ollama import Ollama
 from toollab.local.process import log_file
 from toollab.local.program import cache
 from toollab.local.progress import Progress, Report
-from toollab.models.names import SMOLLM2
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 FILES = [

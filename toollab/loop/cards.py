@@ -3,7 +3,7 @@
 from toollab.display.card import Card, Run
 from toollab.errors import ToolError
 from toollab.loop.history import Entry
-from toollab.models.reasoning import reasoning_of
+from toollab.models.reply import reasoning_of
 from toollab.tools import ToolResult
 
 

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from toollab.errors import DefinitionError
-from toollab.jsontext import Json
-from toollab.loop.calls import Approver
+from toollab.loop.answers import Answers, AnswerType
+from toollab.loop.calls import Approver, Stragglers
 from toollab.loop.conversation import Conversation
-from toollab.loop.history import History
+from toollab.loop.history import History, Needs
 from toollab.loop.importing import history_of
-from toollab.loop.needs import Needs
-from toollab.loop.requests import Requests
+from toollab.loop.loop import Shared
 from toollab.models import Model
+from toollab.models.model import Template
+from toollab.text import Json
 from toollab.tools import Offered, Tool, by_name
-from toollab.tools.answer_type import AnswerType
 
 
 @dataclass(eq=False)
@@ -68,7 +68,9 @@ class Chat:
             answer_type: A pydantic model or a dataclass. An answer that does not fit it is
                 explained to the model, which tries again. The object is in `.parsed`.
         """
-        conversation = self._conversation(self._offer(tools), answer_type, History(), Needs())
+        conversation = self._conversation(
+            self.with_defaults(tools), answer_type, History(), Needs()
+        )
         if self.system:
             conversation.add({"role": "system", "content": self.system})
         return conversation.say(question)
@@ -94,17 +96,17 @@ class Chat:
         A file holds no code. It can be read as it is, and moves only with what it needs: the tool
         of each pending call, an approval for each tool that had one, and its `answer_type`.
         """
-        from toollab.loop import saving  # building its schema would slow every start
+        from toollab.loop import storage  # building its schema would slow every start
 
-        return self._conversation(self._offer(tools), answer_type, *saving.load(Path(path)))
+        return self._conversation(self.with_defaults(tools), answer_type, *storage.load(Path(path)))
 
     def from_dict(
         self, data: Json, tools: Offered | None = None, *, answer_type: type | None = None
     ) -> Conversation:
         """Reopen what `conversation.to_dict` gave. Each copy can run its pending calls again."""
-        from toollab.loop import saving
+        from toollab.loop import storage
 
-        return self._conversation(self._offer(tools), answer_type, *saving.from_dict(data))
+        return self._conversation(self.with_defaults(tools), answer_type, *storage.from_dict(data))
 
     def from_messages(
         self, messages: list[Any], tools: Offered | None = None, *, answer_type: type | None = None
@@ -115,22 +117,31 @@ class Chat:
         A log that breaks the rules opens too, with a note on the message at fault. It cannot be
         sent, but a fork from before that message can.
         """
-        offered = self._offer(tools)
+        offered = self.with_defaults(tools)
         return self._conversation(offered, answer_type, history_of(messages, offered), Needs())
 
-    def _offer(self, tools: Offered | None) -> dict[str, Tool]:
+    def with_defaults(self, tools: Offered | None) -> dict[str, Tool]:
+        """The default tools and these, by name."""
         return by_name([*_listed(self.default_tools), *_listed(tools)])
+
+    def template(
+        self,
+        model: Model,
+        tools: dict[str, Tool],
+        under: Json | None = None,
+        over: Json | None = None,
+    ) -> Template:
+        """All of a request but its messages, with more options under and over the chat's own."""
+        options = (under or {}) | (self.request_options or {}) | (over or {})
+        return model.template([tool.entry for tool in tools.values()], options, self.stream)
 
     def _conversation(
         self, offered: dict[str, Tool], answer_type: type | None, history: History, needs: Needs
     ) -> Conversation:
-        typed = None if answer_type is None else AnswerType(answer_type)
-        return Conversation(self, offered, self._requests(offered, typed), history, needs)
-
-    def _requests(self, offered: dict[str, Tool], typed: AnswerType | None) -> Requests:
-        entries = [tool.entry for tool in offered.values()]
-        template = self.model.template(entries, self.request_options or {}, self.stream)
-        return Requests(template, typed)
+        self.template(self.model, offered)  # bad options are refused now, not at the first step
+        kind = None if answer_type is None else AnswerType(answer_type)
+        answers = Answers(kind, needs) if kind or needs.answer_type else None
+        return Conversation(self, offered, history, needs, Shared(Stragglers(history), answers))
 
 
 def _listed(tools: Offered | None) -> list[object]:

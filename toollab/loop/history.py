@@ -1,19 +1,64 @@
-"""The messages so far, each with what lies behind it."""
+"""The messages so far, what lies behind each, and which may come next."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from concurrent.futures import Future
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import partial
 
-from toollab.jsontext import Json
-from toollab.loop.step import Step, with_request
 from toollab.models import Template, ToolCall
-from toollab.models.usage import usage_details
-from toollab.tools import ToolResult
+from toollab.models.backend import fault_in_order
+from toollab.models.reply import Reply, repaired, usage_details
+from toollab.text import Json, plain_copy
+from toollab.tools import Tool, ToolResult
 
-Turn = tuple[Json, Json | None]  # a message, and the raw reply that must be sent back with it
+WithItsReply = tuple[Json, Json | None]  # a message, and any raw reply that is sent back with it
+
+
+@dataclass(frozen=True)
+class Step:
+    """What lies behind one message: `conversation.steps[i]` goes with `.messages[i]`.
+
+    Attributes:
+        source: Who wrote it: "live", "recorded", "scripted", "program", "you" or "imported".
+        model: The name of the model that wrote it, if one did.
+        request: The exact body that was sent to get it, or None if no model was asked.
+        reply: The server's reply, as it was sent.
+        calls: The tool calls that the message asks for.
+        repairs: What toollab changed so that the conversation could go on.
+        notes: What you should know of it, such as that it was cut off.
+        usage: `prompt_tokens`, `completion_tokens` and `total_tokens`, if the server gave them.
+        seconds: How long the model or the tool took.
+        result: For a tool's message, the ToolResult, with what the model is not told.
+        sent: What `request` is built from.
+    """
+
+    source: str
+    model: str = ""
+    reply: Json | None = field(default=None, repr=False)
+    calls: tuple[ToolCall, ...] = ()
+    repairs: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    usage: dict[str, int] | None = None
+    seconds: float = field(default=0.0, repr=False)
+    result: ToolResult | None = None
+    sent: "Sent | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def request(self) -> Json | None:
+        """The body that was sent to get this message, if a model wrote it."""
+        if self.sent is None:
+            return None
+        return deepcopy(self.sent.template.body(self.sent.messages[: self.sent.count]))
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A request. Each holds all the messages before it, so steps share one list of those."""
+
+    template: Template
+    messages: list[WithItsReply]
+    count: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +67,6 @@ class Entry:
 
     message: Json
     step: Step
-    template: Template | None = None  # the rest of the request, if a model wrote the message
     is_direct: bool = False  # a result that is the answer too
     early_reads: Mapping[str, Future[ToolResult]] = field(default_factory=dict)  # by call id
     offered: frozenset[str] = frozenset()  # the tools that it calls, if they were then on offer
@@ -32,6 +76,11 @@ class Entry:
     def role(self) -> str:
         """One of system, user, assistant and tool."""
         return str(self.message["role"])
+
+    @property
+    def template(self) -> Template | None:
+        """The rest of the request, if a model wrote the message."""
+        return self.step.sent.template if self.step.sent else None
 
     @property
     def is_correction(self) -> bool:
@@ -47,21 +96,45 @@ class History:
         self.rounds = 0  # the model's replies since the last question
         self.call_ids: set[str] = set()  # those in use, so that a new call gets another
         self.fault = ""  # why it cannot be sent, and the way on
-        self._turns: list[Turn] = []
+        # The waiting calls that have begun, by id, so that none runs twice.
+        self.begun: dict[str, Future[ToolResult]] = {}
+        self._messages: list[WithItsReply] = []
 
     def append(self, entry: Entry) -> None:
         """Add a message whose place has been checked."""
-        raw = None
-        if entry.template:
-            build = partial(_body_of_first, len(self._turns), self._turns, entry.template)
-            if entry.template.api == "responses":  # copied, as `step.reply` is open to changes
-                raw = deepcopy(entry.step.reply)
-            entry = replace(entry, step=with_request(entry.step, build))
-        self._turns.append((entry.message, raw))
+        is_sent_back = entry.template and entry.template.api == "responses"
+        raw = deepcopy(entry.step.reply) if is_sent_back else None  # `step.reply` can be changed
+        self._messages.append((entry.message, raw))
         self.entries.append(entry)
         self._count(entry, len(self.entries))
 
+    def add(self, message: Json, tools: Container[str]) -> None:
+        """Add a message that the user wrote, other than a result."""
+        if message["role"] == "assistant":
+            reply = replace(repaired(message, self.call_ids), source="you")
+            self.append(entry_of(reply, tools))
+        else:
+            self.append(Entry(message, Step("you")))
+
+    def check_order(self, message: Json) -> None:
+        """Raise a ValueError if a message that the user wrote cannot come next."""
+        role, last_role = message["role"], self.entries[-1].role if self.entries else None
+        if fault := self.fault_in_order(message):
+            cure = "" if role == "tool" else " Calls are pending, so step, or add their results."
+            raise ValueError(f"This message is out of turn. {fault}{cure}")
+        if role == "system" and last_role:
+            raise ValueError("A system message can only come first.")
+        if role == "assistant" and not (
+            last_role == "tool" or (last_role != "assistant" and self.has_a_question())
+        ):
+            raise ValueError("An assistant message must follow a question or a tool result.")
+
+    def fault_in_order(self, message: Json) -> str:
+        """Why a server would refuse this message here."""
+        return fault_in_order(message, [call.id for call in self.unanswered()])
+
     def _count(self, entry: Entry, number: int) -> None:
+        self.begun = dict(entry.early_reads)
         if entry.fault and not self.fault:
             way_on = "Correct it in the log, and open that again."
             if any(earlier.role == "user" for earlier in self.entries[: number - 1]):
@@ -77,14 +150,18 @@ class History:
     def first(self, count: int | None) -> "History":
         """A history of its own, with the first `count` messages, or all of them."""
         other = History()
-        other.entries, other._turns = self.entries[:count], self._turns[:count]
+        other.entries, other._messages = self.entries[:count], self._messages[:count]
         for number, entry in enumerate(other.entries, 1):
             other._count(entry, number)
         return other
 
     def body(self, template: Template) -> Json:
         """The request that sends all of these messages."""
-        return template.body(self._turns)
+        return template.body(self._messages)
+
+    def sent(self, template: Template) -> Sent:
+        """The same, for the Step of the reply."""
+        return Sent(template, self._messages, len(self._messages))
 
     def answer(self) -> str | None:
         """The model's last words, or `return_direct` results, if that is how it ends."""
@@ -133,10 +210,79 @@ class History:
         return []
 
 
+def entry_of(reply: Reply, tools: Container[str], sent: Sent | None = None) -> Entry:
+    """For a reply that came while these tools were on offer."""
+    step = Step(
+        source=reply.source,
+        model=reply.model,
+        reply=reply.raw,
+        calls=reply.calls,
+        repairs=reply.repairs,
+        notes=reply.notes,
+        usage=reply.usage,
+        seconds=reply.seconds,
+        sent=sent,
+    )
+    return Entry(reply.message, step, offered=offered_among(reply.calls, tools))
+
+
+def correction_entry(words: str) -> Entry:
+    """The program's word, in the user's role, on why an answer does not fit its type."""
+    return Entry({"role": "user", "content": words}, Step("program"))
+
+
 def offered_among(calls: Iterable[ToolCall], tools: Container[str]) -> frozenset[str]:
     """For an Entry with these calls."""
     return frozenset(call.name for call in calls if call.name in tools)
 
 
-def _body_of_first(count: int, turns: list[Turn], template: Template) -> Json:
-    return template.body(turns[:count])
+def checked_copy(message: Json) -> Json:
+    """A copy of a message that can be sent, or a ValueError."""
+    match message:
+        case {"role": "user" | "system", "content": str(text)} if text.strip():
+            return plain_copy({"role": message["role"], "content": text})
+        case {"role": "user", "content": str()}:
+            raise ValueError("A question cannot be blank.")
+        case {"role": "system", "content": str()}:
+            raise ValueError("A system prompt cannot be blank.")
+        case {"role": "assistant", "tool_calls": calls} if calls:
+            if all(isinstance(call, dict) and "function" in call for call in calls):
+                return plain_copy(message)
+        case {"role": "tool", "tool_call_id": str(), "content": str()}:
+            return plain_copy(message)
+        case {"role": "assistant", "content": str()}:
+            return plain_copy(message)
+    raise ValueError(
+        "A message needs a role (user, assistant or tool) and text as its content. "
+        "A tool result needs a tool_call_id, and an assistant may give tool_calls."
+    )
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a conversation must be given again before it moves. It can be read without."""
+
+    approval: frozenset[str] = frozenset()  # the tools that have needed it
+    answer_type: str = ""  # its name
+    fitting_answer: str | None = None  # the last answer, if it had passed that type's checks
+
+    def unmet(self, tools: Mapping[str, Tool], is_typed: bool, history: History) -> str:
+        """Why it cannot move, and the cure. It is empty if nothing is missing."""
+        if self.answer_type and not is_typed:
+            return (
+                f"This conversation's answers must fit {self.answer_type}, and saved data holds no "
+                f"code. Open it with answer_type={self.answer_type}."
+            )
+        for name in sorted(self.approval & tools.keys()):
+            if not tools[name].needs_approval:
+                return (
+                    f"{name} needed approval when this conversation was saved, and does not now. "
+                    "Open it with the tool that has needs_approval=True."
+                )
+        for call in history.unanswered():
+            if call.name not in tools and history.was_offered(call.name):
+                return (
+                    f"A call to {call.name} is waiting, and that tool is no longer on offer. Saved "
+                    "data holds no code, so open it with tools=[...], or add() the call's result."
+                )
+        return ""

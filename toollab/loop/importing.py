@@ -5,15 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from toollab.errors import ModelError
-from toollab.jsontext import Json, clip, dumps
-from toollab.loop.dialects import Logged, blocks
-from toollab.loop.history import Entry, History, offered_among
-from toollab.loop.logs import messages_in
-from toollab.loop.order import fault_in_order
-from toollab.loop.step import Step
+from toollab.loop.dialects import Logged, blocks, messages_in
+from toollab.loop.history import Entry, History, Step, offered_among
 from toollab.models import repaired
+from toollab.models.backend import call_faults, is_content
 from toollab.models.reply import text_of
-from toollab.models.rules import call_faults, is_content
+from toollab.text import Json, clip, dumps
 from toollab.tools import ToolResult
 
 SOURCE = "imported"
@@ -49,7 +46,7 @@ class _Importer:
         else:
             message = {"role": NEWER_NAMES.get(role, role), "content": _text(given.get("content"))}
             entry = Entry(message, Step(SOURCE))
-        out_of_order = fault_in_order(entry.message, self.history)
+        out_of_order = self.history.fault_in_order(entry.message)
         if entry.role != "tool":
             self._note_missing_results()
         fault = f"{out_of_order} {entry.fault or _content_fault(given, entry)}".strip()

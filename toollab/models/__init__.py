@@ -1,12 +1,9 @@
 """Where replies come from. Provider quirks are repaired here, so that the loop never sees one."""
 
-from toollab.models.connect import connect
-from toollab.models.model import Model
-from toollab.models.own_recording import recording
+from toollab.models.model import Model, Template, Watcher
+from toollab.models.replay import recording
 from toollab.models.reply import Reply, ToolCall, repaired
 from toollab.models.scripted import call, scripted
-from toollab.models.sending import Watcher
-from toollab.models.template import Template
 
 __all__ = [
     "Model",
@@ -15,7 +12,6 @@ __all__ = [
     "ToolCall",
     "Watcher",
     "call",
-    "connect",
     "recording",
     "repaired",
     "scripted",

@@ -10,13 +10,11 @@ from typing import Any
 import httpx2
 
 from toollab.errors import BusyError, ModelError, RefusedError, TimedOutError, UnreadableCallError
-from toollab.jsontext import Json, clip, dumps
-from toollab.models.fetching import cure_for_no_connection
-from toollab.models.keys import key_variable
-from toollab.models.providers import provider_named
+from toollab.models.providers import key_variable, provider_named
+from toollab.models.reply import UNREADABLE_CALL, ServerSaidError
 from toollab.runtime import IN_BROWSER
+from toollab.text import Json, clip, dumps
 
-UNFINISHED = "The stream ended before the reply did, so none of it was used. Try the step again."
 TRY_AGAIN = "Try the step again."
 CHOOSER = '"Get a live model" on the start page' if IN_BROWSER else "`toollab model`"
 BAD_KEY = re.compile(r"(?i)api.?key.{0,20}(not valid|invalid|expired)|(valid|incorrect) api.?key")
@@ -24,36 +22,7 @@ TOO_LONG = re.compile(r"(?i)context.(length|window|size)|prompt is too long|too 
 NO_CREDIT = re.compile(r"(?i)insufficient.(quota|balance|credits)|credit balance|arrearage")
 NO_MODEL = re.compile(r"(?i)model.not.(found|exist)|(invalid|not a valid).model|decommissioned")
 NO_TOOLS = re.compile(r"(?i)support tool|tool.{0,20}not supported")
-# How Groq, Gemini, Ollama and llama-server say that the model wrote a call which they cannot read.
-UNREADABLE_CALL = re.compile(r"(?i)tool_use_failed|malformed_function_call|pars(e|ing) tool call")
 PASSING = (407, 408, 409, 499)  # these say nothing against the request
-BROKEN_OFF = {  # finish reasons which mean that the server gave up
-    "error": "it gave no reason",
-    "abort": "the request was aborted",
-    "insufficient_system_resource": "it is overloaded (insufficient_system_resource)",
-}
-
-
-def refuse_error_body(raw: Json) -> None:
-    """Some servers report a failure inside a 200."""
-    reason = str(raw.get("finish_reason"))
-    if raw.get("error"):
-        raise ServerSaidError(raw["error"])
-    if UNREADABLE_CALL.search(reason):
-        raise ServerSaidError(reason)
-    if reason in BROKEN_OFF:
-        raise ModelError(
-            f"The server stopped in the middle of the reply: {BROKEN_OFF[reason]}. "
-            "None of it was used.\nWait a little, and try the step again."
-        )
-
-
-class ServerSaidError(Exception):
-    """An error in the body of a reply, which `failure_of` has still to explain."""
-
-    def __init__(self, body: object) -> None:
-        super().__init__()
-        self.body = body
 
 
 def failure_of(error: Exception, provider: str, host: str) -> ModelError:
@@ -87,7 +56,7 @@ def _connection_failure(cause: BaseException, provider: str, host: str) -> Model
         return cause
     cure = "Check the URL, that the server is running, and your network or proxy."
     if IN_BROWSER:
-        cure = cure_for_no_connection(provider)
+        cure = _cure_in_a_browser(provider)
     elif provider == "ollama":
         cure = (
             "Run `toollab start --no-launch` or `ollama serve`, or go back with "
@@ -190,3 +159,16 @@ def shortened(message: str) -> str:
     """A server's words may be a whole web page, and must not push out the cure."""
     cause, newline, cure = message.rpartition("\n")
     return clip(cause, 1000) + newline + clip(cure, 1000)
+
+
+def _cure_in_a_browser(provider: str) -> str:
+    """A browser hides whether the server was down or refused the page, so this covers both."""
+    from js import location
+
+    cure = (
+        "Check the URL, that the server is running, and that it allows requests from pages at "
+        f"{location.origin} (CORS). The browser does not say which."
+    )
+    if provider == "ollama":
+        return f"{cure} For Ollama, add that address to its setting OLLAMA_ORIGINS."
+    return cure

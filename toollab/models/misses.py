@@ -4,8 +4,8 @@ import json
 from collections.abc import Collection
 from difflib import SequenceMatcher
 
-from toollab.jsontext import Json, clip, dumps
 from toollab.models.recordings import Recording, meaning
+from toollab.text import Json, clip, dumps
 
 NAMED_QUESTIONS = 6
 NOT_OPTIONS = ("messages", "tools")

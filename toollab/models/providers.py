@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
-from toollab.jsontext import Json
-from toollab.schema import each_part, map_children
+from toollab.outline import each_part, map_children
+from toollab.text import Json
 
 # Models that do not reason, such as gpt-4.1, refuse to be asked for their encrypted reasoning.
 REASONS = re.compile(r"(?i)(\bo\d|codex|gpt-?([5-9]|[12]\d))(?!.*chat)")
+OWN_SERVER_KEY = "TOOLLAB_API_KEY"  # for every server that has no variable of its own
 T = TypeVar("T")
 AFTER_RESULTS = {"role": "assistant", "content": "I have the result."}
 
@@ -69,19 +70,14 @@ class Provider:
         kept = {key: one for key, one in schema.items() if key not in self.refused_in_answer_schema}
         return map_children(kept, lambda child, _: self._without_refused(child))
 
-    @property
-    def is_particular(self) -> bool:
-        """Whether `acceptable` may change anything."""
-        changes = (self.needs_short_ids, self.needs_a_reply_after_results, self.known_reply_fields)
-        return bool(any(changes) or self.reply_fields or self.first_call_fields)
-
     def acceptable(self, history: Sequence[tuple[Json, T]]) -> Iterator[tuple[Json, T | None]]:
         """The messages as this provider takes them, though another model may have written some."""
         last_role = ""
         for message, raw in history:
-            if self.needs_a_reply_after_results and (last_role, message["role"]) == (
-                "tool",
-                "user",
+            if (
+                self.needs_a_reply_after_results
+                and last_role == "tool"
+                and message["role"] == "user"
             ):
                 yield AFTER_RESULTS, None
             last_role = message["role"]
@@ -211,3 +207,8 @@ ALIASES = {
 def provider_named(name: str) -> Provider:
     """One that this release does not know, as a saved file may name, has no special rules."""
     return PROVIDERS.get(name, PROVIDERS["custom"])
+
+
+def key_variable(provider: str) -> str:
+    """The setting that holds this provider's key."""
+    return provider_named(provider).key_variable or OWN_SERVER_KEY

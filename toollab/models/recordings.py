@@ -9,13 +9,11 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from toollab.errors import ModelError
-from toollab.jsontext import Json, dumps
+from toollab.text import Json, dumps
 
 FORMAT = 1
-FOLDER = "recordings"
 OUR_START = re.compile(rb'"added_options"|^\s*\{"format": \d+(\}|, "model")')
 NOT_MEANING = ("model", "stream", "stream_options")
 SAY_NOTHING: list[tuple[str, object]] = [("required", []), ("strict", False), ("items", {})]
@@ -49,31 +47,6 @@ class Recording:
 
 
 _last_read: dict[Path, tuple[bytes, list[Recording]]] = {}
-
-
-def shipped_lessons() -> Path:
-    """The course: inside the package in a wheel, and beside it in a checkout."""
-    package = Path(__file__).parents[1]
-    return package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
-
-
-def read_folder(lessons: Path) -> dict[str, Recording]:
-    """The recordings that answer when no model is named."""
-    files = sorted((lessons / FOLDER).resolve().glob("*.jsonl"))
-    return {found.key: found for path in files for found in read_file(path)}
-
-
-def read_model(lessons: Path, model: str) -> dict[str, Recording]:
-    """All of one model's recordings."""
-    files = sorted(model_folder(lessons, model).resolve().glob("*.jsonl"))
-    apart = {found.key: found for path in files for found in read_file(path)}
-    unnamed = read_folder(lessons)
-    return {key: found for key, found in unnamed.items() if found.model == model} | apart
-
-
-def model_folder(lessons: Path, model: str) -> Path:
-    """A model that lessons ask for by name is kept apart, as it answers the same requests."""
-    return lessons / FOLDER / quote(model, safe="")
 
 
 def read_file(path: Path) -> list[Recording]:

@@ -1,4 +1,4 @@
-"""A model's message, repaired so that it can go into the history, with each repair noted."""
+"""Reading a reply: its message, repaired so that it can go into the history, and its tokens."""
 
 import re
 from collections.abc import Collection
@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from toollab.errors import RefusedError, UnreadableCallError
-from toollab.jsontext import TOOL_NAME, Json, clip, dumps, read_arguments
+from toollab.errors import ModelError, RefusedError, UnreadableCallError
+from toollab.text import TOOL_NAME, Json, clip, dumps, read_arguments
 
 MAX_CALLS = 128
 LOOKS_LIKE_A_CALL = re.compile(
@@ -21,6 +21,22 @@ FILTERED_NOTE = "The provider's content filter stopped this reply."
 REFUSED_NOTE = "The model refused. This is its refusal, and not an answer to the question."
 OTHER_NAMES = {"model_length": "length", "max_tokens": "length", "safety": "content_filter"}
 NOT_TO_RUN = "not_to_run"  # see `marked`
+UNFINISHED = "The stream ended before the reply did, so none of it was used. Try the step again."
+# How Groq, Gemini, Ollama and llama-server say that the model wrote a call which they cannot read.
+UNREADABLE_CALL = re.compile(r"(?i)tool_use_failed|malformed_function_call|pars(e|ing) tool call")
+BROKEN_OFF = {  # finish reasons which mean that the server gave up
+    "error": "it gave no reason",
+    "abort": "the request was aborted",
+    "insufficient_system_resource": "it is overloaded (insufficient_system_resource)",
+}
+
+USAGE_DETAILS = {  # in Chat Completions, and in the Responses API
+    "cached_tokens": ("prompt_tokens_details", "input_tokens_details"),
+    "reasoning_tokens": ("completion_tokens_details", "output_tokens_details"),
+}
+
+REASONING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details")
+WORDS_OF_A_PART = ("text", "summary", "thinking", "content")
 
 
 @dataclass(frozen=True)
@@ -188,3 +204,77 @@ def _notes(text: str, has_calls: bool, finish_reason: object) -> tuple[str, ...]
             "Check that the model, and its server's template, support tools."
         )
     return tuple(notes)
+
+
+class ServerSaidError(Exception):
+    """An error in the body of a reply, which `failure_of` has still to explain."""
+
+    def __init__(self, body: object) -> None:
+        super().__init__()
+        self.body = body
+
+
+def refuse_error_body(raw: Json) -> None:
+    """Some servers report a failure inside a 200."""
+    reason = str(raw.get("finish_reason"))
+    if raw.get("error"):
+        raise ServerSaidError(raw["error"])
+    if UNREADABLE_CALL.search(reason):
+        raise ServerSaidError(reason)
+    if reason in BROKEN_OFF:
+        raise ModelError(
+            f"The server stopped in the middle of the reply: {BROKEN_OFF[reason]}. "
+            "None of it was used.\nWait a little, and try the step again."
+        )
+
+
+def usage_of(raw: Json) -> dict[str, int] | None:
+    """The tokens read and written, and their total. Some servers count thinking only in that."""
+    usage = raw.get("usage")
+    given = usage.items() if isinstance(usage, dict) else ()
+    counts = {name: count for name, count in given if type(count) is int}
+    total = counts.get("total_tokens")
+    read = counts.get("prompt_tokens", counts.get("input_tokens"))
+    written = counts.get("completion_tokens", counts.get("output_tokens"))
+    if total is None and None in (read, written):
+        return None
+    return with_total(read or 0, written or 0, total or 0)
+
+
+def with_total(read: int, written: int, total: int = 0) -> dict[str, int]:
+    """A step's usage. A total that is less than its parts is no total."""
+    total = max(total, read + written)
+    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": total}
+
+
+def usage_details(raw: Json) -> dict[str, int]:
+    """The cached and reasoning tokens of a reply that has usage. Each is a part of its total."""
+    usage = raw.get("usage") or {}
+    found = [("cached_tokens", usage.get("prompt_cache_hit_tokens"))]  # DeepSeek's name
+    for name, places in USAGE_DETAILS.items():
+        details = (usage.get(place) for place in places)
+        found += [(name, one.get(name)) for one in details if isinstance(one, dict)]
+    return {name: tokens for name, tokens in found if type(tokens) is int}
+
+
+def reasoning_of(message: Json, raw: Json | None) -> str:
+    """What the model wrote before its reply, as far as the server shows it."""
+    for key in REASONING_FIELDS:
+        if words := _words(message.get(key)):
+            return words
+    match raw:
+        case {"choices": [{"message": {"content": list(parts)}}, *_]} | {"output": list(parts)}:
+            return _words([part for part in parts if _is_reasoning(part)])
+    return ""
+
+
+def _is_reasoning(part: Any) -> bool:
+    return isinstance(part, dict) and part.get("type") in ("thinking", "reasoning")
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, dict):
+        value = [value.get(key) for key in WORDS_OF_A_PART]
+    if isinstance(value, list):
+        return "\n\n".join(filter(None, map(_words, value)))
+    return value.strip() if isinstance(value, str) else ""

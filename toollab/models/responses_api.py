@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from toollab.errors import ModelError
-from toollab.jsontext import Json, clip, dumps
-from toollab.models.failures import UNFINISHED, refuse_error_body
-from toollab.models.reply import holds_a_refusal, text_of
+from toollab.models.reply import UNFINISHED, holds_a_refusal, refuse_error_body, text_of
+from toollab.text import Json, clip, dumps
 
 
 def endpoint(client: Any) -> Any:

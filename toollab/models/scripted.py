@@ -5,10 +5,9 @@ from itertools import count
 from typing import Any
 
 from toollab.errors import NoReplyError
-from toollab.jsontext import Json, dumps
-from toollab.models.client import offline_client
+from toollab.models.backend import Backend
 from toollab.models.model import Model
-from toollab.models.offline import Endpoint
+from toollab.text import Json, dumps
 
 
 def call(name: str, arguments: Json | str = "{}", *, id: str | None = None) -> Json:
@@ -32,11 +31,12 @@ def scripted(*replies: str | Json | list[Json]) -> Model:
     A reply is text, a `call(...)`, a list of calls, an assistant message, or a whole completion.
     Each fork of a conversation goes on from its own place among them.
     """
-    return Model(offline_client(Script(replies), "scripted"), "scripted")
+    script = Script(replies)
+    return Model(script.client(), "scripted", backend=script)
 
 
-class Script(Endpoint):
-    """An endpoint that gives its replies in turn, and keeps the `requests`."""
+class Script(Backend):
+    """A backend that gives its replies in turn, and keeps the `requests`."""
 
     source = "scripted"
 

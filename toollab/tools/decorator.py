@@ -1,24 +1,32 @@
-"""`@tool`: a Tool whose definition is derived from its function."""
+"""`@tool`: making Tools from functions and objects, by reading their signatures."""
 
 import copy
 import inspect
+import sys
+import types
+import typing
 import warnings
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from types import MethodType
-from typing import Any, overload
+from typing import Annotated, Any, NoReturn, overload
 
-from pydantic import ValidationError
+import typing_extensions
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic.fields import FieldInfo
+from pydantic.json_schema import GenerateJsonSchema
 
 from toollab.errors import DefinitionError, ToolError
-from toollab.jsontext import Json
-from toollab.schema import MAY_ALLOW_MORE_KEYS
-from toollab.tools.arguments import Checker, MismatchError
-from toollab.tools.definition import ToolDefinition
-from toollab.tools.signature import Signature, signature_of
-from toollab.tools.tool import OFF, Tool, tool_inside
-from toollab.tools.wrapping import bound_keywords
+from toollab.outline import MAY_ALLOW_MORE_KEYS
+from toollab.text import Json, dumps
+from toollab.tools.docstring import read_docstring
+from toollab.tools.schema import extra_for, for_providers, simplified, without_null_defaults
+from toollab.tools.tool import OFF, Tool, ToolDefinition, tool_inside
+from toollab.tools.validation import Checker, MismatchError
+from toollab.tools.wrapping import bound_keywords, layers, signature_of, without_partials
+
+Offered = Iterable[object]  # Tools, plain functions, and objects with @tool methods
 
 
 @overload
@@ -127,7 +135,7 @@ def tool(
 class DerivedTool(Tool):
     """What `@tool` makes. It turns JSON into the function's own types, and binds as methods do."""
 
-    _signature: Signature
+    _signature: "Signature"
     _waits_for: str | None  # "self" or "cls", while a method is not yet bound
 
     def check_ready(self) -> None:
@@ -214,3 +222,160 @@ def _self_or_cls(function: Any) -> str | None:
     scope = getattr(function, "__qualname__", "").rpartition(".")[0]
     in_class = inspect.isfunction(function) and scope and not scope.endswith("<locals>")
     return first if in_class and first in ("self", "cls") else None
+
+
+class Signature:
+    """The parameters of a function that a model may fill in."""
+
+    def __init__(self, function: Callable[..., Any], skip_first: bool = False) -> None:
+        inner, hidden = without_partials(function), bound_keywords(function)
+        self.name: str = getattr(inner, "__name__", type(inner).__name__)
+        module = sys.modules.get(getattr(inner, "__module__", ""))
+        *_, innermost = layers(function)
+        self._globals: Any = getattr(innermost, "__globals__", module and vars(module))
+        by_name = signature_of(function).parameters
+        self.description, self._notes = read_docstring(inspect.getdoc(inner) or "", by_name)
+        parameters = list(by_name.values())[1:] if skip_first else by_name.values()
+        self.parameters = [parameter for parameter in parameters if parameter.name not in hidden]
+        try:
+            self._model, self.schema_with_null_defaults = self._build(self.parameters)
+        except Exception:
+            for parameter in self.parameters:
+                self._check_alone(parameter)
+            raise
+        self.schema = without_null_defaults(self.schema_with_null_defaults)
+        self._extra = extra_for(self.schema)
+
+    def convert(self, arguments: Json) -> tuple[list[Any], Json]:
+        """Positional and keyword values: an enum member for its text, a date for its digits."""
+        filled = self._model.model_validate_json(dumps(arguments), extra=self._extra)
+        positional, keywords = [], {}
+        for parameter, (_, value) in zip(self.parameters, filled, strict=True):
+            default = parameter.default
+            has_plain_default = default is not parameter.empty and type(default) is not FieldInfo
+            if parameter.kind is parameter.POSITIONAL_ONLY:
+                positional.append(value)
+            elif parameter.name in arguments or not has_plain_default:
+                keywords[parameter.name] = value
+        return positional, keywords
+
+    def _build(self, parameters: list[inspect.Parameter]) -> tuple[type[BaseModel], Json]:
+        # Fields are numbered and aliased, since pydantic reserves names such as `json` and `_x`.
+        fields: Json = {f"p{number}": self._field(one) for number, one in enumerate(parameters)}
+        model = create_model("Arguments", __config__=ConfigDict(extra="forbid"), **fields)
+        schema = for_providers(simplified(model.model_json_schema(schema_generator=_DataOnly)))
+        return model, schema | {"additionalProperties": schema.pop("additionalProperties")}
+
+    def _field(self, parameter: inspect.Parameter) -> Any:
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            raise DefinitionError("has no fixed name. Name each value, or take a list or a dict")
+        if parameter.annotation is parameter.empty:
+            raise DefinitionError(f"has no type. Annotate it, as in `{parameter.name}: str`")
+        holder = types.SimpleNamespace(__annotations__={"it": parameter.annotation})
+        kind = _for_pydantic(typing.get_type_hints(holder, self._globals, None, True)["it"])
+        given = parameter.default
+        if not isinstance(given, FieldInfo):
+            given = Field() if given is parameter.empty else Field(given)
+        alias = Field(alias=parameter.name, validation_alias=parameter.name)
+        merged = FieldInfo.from_annotated_attribute(kind, given)
+        note = Field(description=merged.description or self._notes.get(parameter.name))
+        return Annotated[kind, given, note, alias]
+
+    def _check_alone(self, parameter: inspect.Parameter) -> None:
+        """Raise a DefinitionError that names this parameter, if it is the one at fault."""
+        try:
+            self._build([parameter])
+        except Exception as error:
+            cause = (
+                "has a type that a model cannot write as JSON. Use str, int, float, bool, a list, "
+                "a dict, an Enum or a model, or bind the value yourself with functools.partial"
+            )
+            if isinstance(error, NameError):
+                cause = f"names an unknown type, {error.name}. Import or define it at the top level"
+            elif isinstance(error, DefinitionError):
+                cause = str(error)
+            raise DefinitionError(
+                f"Parameter {parameter.name!r} of {self.name} {cause}."
+            ) from error
+
+
+def _for_pydantic(kind: Any) -> Any:
+    """Turn plain text in Annotated into a description, and replace 3.11's TypedDict."""
+    origin, parts = typing.get_origin(kind), typing.get_args(kind)
+    if origin is Annotated:
+        notes = [Field(description=note) if isinstance(note, str) else note for note in parts[1:]]
+        return Annotated[_for_pydantic(parts[0]), *notes]
+    if sys.version_info < (3, 12) and typing.is_typeddict(kind):  # pydantic refuses this one
+        hints = typing.get_type_hints(kind, include_extras=True)
+        fields = {
+            name: hint if name in kind.__required_keys__ else typing.NotRequired[hint]
+            for name, hint in zip(hints, map(_for_pydantic, hints.values()), strict=True)
+        }
+        return typing_extensions.TypedDict(kind.__name__, fields)  # type: ignore[operator]
+    changed = tuple(map(_for_pydantic, parts))
+    if origin is None or changed == parts:
+        return kind
+    generic: Any = typing.Union if origin is types.UnionType else origin
+    return generic[changed if len(changed) > 1 else changed[0]]
+
+
+class _DataOnly(GenerateJsonSchema):
+    """Refuses iterators and classes, which pydantic would describe but a model cannot send."""
+
+    ignored_warning_kinds = {"non-serializable-default"}
+
+    def generator_schema(self, schema: Any) -> NoReturn:
+        raise TypeError("not data")
+
+    is_subclass_schema = callable_schema = is_instance_schema = generator_schema
+
+
+def tools_from(obj: object) -> list[Tool]:
+    """The @tool methods of an object, bound to it, in the order that they were written."""
+    owner, instance = (obj, None) if isinstance(obj, type) else (type(obj), obj)
+    members: dict[str, object] = {}
+    for base in reversed(owner.__mro__):
+        members |= vars(base)
+    tools = []
+    for name, member in members.items():
+        if isinstance(member, staticmethod | classmethod):
+            member = member.__func__
+        if isinstance(member, Tool):
+            tools.append(member.__get__(instance, owner))
+        elif not isinstance(member, type) and tool_inside(member):  # under a decorator
+            tools.append(tool(getattr(obj, name)))
+    return tools
+
+
+def by_name(offered: Offered) -> dict[str, Tool]:
+    """Index the offered tools, refusing any that could not be told apart or run."""
+    tools: dict[str, Tool] = {}
+    for found in (found for item in offered for found in _tools_in(item)):
+        first = tools.setdefault(found.name, found)
+        if first is not found and not _same(first, found):
+            raise DefinitionError(
+                f"Two tools are named {found.name!r}, and a call gives only the name. "
+                "Rename one with tool(function, name=...), or offer only one."
+            )
+        found.check_ready()  # a broken schema fails now, not when the model first calls it
+    return tools
+
+
+def _same(one: Tool, other: Tool) -> bool:
+    return all(getattr(one, field.name) == getattr(other, field.name) for field in fields(Tool))
+
+
+def _tools_in(item: object) -> list[Tool]:
+    if isinstance(item, Tool):
+        return [item]
+    if inspect.ismethod(item) and isinstance(item.__func__, Tool):  # @classmethod over @tool
+        return [item.__func__.__get__(item.__self__)]
+    if found := tools_from(item):
+        return found
+    if callable(item) and not isinstance(item, type):
+        return [tool(item)]
+    raise DefinitionError(
+        f"A {type(item).__name__} cannot be offered. List Tools, functions, or objects with @tool "
+        "methods. Name a function without brackets, which call it: tools=[f], not tools=[f()]. "
+        "Bind a definition to its function with Tool(definition, function)."
+    )

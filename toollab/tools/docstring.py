@@ -2,6 +2,7 @@
 
 It reads the Google, NumPy and Sphinx styles, and Google's with Chinese headings. Whatever is not
 about a parameter, the result, an exception or an example is description, wherever it stands.
+docstring-parser and griffe would drop some of that text, which the model needs.
 """
 
 import re

@@ -1,25 +1,25 @@
-"""A Tool is a definition bound to the function that does the work."""
+"""A Tool is a definition, which the model sees, bound to the function that does the work."""
 
 import inspect
+import json
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
+from toollab.concurrency import call_to_the_end, copying_prints, setting
 from toollab.errors import DefinitionError, ToolError
-from toollab.jsontext import Json, clip, dumps, sendable
-from toollab.tools.accidents import AccidentError
-from toollab.tools.arguments import Checker
-from toollab.tools.definition import ToolDefinition
-from toollab.tools.printing import copying_prints
-from toollab.tools.result import ToolResult, to_text
-from toollab.tools.running import call_to_the_end
-from toollab.tools.signature import signature_of
-from toollab.tools.wrapping import layers, mentions
+from toollab.text import TOOL_NAME, Json, clip, dumps, sendable
+from toollab.tools.result import STILL_GOING, ToolResult, to_text
+from toollab.tools.schema import for_providers, make_strict
+from toollab.tools.validation import Checker
+from toollab.tools.wording import AccidentError
+from toollab.tools.wrapping import layers, mentions, signature_of
 
 SQLITE_IN_A_THREAD = (
     "This tool ran in another thread, as thread_safe, async and timed tools may do, and any under "
@@ -43,6 +43,53 @@ DEFAULTS: Json = {
     "timeout": None,
     "strict": False,
 }
+
+
+@dataclass(frozen=True, kw_only=True)
+class ToolDefinition:
+    """A name, a description and a blank form for the arguments. Nothing here runs.
+
+    Args:
+        name: What the model calls it: up to 64 ASCII letters, digits, _ and -.
+        description: What it does, and when to use it. The model chooses by this.
+        input_schema: A JSON Schema of type "object", with a property for each argument.
+    """
+
+    name: str
+    description: str
+    input_schema: Json
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not TOOL_NAME.fullmatch(self.name):
+            raise DefinitionError(
+                f"{self.name!r} cannot be a tool's name. Give it a name= of up to 64 ASCII "
+                "letters, digits, _ and -, that starts with a letter or _."
+            )
+        if not isinstance(self.description, str):
+            raise DefinitionError(f"The description of {self.name} must be text.")
+        if not isinstance(self.input_schema, dict) or self.input_schema.get("type") != "object":
+            raise DefinitionError(
+                f"The input_schema of {self.name} must be a dict like "
+                '{"type": "object", "properties": {...}}.'
+            )
+        try:
+            as_sent = json.loads(json.dumps(self.input_schema, allow_nan=False))
+        except (TypeError, ValueError) as error:
+            raise DefinitionError(
+                f'The input_schema of {self.name} is not JSON ({error}). Write "string", not str.'
+            ) from None
+        if as_sent != self.input_schema:  # a tuple is sent as a list, so it must be checked as one
+            object.__setattr__(self, "input_schema", as_sent)
+
+    def to_openai(self, strict: bool = False) -> Json:
+        """The entry for the `tools` list of a Chat Completions request."""
+        function: Json = {"name": self.name, "description": self.description}
+        schema = for_providers(self.input_schema)
+        if strict:
+            function |= {"parameters": make_strict(schema, self.name), "strict": True}
+        else:
+            function["parameters"] = schema
+        return {"type": "function", "function": deepcopy(function)}
 
 
 class _Unchanged:
@@ -134,7 +181,11 @@ class Tool:
             shown = [*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())]
             python_call = f"{self.name}({', '.join(map(clip, shown))})"
             with copying_prints(printed):
-                value = call_to_the_end(partial(self.function, *args, **kwargs), self.timeout)
+                work = partial(self.function, *args, **kwargs)
+                late = ToolError(
+                    f"The tool timed out after {self.timeout} seconds. It {STILL_GOING}"
+                )
+                value = call_to_the_end(work, self.timeout, late)
                 converted = self.result_converter(value) if self.result_converter else value
             result = ToolResult(to_text(converted))
         except KeyboardInterrupt:
@@ -254,13 +305,12 @@ def tool_inside(function: Any) -> Tool | None:
 @contextmanager
 def asked_for_by_a_model(tool: Tool) -> Iterator[None]:
     """In this block, a wrapper that hides a tool inside its body cannot get round an approval."""
-    token = _asked_for.set(tool)
     _running.append(tool)
     try:
-        yield
+        with setting(_asked_for, tool):
+            yield
     finally:
         _running.remove(tool)
-        _asked_for.reset(token)
 
 
 def _is_async(function: Any) -> bool:

@@ -1,7 +1,8 @@
 """Seeing through `functools.partial`, decorators and bound methods to the function inside."""
 
 import inspect
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial, partialmethod
 from types import CodeType
@@ -55,3 +56,12 @@ def _names_in(code: CodeType) -> Iterator[str]:
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             yield from _names_in(inner)
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Python 3.14 works out annotations only when asked. A faulty one must not raise here."""
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        return inspect.signature(function, annotation_format=Format.FORWARDREF)
+    return inspect.signature(function)

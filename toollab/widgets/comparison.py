@@ -7,8 +7,8 @@ from textwrap import dedent
 
 from toollab import Tool
 from toollab.display.html import Html, join, pair, tag
-from toollab.jsontext import dumps
-from toollab.tools.signature import signature_of
+from toollab.text import dumps
+from toollab.tools.wrapping import signature_of
 
 
 def rows(tool: Tool) -> list[tuple[str, str]]:

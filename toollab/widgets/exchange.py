@@ -4,7 +4,7 @@ from textwrap import indent
 
 from toollab import Conversation
 from toollab.display.html import Html, folded, join, pair, tag
-from toollab.jsontext import Json, clip, dumps
+from toollab.text import Json, clip, dumps
 
 OPEN_MESSAGES = 12  # older ones are folded, so that a long conversation still paints quickly
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from toollab.jsontext import Json, dumps, parse
-from toollab.schema import Outline, types_of
+from toollab.outline import Outline, types_of
+from toollab.text import Json, dumps, parse
 
 
 class Form(widgets.VBox):  # type: ignore[misc]

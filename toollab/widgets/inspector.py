@@ -10,10 +10,10 @@ import ipywidgets as widgets
 from toollab import Chat, Tool, tool
 from toollab.display.html import Html, box, folded, join, needs_kernel, page, panel, tag
 from toollab.display.transcript import run_html
-from toollab.jsontext import dumps, parse
 from toollab.labs.review import review
 from toollab.loop.calls import cut_to_limit
 from toollab.loop.cards import run_of
+from toollab.text import dumps, parse
 from toollab.widgets.base import View
 from toollab.widgets.comparison import comparison
 from toollab.widgets.form import Form

@@ -6,15 +6,14 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
+from toollab.connecting.course_recordings import SMOLLM2
+from toollab.connecting.settings import is_shared_server, overriding_variable
 from toollab.display.html import Html, box, join, needs_kernel, page, panel, tag
 from toollab.errors import CommandError, ExplainedError
 from toollab.local.choice import Choice, set_up, shared_choice
 from toollab.local.install import DEFAULT_MODEL, downloads
 from toollab.local.progress import Progress
-from toollab.models.keys import key_variable
-from toollab.models.names import SMOLLM2
-from toollab.models.providers import PROVIDERS, Provider
-from toollab.models.settings import is_shared_server, overriding_variable
+from toollab.models.providers import PROVIDERS, Provider, key_variable
 from toollab.runtime import IN_BROWSER
 from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.form_errors import in_the_forms_words

@@ -8,8 +8,8 @@ import ipywidgets as widgets
 from toollab import Conversation, Tool, call
 from toollab.display.html import Html, box, join, pair, panel, tag
 from toollab.display.transcript import call_html
-from toollab.jsontext import Json, clip, dumps
-from toollab.schema import Outline, types_of
+from toollab.outline import Outline, types_of
+from toollab.text import Json, clip, dumps
 from toollab.widgets.base import TAKES_FOCUS
 from toollab.widgets.walk import Walk
 

@@ -8,6 +8,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from toollab import Conversation
+from toollab.connecting.connect import lessons_behind
 from toollab.display.card import Card
 from toollab.display.html import Html, box, folded, needs_kernel, panel, tag
 from toollab.display.transcript import (
@@ -18,8 +19,8 @@ from toollab.display.transcript import (
     transcript_page,
 )
 from toollab.errors import ModelError, NoReplyError
-from toollab.jsontext import Json
 from toollab.runtime import IN_BROWSER
+from toollab.text import Json
 from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.exchange import exchange
 from toollab.widgets.panels import Editor, Seat
@@ -143,13 +144,13 @@ class Stepper(View):
     def _explain_miss(self, error: NoReplyError) -> None:
         model = self.conversation.chat.model
         offer = f"There is no {model.source} reply to this, so the model's seat is yours."
-        other_way = "Or get a live model to write it." if model.lessons else ""
+        other_way = "Or get a live model to write it." if lessons_behind(model) else ""
         self.problem.value = panel(box(offer, other_way, folded("Why?", tag("pre", error.reason))))
 
     def _offer_live_model(self) -> None:
         from toollab.widgets.live_model import LiveModel  # only a miss pays for its imports
 
-        if lessons := self.conversation.chat.model.lessons:
+        if lessons := lessons_behind(self.conversation.chat.model):
             self._missed_at = self.walk.place
             self._offer.children = [LiveModel(lessons, partial(self.attempt, self._go_live))]
 

@@ -2,9 +2,9 @@
 
 from toollab import Conversation, Step, ToolCall
 from toollab.display.transcript import LANES
-from toollab.jsontext import Json, clip
 from toollab.loop.calls import DECLINED
 from toollab.models import Watcher
+from toollab.text import Json, clip
 
 ALREADY_HAPPENED = "This already happened: Step shows it again and runs nothing."
 EXPLAINS = "The answer does not fit its type, so the program tells the model why."

@@ -6,7 +6,7 @@ import sys
 import toollab
 from toollab.course.exercises.guard import Endless
 from toollab.course.exercises.reading import undefined_names
-from toollab.jsontext import clip
+from toollab.text import clip
 
 # Other libraries' names that the lessons use. Ours are read from the packages themselves.
 BORROWED = {

@@ -10,7 +10,7 @@ from toollab.course.exercises.trials import (
     try_call,
     try_tool,
 )
-from toollab.jsontext import Json
+from toollab.text import Json
 
 
 @no_type_check

@@ -5,7 +5,7 @@ from pydantic import Field
 from toollab import tool
 from toollab.course.checking import exercise
 from toollab.course.exercises.trials import Trial, as_tool, is_refusal, raised_on_purpose, try_tool
-from toollab.jsontext import parse
+from toollab.text import parse
 
 
 @no_type_check

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from toollab.course.checking import exercise
 from toollab.course.exercises.trials import as_tool, try_tool
-from toollab.jsontext import Json
+from toollab.text import Json
 
 
 @no_type_check

@@ -2,7 +2,7 @@ from typing import Any, no_type_check
 
 from toollab.course.checking import exercise
 from toollab.course.exercises.trials import Trial, try_call
-from toollab.jsontext import Json, dumps
+from toollab.text import Json, dumps
 
 
 @no_type_check

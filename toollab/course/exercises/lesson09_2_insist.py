@@ -5,7 +5,7 @@ from toollab.course.checking import exercise
 from toollab.course.clock import get_current_time
 from toollab.course.exercises.trials import Trial, requests_to, try_call
 from toollab.course.weather import get_weather
-from toollab.jsontext import Json
+from toollab.text import Json
 
 
 @no_type_check

@@ -1,11 +1,11 @@
 from functools import partial
 from typing import Any, no_type_check
 
+from toollab.concurrency import call_to_the_end
 from toollab.course.checking import exercise
 from toollab.course.exercises.trials import Trial, expect_description, try_call, try_tool
 from toollab.course.serving import serve
 from toollab.labs import connect_mcp
-from toollab.tools.running import call_to_the_end
 
 
 @no_type_check

@@ -5,7 +5,7 @@ from toollab.course.checking import exercise
 from toollab.course.exercises.trials import is_written, try_call
 from toollab.course.interview import list_banks
 from toollab.course.weather import get_weather
-from toollab.jsontext import Json
+from toollab.text import Json
 
 
 @no_type_check

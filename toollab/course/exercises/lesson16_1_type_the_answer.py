@@ -4,8 +4,8 @@ from pydantic import BaseModel, Field
 
 from toollab.course.checking import exercise
 from toollab.course.exercises.trials import Trial, try_call
-from toollab.jsontext import Json, dumps
-from toollab.tools.answer_type import AnswerType
+from toollab.loop.answers import AnswerType
+from toollab.text import Json, dumps
 
 
 @no_type_check

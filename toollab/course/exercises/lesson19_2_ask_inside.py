@@ -4,7 +4,7 @@ from typing import Any, no_type_check
 from toollab import ToolError
 from toollab.course.checking import exercise
 from toollab.course.exercises.trials import as_written, try_call
-from toollab.jsontext import Json
+from toollab.text import Json
 
 CRASHED = "it should return the result, or else raise a ToolError."
 

@@ -2,8 +2,8 @@ from typing import Any, no_type_check
 
 from toollab.course.checking import exercise
 from toollab.course.exercises.logs import SYSTEM, answer, asks, outline, result, try_on_log, user
-from toollab.jsontext import Json
-from toollab.models.rules import faults
+from toollab.models.backend import faults
+from toollab.text import Json
 
 
 @no_type_check

@@ -5,7 +5,7 @@ from typing import Any
 
 from toollab import call
 from toollab.course.exercises.trials import Trial, try_call
-from toollab.jsontext import Json
+from toollab.text import Json
 
 SYSTEM = {"role": "system", "content": "Be brief."}
 

@@ -13,7 +13,7 @@ from types import CodeType, FrameType, FunctionType
 from typing import Any
 
 from toollab import Tool
-from toollab.tools.signature import signature_of
+from toollab.tools.wrapping import signature_of
 
 # The same text compiles a little differently in a cell, in a file and inside a function.
 SKIPPED = {"NOP", "PUSH_NULL", "COPY_FREE_VARS"}

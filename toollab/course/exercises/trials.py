@@ -12,10 +12,10 @@ from toollab.course.checking import Wrong
 from toollab.course.exercises.crashes import in_a_line, is_on_purpose, reason_for
 from toollab.course.exercises.guard import Endless
 from toollab.errors import NeedsComputerError
-from toollab.jsontext import Json, clip, dumps
 from toollab.labs.review import says_when
 from toollab.models.scripted import Script
 from toollab.runtime import why_not_here
+from toollab.text import Json, clip, dumps
 
 NOT_JUDGED = "The check has not judged your words. Only a model can show whether they work."
 
@@ -198,10 +198,9 @@ def sdk_choice(reply: Any) -> Any:
 
 
 def script_of(model: Model) -> Script:
-    """The endpoint under a scripted model."""
-    script = model._endpoint
-    assert isinstance(script, Script)
-    return script
+    """The backend of a scripted model."""
+    assert isinstance(model.backend, Script)
+    return model.backend
 
 
 def requests_to(model: Model) -> list[Json]:

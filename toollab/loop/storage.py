@@ -12,15 +12,12 @@ from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
 
 from toollab.errors import ModelError, SavedError
 from toollab.files import check_versioned, read_versioned, replace_file
-from toollab.jsontext import Json, clip, dumps, sendable
 from toollab.loop.calls import finished, result_so_far
-from toollab.loop.history import Entry, History, offered_among
-from toollab.loop.needs import Needs
-from toollab.loop.order import check_order, checked_copy, fault_in_order
-from toollab.loop.step import Step
+from toollab.loop.history import Entry, History, Needs, Step, checked_copy, offered_among
 from toollab.models import Template, ToolCall, repaired
-from toollab.models.rules import tool_faults
-from toollab.models.usage import usage_of, with_total
+from toollab.models.backend import tool_faults
+from toollab.models.reply import usage_of, with_total
+from toollab.text import Json, clip, dumps, sendable
 from toollab.tools import ToolResult
 
 KIND, FORMAT = "saved conversation", 3  # 2 added imported messages; 3, needs and a total of tokens
@@ -234,8 +231,8 @@ def _history_of(saved: SavedConversation) -> History:
             if step.source == "imported":
                 _check_imported(message, step.fault, history)
             else:
-                check_order(checked_copy(message), history)
-            entry = _entry_of(message, step, templates)
+                history.check_order(checked_copy(message))
+            entry = _entry_of(message, step, templates, history)
             _check_parts_agree(entry, history)
         except ValueError as error:
             raise ValueError(f"message {number}: {error}") from None
@@ -250,13 +247,16 @@ def _check_imported(message: Json, fault: str, earlier: History) -> None:
         needed.append("content")
     if not all(isinstance(message.get(key), str) for key in needed):
         raise ValueError(f"It needs text for each of {', '.join(needed)}.")
-    if not fault and (unmarked := fault_in_order(message, earlier)):
+    if not fault and (unmarked := earlier.fault_in_order(message)):
         raise ValueError(unmarked)
 
 
-def _entry_of(message: Json, saved: SavedStep, templates: list[Template]) -> Entry:
+def _entry_of(
+    message: Json, saved: SavedStep, templates: list[Template], earlier: History
+) -> Entry:
     if saved.template is not None and saved.template >= len(templates):
         raise ValueError("Its request's template is missing.")
+    template = None if saved.template is None else templates[saved.template]
     step = Step(
         source=saved.source,
         model=saved.model,
@@ -267,13 +267,12 @@ def _entry_of(message: Json, saved: SavedStep, templates: list[Template]) -> Ent
         usage=saved.usage.opened(saved.reply) if saved.usage else None,
         seconds=saved.seconds,
         result=saved.result.opened() if saved.result else None,
+        sent=earlier.sent(template) if template else None,
     )
-    template = None if saved.template is None else templates[saved.template]
     in_request = [one["function"]["name"] for one in template.tools] if template else []
     return Entry(
         message,
         step,
-        template=template,
         offered=offered_among(step.calls, in_request if saved.offered is None else saved.offered),
         is_direct=saved.direct,
         early_reads={call_id: finished(read.opened()) for call_id, read in saved.ahead.items()},

@@ -1,21 +1,25 @@
 """`connect()`: from a provider's name, or the settings, to a Model."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+from toollab.connecting.course_recordings import SMOLLM2, recordings_for
+from toollab.connecting.keys import filed_key, unfiled_key
+from toollab.connecting.settings import Settings, provider_name, read_settings
 from toollab.errors import ModelError
-from toollab.models.client import is_loopback, live_client
-from toollab.models.keys import filed_key, unfiled_key
+from toollab.models.http import is_loopback, live_client
 from toollab.models.model import Model
-from toollab.models.names import SMOLLM2
 from toollab.models.providers import PROVIDERS
-from toollab.models.recorded import RecordedFirst, model_over, recorded
-from toollab.models.settings import Settings, provider_name, read_settings
+from toollab.models.replay import Replay
 from toollab.runtime import IN_BROWSER
 
 HOSTED_TIMEOUT = 120.0
 OWN_SERVER_TIMEOUT = 300.0  # a laptop may need minutes to load a model and read a prompt
+TAKE_THE_SEAT = "To take the model's seat"
+GO_ON = "run this in a new cell:\n  from toollab.widgets import go_on; go_on()"
+IN_A_TERMINAL = (
+    "\nIn a terminal, `toollab model` gets one too. Add --recorded-first to keep the recordings."
+)
 
 
 def connect(
@@ -47,7 +51,7 @@ def connect(
     name = provider_name(provider or default_provider)
     chosen_here = provider or model or base_url or api_key or api not in (None, "chat")
     if settings.replays and not chosen_here:
-        return model_over(RecordedFirst(lessons, ChosenModel(lessons, api, timeout)), SMOLLM2)
+        return RecordedFirst(lessons, api, timeout).model(SMOLLM2)
     if name != "recorded":
         return go_live(name, settings, model, base_url, api_key, api, timeout)
     if base_url or api not in (None, "chat"):
@@ -58,24 +62,37 @@ def connect(
     return recorded(lessons, model)
 
 
-@dataclass
-class ChosenModel:
-    """Gives the live model that a lesson folder's settings name at this moment, if any."""
+def recorded(lessons: Path, model: str | None = None) -> Model:
+    """A Model that only replays."""
+    way_on = (
+        f"""connect("recorded") never goes live; plain connect() can. {TAKE_THE_SEAT}, {GO_ON}"""
+    )
+    return Replay(recordings_for(lessons, model), way_on).model("" if model else SMOLLM2)
 
-    lessons: Path
-    api: str | None
-    timeout: float | None
-    _latest: tuple[Settings, Model] | None = None  # kept, so that its connection is used again
 
-    def __call__(self) -> Model | None:
-        """The live model, or None while the setting is `recorded`."""
+class RecordedFirst(Replay):
+    """Looks at the lesson folder's settings at each miss, so a new choice needs no restart."""
+
+    def __init__(self, lessons: Path, api: str | None, timeout: float | None) -> None:
+        way_on = f"{TAKE_THE_SEAT}, or to get a live model, {GO_ON}"
+        super().__init__(recordings_for(lessons), way_on if IN_BROWSER else way_on + IN_A_TERMINAL)
+        self.lessons, self._api, self._timeout = lessons, api, timeout
+        self._latest: tuple[Settings, Model] | None = None  # so that its connection is used again
+
+    def fallback(self) -> Model | None:
+        """The live model that the settings name at this moment, if any."""
         settings = read_settings(self.lessons)
         if settings.provider == "recorded":
             return None
         if self._latest is None or self._latest[0] != settings:
-            live = go_live(settings.provider, settings, api=self.api, timeout=self.timeout)
+            live = go_live(settings.provider, settings, api=self._api, timeout=self._timeout)
             self._latest = settings, live
         return self._latest[1]
+
+
+def lessons_behind(model: Model) -> Path | None:
+    """The lesson folder whose settings can put a live model behind this one's recordings."""
+    return model.backend.lessons if isinstance(model.backend, RecordedFirst) else None
 
 
 def go_live(

@@ -1,4 +1,4 @@
-"""One limit on the time, and one on the size, of a whole exchange with a server.
+"""Connections that keep one deadline for a whole exchange, and close when it is cancelled.
 
 The SDK's timeout starts again at every byte, so a server that trickles would never end.
 """
@@ -6,49 +6,32 @@ The SDK's timeout starts again at every byte, so a server that trickles would ne
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
 import httpcore2
-import httpx2
 
-from toollab.models.reply_size import limit_the_body
+from toollab.concurrency import SECONDS_BETWEEN_LOOKS, stop_if_cancelled
 
 BYTES_IN_A_WRITE = 16_384
 
-_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
-
-
-def limited_client(seconds: float, use_proxies: bool) -> httpx2.Client:
-    """An HTTP client on which each request must be over in this many seconds."""
-
-    def start_the_clock(request: httpx2.Request) -> None:
-        _deadline.set(time.monotonic() + seconds)
-
-    hooks: Any = {"request": [start_the_clock], "response": [_limit_the_body]}
-    client = httpx2.Client(trust_env=use_proxies, event_hooks=hooks)
-    # httpx has no argument for the backend, and it makes a transport of its own for each proxy.
-    transports: list[Any] = [client._transport, *client._mounts.values()]
-    for transport in filter(None, transports):
-        transport._pool._network_backend = _Backend()
-    return client
-
-
-def _limit_the_body(response: httpx2.Response) -> None:
-    deadline = _deadline.get()
-    # Whoever reads a stream may make another request meanwhile, which sets its own deadline.
-    limit_the_body(response, before_each_read=lambda: _deadline.set(deadline))
+deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
 
 
 def _time_left(timeout: float | None, too_late: Callable[[str], Exception]) -> float:
-    left = _deadline.get() - time.monotonic()
+    stop_if_cancelled()
+    left = deadline.get() - time.monotonic()
     if left <= 0:
         raise too_late("the exchange did not end in time")
     return left if timeout is None else min(left, timeout)
 
 
-class _Backend(httpcore2.SyncBackend):
+class Network(httpcore2.SyncBackend):
+    """Makes such connections."""
+
     def connect_tcp(self, *arguments: Any, **options: Any) -> httpcore2.NetworkStream:
+        """Open one."""
         return _Stream(super().connect_tcp(*arguments, **options))
 
 
@@ -59,7 +42,12 @@ class _Stream(httpcore2.NetworkStream):
         self._stream = stream
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        return self._stream.read(max_bytes, _time_left(timeout, httpcore2.ReadTimeout))
+        seconds = _time_left(timeout, httpcore2.ReadTimeout)
+        while seconds > SECONDS_BETWEEN_LOOKS:
+            with suppress(httpcore2.ReadTimeout):
+                return self._stream.read(max_bytes, SECONDS_BETWEEN_LOOKS)
+            seconds = _time_left(seconds - SECONDS_BETWEEN_LOOKS, httpcore2.ReadTimeout)
+        return self._stream.read(max_bytes, seconds)
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
         for start in range(0, len(buffer), BYTES_IN_A_WRITE):

@@ -8,18 +8,12 @@ import hashlib
 import re
 from itertools import count
 
-from toollab.models.providers import PROVIDERS, provider_named
+from toollab.models.providers import OWN_SERVER_KEY, PROVIDERS, provider_named
 
 Variables = dict[str, str]
 
-OWN_SERVER_KEY = "TOOLLAB_API_KEY"
 FILED = "TOOLLAB_API_KEY_FOR_"
 DIGEST = "TOOLLAB_KEY_DIGEST_FOR_"  # stands for a key from the environment, which is never saved
-
-
-def key_variable(provider: str) -> str:
-    """The setting that holds this provider's key."""
-    return provider_named(provider).key_variable or OWN_SERVER_KEY
 
 
 def own_server(provider: str, base_url: str) -> str:

@@ -13,10 +13,10 @@ from dotenv import dotenv_values, set_key
 from dotenv.parser import Binding, parse_stream
 from pydantic import TypeAdapter
 
+from toollab.connecting.keys import filed, implied_claim, key_changes, own_server
 from toollab.errors import ModelError
 from toollab.files import replace_file
-from toollab.models.keys import OWN_SERVER_KEY, filed, implied_claim, key_changes, own_server
-from toollab.models.providers import ALIASES, PROVIDERS
+from toollab.models.providers import ALIASES, OWN_SERVER_KEY, PROVIDERS
 
 PROVIDER = "TOOLLAB_PROVIDER"
 CHOICE = (PROVIDER, "TOOLLAB_MODEL", "TOOLLAB_BASE_URL")

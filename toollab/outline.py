@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
-from toollab.jsontext import Json
+from toollab.text import Json
 
 # The keywords under which a schema holds other schemas: by name, in a list, or one alone.
 NAMED_CHILDREN = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")

@@ -1,0 +1,94 @@
+"""Each of these fails if a library changes something private that toollab leans on."""
+
+import asyncio
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import httpcore2
+import httpx2
+import openai
+import pytest
+
+import toollab
+from toollab import library_internals
+
+
+def test_a_clients_own_headers_can_be_replaced():
+    client = openai.OpenAI(api_key="k", default_headers={"old": "1"})
+    library_internals.replace_headers(client, {"new": "2"})
+    assert {"old", "new"} & client.default_headers.keys() == {"new"}
+
+
+@pytest.mark.parametrize("proxy", [None, "http://127.0.0.1:1"])
+def test_every_connection_goes_through_our_network(proxy):
+    class Network(httpcore2.SyncBackend):
+        def connect_tcp(self, *arguments, **options):
+            raise LookupError("ours")
+
+    client = httpx2.Client(proxy=proxy, trust_env=False)
+    library_internals.connect_through(client, Network())
+    with pytest.raises(LookupError, match="ours"):
+        client.get("http://127.0.0.1:1/")
+
+
+@pytest.mark.parametrize("read", [httpx2.Response.read, lambda x: next(x.iter_lines()).encode()])
+def test_every_way_to_read_a_body_passes_our_check(read):
+    response = httpx2.Response(200, content=iter([b"abc"]))
+    library_internals.read_through(response, lambda pieces: map(bytes.upper, pieces))
+    assert read(response) == b"ABC"
+
+
+def test_jsonschema_is_imported_without_its_grammar_and_can_still_use_it():
+    pytest.importorskip(library_internals.URL_GRAMMAR)
+    code = (
+        "import sys; from toollab.library_internals import *\n"
+        "formats = import_jsonschema().FormatChecker()\n"
+        "print(URL_GRAMMAR in sys.modules)\n"
+        "print(formats.conforms('http://a.example/b', 'iri'), formats.conforms('a b', 'iri'))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.split() == ["False", "True", "False"]
+
+
+def test_ipython_forgets_what_is_printed(tmp_path):
+    code = (
+        "from IPython import InteractiveShell; from toollab.library_internals import *\n"
+        "shell = InteractiveShell(); forget_what_is_printed(shell)\n"
+        "shell.run_cell('print(6 * 7)', store_history=True)\n"
+        "print('42' in str(shell.history_manager.outputs))"
+    )
+    env = os.environ | {"IPYTHONDIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True, env=env)
+    assert printed.split() == ["42", "False"]
+
+
+def test_a_coroutine_runs_inside_a_task_and_leaves_it_as_it_was():
+    async def cell():
+        task = asyncio.current_task()
+        inner = library_internals.run_inside_a_task(asyncio.sleep(0.001, "inner"))
+        return inner, asyncio.current_task() is task
+
+    assert asyncio.run(cell()) == ("inner", True)
+
+
+def modules_that_match(pattern):
+    """Outside the exercises, whose answers are learners' code."""
+    package = Path(toollab.__file__).parent
+    sources = (path for path in package.rglob("*.py") if "exercises" not in path.parts)
+    found = (x for x in sources if re.search(pattern, x.read_text(encoding="utf-8"), re.MULTILINE))
+    return {path.stem for path in found}
+
+
+def test_no_other_module_reaches_into_a_library():
+    ours_or_documented = "getframe|repr_|history|earlier_tools|count|messages|waits_for|read|open"
+    pattern = rf"(?<!self)\._(?!_|(?:{ours_or_documented}))[a-z]"
+    assert modules_that_match(pattern) == {"library_internals"}
+
+
+def test_threads_and_event_loops_have_one_home():
+    # The last three run apart: in a process of its own, or on a browser's event loop.
+    others = {"library_internals", "guard", "from_conda", "files", "kernel"}
+    assert modules_that_match(r"^\s*(import|from) (threading|asyncio)") == {"concurrency", *others}

@@ -1,0 +1,337 @@
+"""The one place that knows of threads and event loops.
+
+There is one call loop, and it is plain blocking code. For an async caller it runs in a thread, and
+there a cancel looks like Ctrl-C: each wait raises KeyboardInterrupt. A wait that is given up leaves
+its work behind, as Python cannot stop a thread. A browser has no threads, so nothing overlaps.
+"""
+
+import asyncio
+import inspect
+import math
+import os
+import sys
+import threading
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+import anyio
+
+from toollab.library_internals import run_inside_a_task
+from toollab.runtime import IN_BROWSER
+
+T = TypeVar("T")
+Keeper = Callable[[Future[Any]], None]
+
+SECONDS_BETWEEN_LOOKS = 0.1  # on Windows, an interrupt is noticed only between waits
+SECONDS_TO_RECOVER = 1.0
+
+# Each of these passes to the threads and tasks that the running code starts.
+_cancels: ContextVar[tuple[Future[None], ...]] = ContextVar("cancels", default=())
+_keepers: ContextVar[tuple[Keeper, ...]] = ContextVar("keepers", default=())
+_turns: ContextVar[tuple["_Turn", ...]] = ContextVar("turns", default=())
+_callers_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
+_depth: ContextVar[int] = ContextVar("depth", default=0)  # how many async tools it is inside
+_printed: ContextVar[list[str] | None] = ContextVar("printed", default=None)
+
+_shared_loops: dict[tuple[int, int], "_SharedLoop"] = {}  # by process and depth
+_choosing_a_loop, _swapping_stdout = threading.Lock(), threading.Lock()
+
+
+@contextmanager
+def setting(variable: ContextVar[T], value: T) -> Iterator[T]:
+    """Give a variable this value in the block, and in any thread or task that the block starts."""
+    token = variable.set(value)
+    try:
+        yield value
+    finally:
+        variable.reset(token)
+
+
+# Threads
+
+
+def in_thread(work: Callable[[], T]) -> Future[T]:
+    """Start work in a thread of its own.
+
+    It is no pool's, so it never queues, none is left idle, and one that hangs lets Python exit.
+    """
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=copy_context().run, args=[run], daemon=True).start()
+    return future
+
+
+def wait_for(future: Future[Any], deadline: float = math.inf) -> bool:
+    """Whether it ends before the deadline, which is on the clock of `time.monotonic`."""
+    while not future.done():
+        stop_if_cancelled()
+        if (seconds_left := deadline - time.monotonic()) <= 0:
+            return False
+        wait([future, *_cancels.get()], min(seconds_left, SECONDS_BETWEEN_LOOKS), FIRST_COMPLETED)
+    return True
+
+
+def stop_if_cancelled() -> None:
+    """Raise a KeyboardInterrupt if whoever started this thread has given up."""
+    if any(cancel.done() for cancel in _cancels.get()):
+        raise KeyboardInterrupt
+
+
+@contextmanager
+def cancelled_together() -> Iterator[None]:
+    """Pass an interrupt or a cancel on to the threads that the block started."""
+    cancel: Future[None] = Future()
+    try:
+        with setting(_cancels, (*_cancels.get(), cancel)):
+            yield
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        cancel.set_result(None)
+        raise
+
+
+def interruptibly(work: Callable[[], T]) -> T:
+    """Do work that blocks, and that is harmless to leave behind if an async caller cancels."""
+    if _callers_loop.get() is None:
+        return work()
+    wait_for(working := in_thread(work))
+    return working.result()
+
+
+# Tools
+
+
+def call_to_the_end(
+    work: Callable[[], Any], timeout: float | None = None, too_late: Exception | None = None
+) -> Any:
+    """Return what `work` returns, awaited if need be. Raise `too_late` if it takes too long."""
+    deadline = math.inf if timeout is None else time.monotonic() + timeout
+    if IN_BROWSER:
+        return call_without_threads(work, deadline, too_late or TimeoutError())
+    may_be_given_up = timeout is not None or _callers_loop.get() is not None
+    if may_be_given_up and not inspect.iscoroutinefunction(work):
+        value = outcome_of(in_thread(work), deadline, too_late)
+    else:
+        value = work()
+    if not inspect.isawaitable(value):
+        return value
+    with _on_a_loop(value) as awaiting:
+        return outcome_of(awaiting, deadline, too_late)
+
+
+def call_without_threads(work: Callable[[], Any], deadline: float, too_late: Exception) -> Any:
+    """Work that blocks cannot be left behind here, so it is found to be late once it has ended."""
+
+    async def in_time(awaitable: Awaitable[Any]) -> Any:
+        with anyio.move_on_after(deadline - time.monotonic()):
+            return await awaitable
+        raise too_late
+
+    if inspect.isawaitable(value := work()):
+        value = run_inside_a_task(in_time(value))
+    if time.monotonic() > deadline:
+        raise too_late
+    return value
+
+
+def outcome_of(working: Future[T], deadline: float, too_late: Exception | None) -> T:
+    """Wait for it. If the wait is given up, whoever must not overlap with it is told."""
+    try:
+        if not wait_for(working, deadline):
+            raise too_late or TimeoutError
+    except BaseException:
+        for keep in _keepers.get():
+            keep(working)
+        raise
+    return working.result()
+
+
+def keeping_track(keep: Keeper) -> AbstractContextManager[object]:
+    """Give `keep` any work that this block starts, at any depth, and then stops waiting for."""
+    return setting(_keepers, (*_keepers.get(), keep))
+
+
+def is_tracked() -> bool:
+    """Whether anyone needs to know when work that is given up on here has ended."""
+    return bool(_keepers.get())
+
+
+class _Tee:
+    """Stands in for sys.stdout while any tool runs, and keeps each tool's text apart."""
+
+    def __init__(self, stream: Any) -> None:
+        self.stream, self.users = stream, 0
+
+    def write(self, text: str) -> Any:
+        if (pieces := _printed.get()) is not None:
+            pieces.append(text)
+        return self.stream.write(text) if self.stream else len(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+
+@contextmanager
+def copying_prints(pieces: list[str]) -> Iterator[None]:
+    """Add to `pieces` what this thread, and the work that it starts, prints in the block."""
+    with _swapping_stdout:
+        tee = sys.stdout if isinstance(sys.stdout, _Tee) else _Tee(sys.stdout)
+        sys.stdout = tee
+        tee.users += 1
+    try:
+        with setting(_printed, pieces):
+            yield
+    finally:
+        with _swapping_stdout:
+            tee.users -= 1
+            if not tee.users and sys.stdout is tee:
+                sys.stdout = tee.stream
+
+
+# Event loops
+
+
+async def without_blocking(move: Callable[[], T]) -> T:
+    """Do blocking work for an async caller, on whose loop its async tools then run."""
+    if IN_BROWSER:
+        return move()
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+
+    def wake_the_caller(_: object) -> None:
+        with suppress(RuntimeError):  # their loop has closed
+            loop.call_soon_threadsafe(ended.set)
+
+    try:
+        with cancelled_together(), setting(_callers_loop, loop):
+            moving = in_thread(move)
+            moving.add_done_callback(wake_the_caller)
+            await ended.wait()
+    except asyncio.CancelledError:
+        # The caller may save next, so a call that has begun must first be given its result.
+        with anyio.CancelScope(shield=True):  # Starlette would cancel each wait anew
+            while not ended.is_set():
+                with suppress(asyncio.CancelledError):
+                    await ended.wait()
+        raise
+    return moving.result()
+
+
+def on_callers_loop(watch: Callable[[T], Any] | None) -> Callable[[T], None] | None:
+    """A watcher that may touch an async caller's queues and sockets, and may be async."""
+
+    async def show(message: T) -> None:
+        if watch and inspect.isawaitable(shown := watch(message)):
+            await shown
+
+    def from_the_thread(message: T) -> None:
+        stop_if_cancelled()  # which closes the stream
+        call_to_the_end(partial(show, message))
+
+    return from_the_thread if watch else None
+
+
+@contextmanager
+def _on_a_loop(awaitable: Awaitable[T]) -> Iterator[Future[T]]:
+    """Await it on an event loop, and cancel it if the block ends first.
+
+    Unlike the futures of asyncio and anyio, this one ends only once the task has cleaned up.
+    """
+    outcome: Future[T] = Future()
+    tasks: list[asyncio.Task[None]] = []
+    shared = None
+    if (loop := _callers_loop.get()) is None:
+        shared = _free_loop()
+        loop = shared.loop
+
+    async def await_it() -> None:
+        _depth.set(_depth.get() + 1)
+        _callers_loop.set(None)
+        try:
+            outcome.set_result(await awaitable)
+        except BaseException as error:  # a SystemExit would otherwise stop the loop
+            outcome.set_exception(error)
+
+    def cancel() -> None:
+        for task in tasks:
+            loop.call_soon(task.cancel)  # after its first step, or it would never set the outcome
+        if shared:
+            shared.is_free.set()
+
+    try:
+        loop.call_soon_threadsafe(lambda: tasks.append(loop.create_task(await_it())))
+        yield outcome
+    finally:
+        if not outcome.done():
+            if shared:
+                shared.is_free.clear()  # a tool that blocks, and never awaits, keeps it so
+            loop.call_soon_threadsafe(cancel)
+
+
+class _SharedLoop:
+    """Async tools share one that never closes, as an async client's connections belong to one."""
+
+    def __init__(self) -> None:
+        self.loop, self.is_free = asyncio.new_event_loop(), threading.Event()
+        self.is_free.set()
+        in_thread(self.loop.run_forever)  # a kernel's own thread already runs a loop
+
+
+def _free_loop() -> _SharedLoop:
+    """An async tool that holds a conversation blocks its loop, so that one's tools get another."""
+    key = (os.getpid(), _depth.get())
+    with _choosing_a_loop:
+        if key not in _shared_loops or not _shared_loops[key].is_free.wait(SECONDS_TO_RECOVER):
+            _shared_loops[key] = _SharedLoop()
+        return _shared_loops[key]
+
+
+# Taking turns
+
+
+@dataclass(eq=False)
+class _Turn:
+    loop: asyncio.AbstractEventLoop | None = field(default_factory=_callers_loop.get)
+    ended: Future[None] = field(default_factory=Future)
+
+
+class MoveLock:
+    """One move at a time changes a conversation. A wait for it can be cancelled."""
+
+    def __init__(self) -> None:
+        self._held: dict[str, _Turn] = {}  # a dict, since its setdefault is atomic
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Wait for the move that is under way, unless that wait could never end."""
+        mine = _Turn()
+        try:
+            while (other := self._held.setdefault("by", mine)) is not mine:
+                if other in _turns.get() or (other.loop and other.loop is _running_loop()):
+                    raise ValueError(
+                        "This conversation is in the middle of a move, which cannot end while "
+                        "you wait here. Let run() or run_async() finish first, or use a fork()."
+                    )
+                wait_for(other.ended)
+            with setting(_turns, (*_turns.get(), mine)):
+                yield
+        finally:
+            if self._held.get("by") is mine:
+                del self._held["by"]
+            mine.ended.set_result(None)
+
+
+def _running_loop() -> asyncio.AbstractEventLoop | None:
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop()
+    return None

@@ -1,0 +1,99 @@
+"""Every place where toollab reaches past a library's public interface, and why it must.
+
+tests/test_library_internals.py fails if a library changes what is used here.
+"""
+
+import asyncio
+import sys
+import threading
+import time
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import closing, nullcontext
+from importlib import import_module
+from importlib.util import find_spec
+from types import ModuleType
+from typing import Any, TypeVar
+
+from toollab.errors import NeedsComputerError
+from toollab.runtime import THREAD, lacking
+
+T = TypeVar("T")
+
+URL_GRAMMAR = "rfc3987_syntax"
+_importing = threading.Lock()
+
+
+def replace_headers(client: Any, headers: dict[str, str]) -> None:
+    """openai fills a client's own headers from the environment, and has no way to empty them."""
+    client._custom_headers = headers
+
+
+def connect_through(http: Any, network: object) -> None:
+    """httpx takes no network backend, and makes a transport of its own for each proxy."""
+    for transport in filter(None, [http._transport, *http._mounts.values()]):
+        transport._pool._network_backend = network
+
+
+def read_through(response: Any, check: Callable[[Iterator[bytes]], Iterator[bytes]]) -> None:
+    """httpx has no hook that sees a body once it is decompressed."""
+    unpacked = response.iter_bytes
+    response.iter_bytes = lambda *args, **options: check(unpacked(*args, **options))
+
+
+def import_jsonschema() -> Any:
+    """Import it without the second that it spends on a grammar of URLs that we never use.
+
+    jsonschema imports that grammar whenever it is installed, as it is with JupyterLab. It gets a
+    stand-in that loads the real one at its first use, so its other users lose nothing.
+    """
+    with _importing:
+        if sys.modules.keys() & {"jsonschema", URL_GRAMMAR} or not find_spec(URL_GRAMMAR):
+            return import_module("jsonschema")
+        stand_in: Any = ModuleType(URL_GRAMMAR)
+        stand_in.is_valid_syntax = lambda *args: import_module(URL_GRAMMAR).is_valid_syntax(*args)
+        sys.modules[URL_GRAMMAR] = stand_in
+        try:
+            return import_module("jsonschema")
+        finally:
+            del sys.modules[URL_GRAMMAR]
+
+
+def forget_what_is_printed(shell: Any) -> None:
+    """IPython keeps all that is ever printed, which would fill a browser's memory."""
+    shell._tee = lambda channel: nullcontext()
+
+
+def run_inside_a_task(coroutine: Coroutine[Any, Any, T]) -> T:
+    """For a browser, where a cell is itself a task. asyncio allows one at a time in a thread."""
+    loop = asyncio._get_running_loop()
+    cell = asyncio.current_task() if loop else None
+    if loop and cell:
+        asyncio._leave_task(loop, cell)
+    asyncio._set_running_loop(None)
+    try:
+        with closing(_TimerLoop()) as inner:
+            return inner.run_until_complete(coroutine)
+    finally:
+        asyncio._set_running_loop(loop)
+        if loop and cell:
+            asyncio._enter_task(loop, cell)
+
+
+class _TimerLoop(asyncio.BaseEventLoop):
+    """Has timers and tasks, and no input or output."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._selector = self
+
+    def select(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def run_in_executor(self, *arguments: Any) -> Any:  # type: ignore[override]
+        raise NeedsComputerError(lacking(THREAD))
+
+    def _process_events(self, events: None) -> None:
+        pass
+
+    def _write_to_self(self) -> None:
+        pass
