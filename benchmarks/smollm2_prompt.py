@@ -12,8 +12,8 @@ from huggingface_hub import hf_hub_download
 
 from toollab import Chat, connect
 from toollab.connecting.course_recordings import FOLDER, SMOLLM2, shipped_lessons
-from toollab.local.smollm2 import REPOSITORY
 from toollab.models.recordings import read_file
+from toollab.ollama.smollm2 import REPOSITORY
 
 # The lesson, and words from the request of a first reply that its prose calls a mistake.
 MISTAKES = [

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from toollab.connecting.connect import go_live
 from toollab.connecting.settings import read_settings
-from toollab.course.own import check_fit_to_hand_out, own_files
+from toollab.course.own_lessons import check_fit_to_hand_out, own_files
 from toollab.errors import CommandError, ModelError
 
 FIRST_UNREADABLE = 'for path; do test -r "$path" || { echo "$path"; exit; }; done'

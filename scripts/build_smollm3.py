@@ -20,9 +20,9 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 
 from toollab.connecting.course_recordings import SMOLLM3
-from toollab.local.install import revive, usual_url
-from toollab.local.ollama import Ollama
-from toollab.local.program import pinned_ollama
+from toollab.ollama.install import revive, usual_url
+from toollab.ollama.program import pinned_ollama
+from toollab.ollama.server import Ollama
 
 REPOSITORY, WEIGHTS = "HuggingFaceTB/SmolLM3-3B", "./smollm3.gguf"
 RECIPE = Path(__file__).with_name("smollm3.Modelfile").read_text(encoding="utf-8")

@@ -10,9 +10,8 @@ from functools import cache
 
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.checking import exercises, judge
-from toollab.course.contents import CHECK
-from toollab.course.execute import read_lesson
 from toollab.course.folder import lessons_in
+from toollab.course.lesson_files import CHECK, read_lesson
 
 
 @dataclass

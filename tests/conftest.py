@@ -13,8 +13,8 @@ from edition import ROOM, loopback_only, static_files
 from processes import free_port
 from strict_server import StrictServer
 
-from toollab.local import process, program, smollm2
 from toollab.models.providers import PROVIDERS
+from toollab.ollama import program, smollm2
 
 # A shell's background job ignores Ctrl-C, and the tests of an interrupt would wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -43,9 +43,8 @@ def computer(unset, monkeypatch):
 
     own = unset / "bin/ollama"
     monkeypatch.setitem(PROVIDERS, "ollama", replace(PROVIDERS["ollama"], base_url=url))
-    monkeypatch.setattr(process, "PINNED_URL", f"http://127.0.0.1:{free_port()}/v1")
+    monkeypatch.setattr(program, "PINNED_URL", f"http://127.0.0.1:{free_port()}/v1")
     monkeypatch.setattr(program, "cache", lambda: unset / ".cache")
-    monkeypatch.setattr(process, "cache", program.cache)
     monkeypatch.setattr(smollm2, "cache", program.cache)
     monkeypatch.setattr(program, "own_ollama", lambda: str(own) if own.exists() else None)
     monkeypatch.setattr(program, "_fetch", fetch_ollama)
@@ -53,7 +52,7 @@ def computer(unset, monkeypatch):
     monkeypatch.delenv("OLLAMA_CONTEXT_LENGTH", raising=False)
     (unset / ".toollab").mkdir()
     yield SimpleNamespace(url=url, fetched=fetched, bin=own.parent)
-    process.stop_ours()
+    program.stop_ours()
 
 
 @pytest.fixture(scope="module")

@@ -21,8 +21,8 @@ from processes import free_port, wait_for_port
 from websocket import create_connection
 
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course.execute import read_lesson
-from toollab.course.solutions import filled_in
+from toollab.course.authoring.variations import filled_in
+from toollab.course.lesson_files import read_lesson
 
 HUB = Path(__file__).parents[1] / "hub"
 GROUP = "toollab-test"

@@ -10,7 +10,6 @@ from samples import ping
 from toollab import call, scripted
 from toollab.course import timelines
 from toollab.labs import evaluate
-from toollab.labs.chart import chart_of
 from toollab.labs.statistics import Rate
 
 
@@ -27,13 +26,13 @@ def scale_of(picture, tick, value):
 
 
 def test_a_rate_is_a_dot_on_its_interval():
-    rate = Rate(3, 10)
-    (picture,) = pictures(chart_of({"Right": {"a": rate, "b": Rate(0, 0)}}))
+    rate, model = Rate(3, 10), scripted(*[call("ping")] * 3, *["No."] * 7)
+    picture, empty = pictures(evaluate({"a": [ping]}, [("?", "ping")] * 10, model).chart())
     value, line = scale_of(picture, "100%", 1), picture.findall("{*}line")[-1]
     (dot,) = picture.findall("{*}circle")
     assert value(dot.get("cx")) == pytest.approx(0.3, abs=0.001)
     assert (value(line.get("x1")), value(line.get("x2"))) == pytest.approx(rate.interval, abs=0.001)
-    assert "none to count" in picture.itertext()
+    assert "none to count" in empty.itertext()
 
 
 def test_timelines_start_at_zero_and_share_a_scale():

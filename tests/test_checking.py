@@ -13,8 +13,8 @@ from cells import answer_from, places, verdict_on
 
 from toollab.course import checking
 from toollab.course.checking import Untouched, check, exercise, exercises, expect, judge
-from toollab.course.exercises import guard
-from toollab.course.exercises.samples import text_of_sample
+from toollab.course.grading import guard
+from toollab.course.grading.samples import text_of_sample
 
 
 def changed(name, changes):

@@ -13,7 +13,7 @@ from toollab import connect
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course import folder as folders
-from toollab.course.execute import read_lesson, write_lesson
+from toollab.course.lesson_files import read_lesson, write_lesson
 
 FIRST, SECOND = "00_first_tool_call.ipynb", "01_define_by_hand.ipynb"
 CLOCK = completion(entry("a", "get_current_time", '{"timezone": "Asia/Shanghai"}'))

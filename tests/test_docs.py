@@ -13,8 +13,8 @@ from toollab.cli import main
 from toollab.cli.commands import _parser
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course import checking
-from toollab.course.execute import read_lesson
 from toollab.course.folder import lessons_in
+from toollab.course.lesson_files import read_lesson
 from toollab.models.providers import PROVIDERS
 
 ROOT = Path(__file__).parents[1]

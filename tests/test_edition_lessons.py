@@ -7,9 +7,9 @@ from edition import notebook_in, open_lesson, run_all, set_source, text_of
 
 from toollab.browser.lessons import NEEDS
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course.execute import read_lesson
+from toollab.course.authoring.variations import filled_in
 from toollab.course.folder import lessons_in
-from toollab.course.solutions import filled_in
+from toollab.course.lesson_files import read_lesson
 
 pytestmark = pytest.mark.edition
 ON_A_COMPUTER = re.compile(r"\nIn a terminal, `toollab model`.*")

@@ -30,9 +30,9 @@ from samples import completion, entry
 
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course.execute import read_lesson, write_lesson
+from toollab.course.authoring.variations import filled_in
 from toollab.course.folder import LessonFolder, fingerprint
-from toollab.course.solutions import filled_in
+from toollab.course.lesson_files import read_lesson, write_lesson
 
 pytestmark = pytest.mark.edition
 FIRST, PLAYGROUND = "00_first_tool_call.ipynb", "playground.ipynb"

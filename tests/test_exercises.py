@@ -6,7 +6,7 @@ import pytest
 from cells import places, verdict_on
 
 from toollab.course.checking import exercises, judge
-from toollab.course.exercises.samples import text_of, text_of_sample
+from toollab.course.grading.samples import text_of, text_of_sample
 
 EXERCISES = exercises()
 RIGHT = [

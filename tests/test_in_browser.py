@@ -12,10 +12,11 @@ from toollab.browser.lessons import IN_A_BROWSER
 from toollab.browser.output import CUT, MOST_CHARACTERS, MOST_DISPLAYS, CellOutput
 from toollab.concurrency import call_without_threads
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course import progress, solved
+from toollab.course import solved
 from toollab.course.checking import not_checked
-from toollab.course.execute import read_lesson
 from toollab.course.folder import lessons_in
+from toollab.course.grading import progress
+from toollab.course.lesson_files import read_lesson
 from toollab.errors import NeedsComputerError, ToolError
 
 LATE = ToolError("late")

@@ -11,13 +11,12 @@ from samples import completion, entry
 from toollab import ToolError
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
+from toollab.course.authoring.execute import REHEARSE, execute
+from toollab.course.authoring.variations import as_explored, filled_in
 from toollab.course.checking import exercises
-from toollab.course.contents import CHECK
-from toollab.course.execute import REHEARSE, execute, read_lesson
-from toollab.course.exercises.samples import text_of_sample
 from toollab.course.folder import lessons_in
-from toollab.course.solutions import filled_in
-from toollab.course.tries import as_explored
+from toollab.course.grading.samples import text_of_sample
+from toollab.course.lesson_files import CHECK, read_lesson
 
 NOTEBOOKS = lessons_in(shipped_lessons())
 NAMES = [path.name for path in NOTEBOOKS if path.name[0].isdigit()]

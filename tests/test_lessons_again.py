@@ -6,9 +6,10 @@ from samples import completion
 
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course.execute import execute, read_lesson
+from toollab.course.authoring.execute import execute
+from toollab.course.authoring.variations import changed_sources
 from toollab.course.folder import lessons_in
-from toollab.course.tries import changed_sources
+from toollab.course.lesson_files import read_lesson
 
 pytestmark = pytest.mark.exhaustive
 each_lesson = pytest.mark.parametrize("name", [x.name for x in lessons_in(shipped_lessons())])

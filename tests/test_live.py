@@ -10,8 +10,9 @@ from toollab import Chat, call, connect
 from toollab.cli import main
 from toollab.connecting.course_recordings import SMOLLM2
 from toollab.course import get_current_time, get_weather
-from toollab.course.execute import execute, read_lesson
+from toollab.course.authoring.execute import execute
 from toollab.course.folder import lessons_in
+from toollab.course.lesson_files import read_lesson
 
 pytestmark = pytest.mark.live
 LIVE = {"TOOLLAB_PROVIDER": "ollama", "TOOLLAB_MODEL": SMOLLM2}

@@ -6,11 +6,10 @@ import pytest
 from browser import button, chromium, jupyterlab, run_all, show
 from playwright.sync_api import expect
 
-from toollab.course.execute import read_lesson, write_lesson
+from toollab.course.authoring.variations import filled_in
 from toollab.course.folder import lessons_in
-from toollab.course.solutions import filled_in
-from toollab.local.process import stop_ours
-from toollab.local.program import fetched_ollama, own_ollama
+from toollab.course.lesson_files import read_lesson, write_lesson
+from toollab.ollama.program import fetched_ollama, own_ollama, stop_ours
 
 pytestmark = pytest.mark.live
 SLOW = {"timeout": 900_000}

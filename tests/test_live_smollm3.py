@@ -19,7 +19,7 @@ from samples import entry
 from toollab import Chat, connect, tool
 from toollab.connecting.course_recordings import SMOLLM3, read_model, shipped_lessons
 from toollab.course import Shop, draw_questions, get_current_time, get_weather
-from toollab.local.install import usual_url
+from toollab.ollama.install import usual_url
 
 pytestmark = pytest.mark.live
 THINKER = f"{SMOLLM3}-think"

@@ -16,9 +16,9 @@ from toollab import connect
 from toollab.cli import main
 from toollab.connecting.course_recordings import SMOLLM2
 from toollab.connecting.settings import read_settings
-from toollab.local import install, process, program
-from toollab.local.download import download, size_and_tag
-from toollab.local.ollama import Ollama
+from toollab.ollama import install, program
+from toollab.ollama.download import download, size_and_tag
+from toollab.ollama.server import Ollama
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
 
@@ -91,9 +91,9 @@ def test_the_pinned_build_converts_smollm2_where_yours_is_too_new(computer, run_
     assert "conda-forge" in install.downloads(SMOLLM2)[0]
     assert main(["model", "smollm2"]) == 0
     assert computer.fetched[:2] == ["ollama", "weights"]
-    assert read_settings().base_url == process.PINNED_URL
+    assert read_settings().base_url == program.PINNED_URL
     assert main(["model", "--stop"]) == main(["start", "--no-launch"]) == 0
-    assert Ollama(process.PINNED_URL).version() == "0.24.0"
+    assert Ollama(program.PINNED_URL).version() == "0.24.0"
     assert bool(Ollama(computer.url).version()) == is_running
 
 

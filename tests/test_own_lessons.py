@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 from toollab.cli import main
-from toollab.course import checking, progress
-from toollab.course.execute import execute, read_lesson, write_lesson
+from toollab.course import checking
+from toollab.course.authoring.execute import execute
+from toollab.course.grading import progress
+from toollab.course.lesson_files import read_lesson, write_lesson
 from toollab.course.overview import overview
 
 EXAMPLE = Path(__file__).parents[1] / "docs/example-lessons"

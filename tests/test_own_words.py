@@ -12,8 +12,7 @@ from samples import completion, entry
 from toollab import Chat, NoReplyError, connect, scripted, tool
 from toollab.connecting.settings import read_settings
 from toollab.course import get_current_time, get_weather, on_purpose
-from toollab.local.ollama import Ollama
-from toollab.local.progress import Progress
+from toollab.ollama.server import Ollama, Progress
 from toollab.widgets import LiveModel, Stepper, go_on
 from toollab.widgets.key_field import KeyField
 

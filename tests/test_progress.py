@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from toollab.cli import main
-from toollab.cli.learners import by_name
-from toollab.course import check, progress
+from toollab.cli.room import by_name
+from toollab.course import check
+from toollab.course.grading import progress
 from toollab.course.overview import overview
 
 pytestmark = pytest.mark.usefixtures("unset")
@@ -31,7 +32,7 @@ def test_verdicts_are_kept_and_shown_on_the_start_page(unset):
 
 def test_kernels_writing_at_once_lose_nothing(unset):
     code = (
-        "from pathlib import Path\nfrom toollab.course.progress import keep\n"
+        "from pathlib import Path\nfrom toollab.course.grading.progress import keep\n"
         "print(flush=True); input()\nfor _ in range(40): keep(Path(), 'e', 'wrong', 'why')"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -48,7 +49,7 @@ def test_kernels_writing_at_once_lose_nothing(unset):
 def test_a_kernel_killed_in_mid_write_leaves_the_old_file_and_no_lock(unset):
     progress.keep(unset, "first", "right", "")
     code = (
-        "import os, pathlib\nfrom toollab.course.progress import keep\n"
+        "import os, pathlib\nfrom toollab.course.grading.progress import keep\n"
         "os.fsync = lambda _: os._exit(9)\nkeep(pathlib.Path(), 'lost', 'right', '')"
     )
     assert subprocess.call([sys.executable, "-c", code]) == 9

@@ -11,7 +11,7 @@ from toollab import Chat, ModelError, connect, scripted
 from toollab.cli import main
 from toollab.connecting.course_recordings import SMOLLM2, SMOLLM3, model_folder, shipped_lessons
 from toollab.course import get_current_time, get_weather, now
-from toollab.course.writers import find_writer
+from toollab.course.authoring.studio import find_writer
 from toollab.errors import CommandError
 from toollab.labs import evaluate, evaluate_tasks
 from toollab.models.recordings import key_of, read_file

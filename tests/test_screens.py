@@ -5,7 +5,7 @@ from browser import IMPORTS, assert_it_fits, button, jupyterlab, menu, run_all, 
 from playwright.sync_api import expect
 
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course.execute import read_lesson
+from toollab.course.lesson_files import read_lesson
 
 pytestmark = pytest.mark.exhaustive
 LONDON = [

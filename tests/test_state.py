@@ -15,7 +15,7 @@ from samples import TOOLS, completion, converse, entry, results
 from toollab import Chat, ModelError, call, connect, tool
 from toollab.cli import main
 from toollab.course import get_current_time
-from toollab.course.clock import STOPPED_AT
+from toollab.course.demo.clock import STOPPED_AT
 from toollab.models.recordings import read_file
 from toollab.widgets import Stepper
 

@@ -35,7 +35,7 @@ def build(folder: Path, executed: Path, own: dict[Path, Path]) -> None:
         copies.fill()
         lessons.write_contents(scratch / "contents", copies, executed)
         version = write_python(scratch / "python", downloads, lessons.beside_lessons(copies, own))
-        extensions = [*downloads.widget_extensions, PACKAGE / "jupyter"]
+        extensions = [*downloads.widget_extensions, PACKAGE / "widgets/extension"]
         extensions.append(PACKAGE / "browser/extension")
         write_lab(folder, downloads, scratch / "contents", extensions, _page_settings(version))
         shutil.move(scratch / "python", folder / "course")

@@ -13,12 +13,15 @@ from typing import Any
 
 from toollab.browser.files import Files, PageError
 from toollab.browser.output import CellOutput
-from toollab.browser.stand_in import KEY, show_stand_in
+from toollab.display.html import box, page
 from toollab.library_internals import forget_what_is_printed
-from toollab.runtime import why_not_here
+from toollab.runtime import lacking, why_not_here
 from toollab.text import Json
 
 LESSON_FOLDER = Path("/home/pyodide/toollab-lessons")
+
+KEY = "toollab"  # in the metadata of a browser's copy of such a cell
+WAITS = "solved("  # in a cell that runs the learner's answer
 
 
 def import_the_kernel() -> Any:
@@ -125,3 +128,33 @@ class _Hooks:
         folder.mkdir(parents=True, exist_ok=True)
         os.chdir(folder)
         self._is_in_its_folder = True
+
+
+def show_stand_in(stand_in: Json, code: str) -> None:
+    """`stand_in` holds what the cell needs, and its source and outputs from the site's build."""
+    from IPython.display import display
+
+    reason = lacking(stand_in["needs"])
+    if name := stand_in["exercise"]:
+        from toollab.course.checking import exercises, not_checked
+
+        if name in exercises():
+            display(not_checked(name, reason))
+            return
+    title, label = "Not run here.", "Below is what it gave on a computer."
+    if WAITS in code:
+        label = "Below is what the lesson's own solutions, and not yours, gave on a computer."
+    if code.strip() != stand_in["source"].strip():
+        label = (
+            "Below is what it gave on a computer before your change. "
+            "To run other code here, use a new cell."
+        )
+    note = page(box(title, f"{reason} {label}"))
+    display({"text/plain": f"{title} {reason} {label}", "text/html": str(note)}, raw=True)
+    for output in stand_in["outputs"]:
+        if output["output_type"] == "stream":
+            getattr(sys, output["name"]).write(output["text"])
+        elif output["output_type"] == "error":
+            print(f"{output['ename']}: {output['evalue']}", file=sys.stderr)
+        else:
+            display(output["data"], raw=True)

@@ -5,14 +5,13 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from toollab.browser.stand_in import KEY, WAITS
-from toollab.browser.stand_in import KEY
+from toollab.browser.kernel import KEY, WAITS
 from toollab.connecting.course_recordings import FOLDER as RECORDINGS
-from toollab.course.contents import CHECK
-from toollab.course.execute import REHEARSE, REPLAY, execute, read_lesson, write_lesson
+from toollab.course.authoring.execute import REHEARSE, REPLAY, execute
+from toollab.course.authoring.variations import filled_in
 from toollab.course.folder import LessonFolder, fingerprint
-from toollab.course.own import STATE, import_judges
-from toollab.course.solutions import filled_in
+from toollab.course.lesson_files import CHECK, read_lesson, write_lesson
+from toollab.course.own_lessons import STATE, import_judges
 from toollab.files import files_under
 from toollab.runtime import PROCESS, SOCKET, THREAD
 

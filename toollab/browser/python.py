@@ -15,15 +15,14 @@ from pathlib import Path
 
 from toollab.browser.downloads import PYTHON, Downloads, program, run
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course.contents import course_files
-from toollab.course.execute import read_lesson, write_lesson
 from toollab.course.folder import without_outputs
+from toollab.course.lesson_files import course_files, read_lesson, write_lesson
 from toollab.files import files_under
 
 SCRIPTS = Path(__file__).with_name("runtime")
 SITE_PACKAGES = f"lib/python{PYTHON}/site-packages"
 LESSON_FOLDER = "home/pyodide/toollab-lessons"
-LEFT_OUT = shutil.ignore_patterns("__pycache__", "lessons", "manual", "cli", "jupyter")
+LEFT_OUT = shutil.ignore_patterns("__pycache__", "lessons", "manual", "cli", "extension")
 
 
 def write_python(folder: Path, downloads: Downloads, beside_lessons: Mapping[Path, Path]) -> str:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from toollab.cli.places import existing_lessons
+from toollab.cli.folders import existing_lessons
 from toollab.connecting.course_recordings import FOLDER
-from toollab.course import execute
+from toollab.course.authoring import execute
+from toollab.course.authoring.record import record as record_lesson
 from toollab.course.folder import lessons_in
-from toollab.course.record import record as record_lesson
 from toollab.errors import CommandError
 
 

@@ -8,11 +8,10 @@ from itertools import product
 from pathlib import Path
 
 from toollab.cli import install
-from toollab.cli.manual import docs_folder
-from toollab.cli.places import files_to_add, require_empty, require_teaching_extra
+from toollab.cli.folders import docs_folder, files_to_add, require_empty, require_teaching_extra
 from toollab.cli.platforms import PLATFORMS
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course.contents import course_files
+from toollab.course.lesson_files import course_files
 from toollab.errors import CommandError
 from toollab.files import files_under, replace_file
 
@@ -97,8 +96,8 @@ def _write_own_wheel(wheels: Path) -> None:
             wheel.write(path, f"toollab/manual/{inside.as_posix()}")
         for inside in course_files():
             wheel.write(shipped_lessons() / inside, f"toollab/lessons/{inside.as_posix()}")
-        for path in sorted((package / "jupyter").rglob("*.*")):
-            inside = path.relative_to(package / "jupyter")
+        for path in sorted((package / "widgets/extension").rglob("*.*")):
+            inside = path.relative_to(package / "widgets/extension")
             wheel.write(path, f"{name}.data/data/{EXTENSION}/{inside.as_posix()}")
         for part in ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE"):
             wheel.writestr(f"{name}.dist-info/{part}", installed.read_text(part) or "")

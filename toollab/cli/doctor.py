@@ -13,15 +13,14 @@ from importlib.metadata import version
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from toollab.choosing import prove
+from toollab.cli.folders import find_lessons, holds_the_course
 from toollab.cli.launch import use_this_environment
-from toollab.cli.places import find_lessons, holds_the_course
 from toollab.connecting.connect import go_live, recorded
 from toollab.connecting.settings import read_settings
-from toollab.course import progress
-from toollab.course.contents import course_files
-from toollab.course.execute import read_lesson
+from toollab.course.grading import progress
+from toollab.course.lesson_files import course_files, read_lesson
 from toollab.errors import CommandError, ModelError
-from toollab.local.proof import prove
 from toollab.models.http import is_loopback
 
 WIDGET_EXTENSION = "@jupyter-widgets/jupyterlab-manager"

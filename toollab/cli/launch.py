@@ -10,7 +10,7 @@ import sysconfig
 from pathlib import Path
 
 from toollab.course.folder import LAB_SETTINGS
-from toollab.course.own import STATE
+from toollab.course.own_lessons import STATE
 from toollab.files import replace_file
 from toollab.text import dumps
 

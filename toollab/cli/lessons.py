@@ -3,9 +3,7 @@
 from pathlib import Path
 from zipfile import is_zipfile
 
-from toollab.cli.launch import launch, use_this_environment, write_lab_settings
-from toollab.cli.model import revive_local_server
-from toollab.cli.places import (
+from toollab.cli.folders import (
     FIRST_LESSON,
     existing_lessons,
     files_to_add,
@@ -13,14 +11,23 @@ from toollab.cli.places import (
     holds_the_course,
     require_empty,
 )
-from toollab.course import progress
+from toollab.cli.launch import launch, use_this_environment, write_lab_settings
+from toollab.cli.model import revive_local_server
+from toollab.course.authoring.variations import filled_in
 from toollab.course.checking import exercises
-from toollab.course.execute import read_lesson, write_lesson
-from toollab.course.folder import DEFAULT_FOLDER, LessonFolder, lessons_in, named, without_outputs
-from toollab.course.handing_out import hand_out, is_emptied
-from toollab.course.listing import START_PAGE
-from toollab.course.own import import_judges, own_lessons
-from toollab.course.solutions import filled_in
+from toollab.course.folder import (
+    DEFAULT_FOLDER,
+    LessonFolder,
+    hand_out,
+    is_emptied,
+    lessons_in,
+    named,
+    without_outputs,
+)
+from toollab.course.grading import progress
+from toollab.course.lesson_files import read_lesson, write_lesson
+from toollab.course.overview import START_PAGE
+from toollab.course.own_lessons import import_judges, own_lessons
 from toollab.errors import CommandError, ExplainedError
 
 IF_STILL_OPEN = (

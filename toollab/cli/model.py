@@ -4,7 +4,8 @@ from getpass import getpass
 from pathlib import Path
 from typing import Any
 
-from toollab.cli.places import existing_lessons, holds_lessons_or_settings
+from toollab.choosing import Choice, set_up, shared_choice
+from toollab.cli.folders import existing_lessons, holds_lessons_or_settings
 from toollab.connecting.settings import (
     is_shared_server,
     overriding_variable,
@@ -13,11 +14,9 @@ from toollab.connecting.settings import (
     write_settings,
 )
 from toollab.errors import CommandError
-from toollab.local.choice import Choice, set_up, shared_choice
-from toollab.local.install import revive, usual_url
-from toollab.local.ollama import Ollama
-from toollab.local.process import stop_ours
-from toollab.local.progress import Progress
+from toollab.ollama.install import revive, usual_url
+from toollab.ollama.program import stop_ours
+from toollab.ollama.server import Ollama, Progress
 
 RESTART = "In an open lesson, restart the kernel and run it again."
 BEHIND = (

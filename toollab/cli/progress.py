@@ -8,12 +8,11 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from toollab.cli.collected import Place
-from toollab.cli.learners import doubtful_names, learners_in
-from toollab.cli.places import find_lessons
-from toollab.course.contents import Contents, course_lessons
-from toollab.course.own import check_fit_to_hand_out, own_lessons
-from toollab.course.progress import Record
+from toollab.cli.folders import find_lessons
+from toollab.cli.room import Place, doubtful_names, learners_in
+from toollab.course.grading.progress import Record
+from toollab.course.lesson_files import Contents, course_lessons
+from toollab.course.own_lessons import check_fit_to_hand_out, own_lessons
 from toollab.errors import CommandError
 from toollab.files import replace_file
 from toollab.text import clip, printable

@@ -12,18 +12,40 @@ from nbformat.v4 import new_markdown_cell
 
 from toollab.browser import serve
 from toollab.browser.build import build
-from toollab.cli.front_page import front_page
-from toollab.cli.manual import docs_folder, readme
-from toollab.cli.places import files_to_add, require_empty, require_teaching_extra
-from toollab.course.contents import TITLE, contents_of
-from toollab.course.execute import REHEARSE, REPLAY, execute, read_lesson, write_lesson
+from toollab.cli.folders import (
+    FIRST_LESSON,
+    docs_folder,
+    files_to_add,
+    readme,
+    require_empty,
+    require_teaching_extra,
+)
+from toollab.course.authoring.execute import REHEARSE, REPLAY, execute
 from toollab.course.folder import LessonFolder, lessons_in
-from toollab.course.listing import START_PAGE
-from toollab.display.html import tag
+from toollab.course.lesson_files import TITLE, contents_of, read_lesson, write_lesson
+from toollab.course.overview import START_PAGE, by_part
+from toollab.display.html import Html, tag
 from toollab.errors import CommandError
 
 ASSETS = Path(__file__).with_name("site_assets")
 RUN = "run"  # browsers keep a learner's work by this folder's address, so it must never change
+
+PAGE = """\
+---
+hide-toc: true
+---
+# toollab
+
+Learn how a language model calls your code, one message at a time, with no key and nothing to install.
+
+```{{raw}} html
+{conversation}
+{button}
+```
+
+{lessons}
+[Install it on your computer, or read the manual](manual.md).
+"""  # noqa: E501
 
 
 def site(folder: Path, lessons: Path | None = None, readable_only: bool = False) -> None:
@@ -107,3 +129,23 @@ def _as_a_page(path: Path, can_run: bool) -> Any:
 
 def _contents(caption: str, pattern: str) -> str:
     return f"\n```{{toctree}}\n:hidden:\n:glob:\n:caption: {caption}\n\n{pattern}\n```\n"
+
+
+def front_page(source: Path, running_course: str) -> str:
+    """Markdown. `source` holds the lessons as they ran, and `running_course` is a link, if any."""
+    to_read = f"notebooks/{Path(FIRST_LESSON).stem}.html"
+    link = tag("a", "Start the course", href=running_course or to_read, **{"data-read": to_read})
+    return PAGE.format(
+        conversation=tag("div", _first_stepper(source / "notebooks"), css="tl-front"),
+        button=tag("p", link, css="tl-run"),
+        lessons=by_part(source / "notebooks", "notebooks/"),
+    )
+
+
+def _first_stepper(lessons: Path) -> Html:
+    """Lesson 00's, so that the conversation is a real model's."""
+    cells = read_lesson(lessons / FIRST_LESSON).cells
+    pages = (
+        x.get("data", {}).get("text/html", "") for one in cells for x in one.get("outputs", ())
+    )
+    return Html(next(page for page in pages if 'class="tl-rehearsed"' in page))

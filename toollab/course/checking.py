@@ -9,11 +9,11 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
-from toollab.course import progress
-from toollab.course.exercises.crashes import advice_on_names, in_a_line, reason_for
-from toollab.course.exercises.guard import Endless, guarded
-from toollab.course.exercises.reading import cell_running, defines_more, has_blank, is_same
-from toollab.course.exercises.samples import Cell, Sample, text_of
+from toollab.course.grading import progress
+from toollab.course.grading.crashes import advice_on_names, in_a_line, reason_for
+from toollab.course.grading.guard import Endless, guarded
+from toollab.course.grading.reading import cell_running, defines_more, has_blank, is_same
+from toollab.course.grading.samples import Cell, Sample, text_of
 from toollab.display.html import box, folded, page, tag
 from toollab.runtime import why_not_here
 from toollab.text import clip, printable

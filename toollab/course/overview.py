@@ -1,15 +1,29 @@
 """The start page: the lessons, their minutes, and what is done."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-from toollab.course import progress
-from toollab.course.contents import course_lessons
-from toollab.course.own import own_lessons
-from toollab.display.html import Html, box, page, run_again, tag
-from toollab.display.table import table
+from nbformat.v4 import new_output
+
+from toollab.course.grading import progress
+from toollab.course.lesson_files import (
+    Contents,
+    UnreadableLessonError,
+    course_lessons,
+    read_lesson,
+    write_lesson,
+)
+from toollab.course.own_lessons import own_lessons
+from toollab.display.html import Html, box, page, run_again, table, tag
+
+START_PAGE = "start_here.ipynb"
+PARTS = {"00": "The call", "08": "Tools in an application", "16": "Whole tasks"}  # by first lesson
+OWN_PART = "More lessons"
 
 
 @dataclass(frozen=True)
@@ -20,8 +34,7 @@ class Lesson:
     title: str
     minutes: int | None
     solved: int
-    left: list[str]  # the exercises' names
-    headings_left: tuple[str, ...] = ()  # the same, as the lesson shows them
+    left: list[str]  # the headings of the other exercises
 
     @property
     def state(self) -> str:
@@ -33,7 +46,7 @@ class Lesson:
             return "✓ done"
         if not self.solved:
             return f"0 of {in_all}"
-        left = ", ".join(f"“{heading}”" for heading in self.headings_left or self.left)
+        left = ", ".join(f"“{heading}”" for heading in self.left)
         return f"{self.solved} of {in_all}; left: {left}"
 
 
@@ -78,7 +91,39 @@ def overview() -> Overview:
             lessons.problem = f"{error} {progress.CURE}"
     solved = {name for name, record in records.items() if record.solved}
     for one in [*course_lessons(), *own_lessons(Path())]:
-        left = {name: heading for name, heading in one.exercises.items() if name not in solved}
+        left = [heading for name, heading in one.exercises.items() if name not in solved]
         done = len(one.exercises) - len(left)
-        lessons.append(Lesson(one.file, one.title, one.minutes, done, [*left], (*left.values(),)))
+        lessons.append(Lesson(one.file, one.title, one.minutes, done, left))
     return lessons
+
+
+def by_part(folder: Path, place: str = "") -> str:
+    """The course and the folder's own lessons, as Markdown. Each link starts with `place`."""
+    grouped = [(part, list(lessons)) for part, lessons in groupby(course_lessons(), _part_of)]
+    return "\n".join(
+        f"## {part}\n\n" + "".join(_item(lesson, place) for lesson in lessons)
+        for part, lessons in [*grouped, (OWN_PART, own_lessons(folder))]
+        if lessons
+    )
+
+
+def _part_of(lesson: Contents) -> str:
+    return PARTS[max(first for first in PARTS if first <= lesson.label)]
+
+
+def _item(lesson: Contents, place: str) -> str:
+    title = re.sub(r"([\\\[\]<>*_`])", r"\\\1", lesson.title)
+    minutes = f" ({lesson.minutes} min)" if lesson.minutes else ""
+    return f"- [{title}]({place}{quote(lesson.file)}){minutes}\n"
+
+
+def list_the_lessons(folder: Path) -> None:
+    """Put the list under the start page's cell, until running that puts progress there."""
+    with suppress(UnreadableLessonError):  # `toollab doctor` names it
+        page = read_lesson(folder / START_PAGE)
+        for cell in page.cells:
+            if cell.get("execution_count", 1) is None and cell.source.endswith("overview()"):
+                outputs = [new_output("display_data", {"text/markdown": by_part(folder)})]
+                if cell.outputs != outputs:
+                    cell.outputs = outputs
+                    write_lesson(folder / START_PAGE, page)

@@ -1,6 +1,7 @@
 """Building HTML in which text stays text: whatever is not `Html` is escaped."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
@@ -13,6 +14,7 @@ def _in_one_line(css: str) -> str:
     return re.sub(r"\s*([{};,])\s*|(:) ", r"\1\2", css).replace(";}", "}")
 
 
+MOST_COLUMNS_IN_A_NARROW_WINDOW = 3
 PAGE_CSS = _in_one_line(Path(__file__).with_name("page.css").read_text(encoding="utf-8"))
 
 
@@ -71,3 +73,17 @@ def panel(*children: object) -> Html:
 def page(*children: object) -> Html:
     """A cell's output, which brings its own styles."""
     return join(Html(f"<style>{PAGE_CSS}</style>"), panel(*children))
+
+
+def table(rows: Sequence[Sequence[str]]) -> Html:
+    """The first row holds the headings."""
+    head = tag("tr", *(tag("th", cell) for cell in rows[0]))
+    body = (tag("tr", *map(_cell, rows[0], row)) for row in rows[1:])
+    css = "tl-wide" if len(rows[0]) > MOST_COLUMNS_IN_A_NARROW_WINDOW else ""
+    whole = tag("table", tag("thead", head), tag("tbody", *body), css=css)
+    return tag("div", whole, css="tl-table")
+
+
+def _cell(heading: str, text: str) -> Html:
+    # A narrow window stacks a wide table's cells, each under its own copy of the heading.
+    return tag("td", text, title=heading)

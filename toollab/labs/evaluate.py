@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -81,7 +80,7 @@ def _as_question(item: Question | Sequence[Any]) -> Question:
     return Question(*item)
 
 
-class Evaluation(Measurement):
+class Evaluation(Measurement[int, Outcome]):
     """The outcomes of `evaluate`. As a cell's last line, it shows a table of rates.
 
     Read it with `rate`, `compare`, `chart`, `failures` and `outcomes`. `resume` asks the rest.
@@ -102,8 +101,7 @@ class Evaluation(Measurement):
                         f"does not offer. It offers: {', '.join(offered)}."
                     )
         self.chats, self.questions = chats, questions
-        super().__init__(next(iter(chats.values())).model)
-        self._outcomes: dict[str, dict[int, Outcome]] = {name: {} for name in chats}
+        super().__init__(next(iter(chats.values())).model, chats, range(len(questions)))
 
     def resume(self, request_options: Json | None = None) -> Self:
         """Ask whatever has no answer yet. An interrupt stops this, and keeps what is finished.
@@ -116,35 +114,12 @@ class Evaluation(Measurement):
                 merged = (chat.request_options or {}) | request_options
                 self.chats[name] = replace(chat, request_options=merged)
         again = (FAILED, *NO_WHOLE_REPLY) if request_options else (FAILED, TIMED_OUT)
-        self._work_through(partial(self._jobs, again), self._ask)
+        self._work_through(again)
         return self
 
-    def _jobs(self, again: tuple[str, ...]) -> list[tuple[str, int]]:
-        # One variant at a time, so that a local server can reuse the prompt that they share.
-        return [
-            (name, place)
-            for name, outcomes in self._outcomes.items()
-            for place in range(len(self.questions))
-            if place not in outcomes or outcomes[place].verdict in again
-        ]
-
-    def _start_again_on(self, live: Model) -> None:
-        for name, outcomes in self._outcomes.items():
-            self.chats[name] = replace(self.chats[name], model=live)
-            self._outcomes[name] = {
-                x: one for x, one in outcomes.items() if self._is_from_our_model(one)
-            }
-
-    def _ask(self, job: tuple[str, int]) -> None:
-        name, place = job
-        outcome = ask_and_judge(name, self.chats[name], self.questions[place], self._pacer)
-        self._outcomes[name][place] = outcome
-
-    def _of(self, variant: str) -> dict[int, Outcome]:
-        """A variant's outcomes, by the place of their question."""
-        if variant not in self.chats:
-            raise ValueError(f"There is no variant {variant!r}. Choose from {list(self.chats)}.")
-        return self._outcomes[variant]
+    def _measure(self, name: str, place: int) -> Outcome:
+        chat = replace(self.chats[name], model=self.model)
+        return ask_and_judge(name, chat, self.questions[place], self._pacer)
 
     def _why_left_out(self, variant: str, place: int, of_false_calls: bool = False) -> str:
         """It is empty for a question that counts."""
@@ -155,15 +130,6 @@ class Evaluation(Measurement):
         return (
             outcome.verdict if outcome.verdict == FAILED or (of_false_calls and is_unknown) else ""
         )
-
-    def outcomes(self, variant: str | None = None) -> list[Outcome]:
-        """Every Outcome so far, of one variant or of all."""
-        names = self.chats if variant is None else [variant]
-        return [outcome for name in names for outcome in self._of(name).values()]
-
-    def failures(self, variant: str | None = None) -> list[Outcome]:
-        """The outcomes that are not right. `toollab.widgets.Failures` opens them in a stepper."""
-        return [outcome for outcome in self.outcomes(variant) if outcome.verdict != "right"]
 
     def counts(self, variant: str) -> Counter[str]:
         """How many of a variant's outcomes have each verdict."""
@@ -236,5 +202,4 @@ class Evaluation(Measurement):
                 f"Requests that were refused or timed out count as not right: {len(lost)} here. "
                 f"First: {lost[0].error or FILTERED_NOTE}"
             )
-        errors = [outcome.error for outcome in self.outcomes() if outcome.verdict == FAILED]
-        return remarks + self._remarks_on_the_run(errors, len(self.chats) * len(self.questions))
+        return remarks + self._remarks_on_the_run()

@@ -1,43 +1,41 @@
-"""What `evaluate` and `evaluate_tasks` share: a run that can be resumed, and its table."""
+"""What `evaluate` and `evaluate_tasks` share: a run that can be resumed, and its figures."""
 
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from toollab import Model, NoReplyError
-from toollab.display.chart import Chart
-from toollab.display.html import page, tag
-from toollab.display.table import table
-from toollab.labs.chart import chart_of
-from toollab.labs.outcome import Result, mixture, tally, writers
+from toollab.display.chart import Chart, Panel, Span
+from toollab.display.html import page, table, tag
+from toollab.labs.outcome import FAILED, Result, mixture, tally, writers
 from toollab.labs.pacing import Pacer
 from toollab.labs.statistics import Rate
 from toollab.text import printable
 
-Job = TypeVar("Job")
+Place = TypeVar("Place")  # of a case, among those that each variant gets
+One = TypeVar("One", bound=Result)
 
 SECONDS_BEFORE_A_BAR = {"live": 0, "recorded-first": 3}  # replaying alone is too quick for one
 
+PERCENTAGES = {quarter / 4: f"{quarter * 25}%" for quarter in range(5)}
 
-class Measurement(ABC):
+
+class Measurement(ABC, Generic[Place, One]):
     """Several variants, each measured on the same cases."""
 
     unit: str  # what one case is called
     failure_headings: tuple[str, ...]  # for the `row` of each failure
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, names: Iterable[str], places: Iterable[Place]) -> None:
+        self.model, self._places = model, list(places)
+        self._results: dict[str, dict[Place, One]] = {name: {} for name in names}
         self._pacer, self._left_the_recordings = Pacer(), False
 
     @abstractmethod
-    def outcomes(self, variant: str | None = None) -> Sequence[Result]:
-        """Every result so far, of one variant or of all."""
-
-    @abstractmethod
-    def failures(self, variant: str | None = None) -> Sequence[Result]:
-        """The results to look into. `toollab.widgets.Failures` opens them in a stepper."""
+    def _measure(self, name: str, place: Place) -> One:
+        """One case under one variant, on `self.model`."""
 
     @abstractmethod
     def _panels(self) -> dict[str, dict[str, Rate]]:
@@ -51,28 +49,46 @@ class Measurement(ABC):
     def _remarks(self) -> list[str]:
         """What stands under the table."""
 
-    @abstractmethod
-    def _start_again_on(self, live: Model) -> None:
-        """Ask this model from now on, and forget each result that another had a part in."""
+    def outcomes(self, variant: str | None = None) -> list[One]:
+        """Every result so far, of one variant or design, or of all."""
+        names = self._results if variant is None else [variant]
+        return [result for name in names for result in self._of(name).values()]
+
+    def failures(self, variant: str | None = None) -> list[One]:
+        """Those that are not right. `toollab.widgets.Failures` opens them in a stepper."""
+        return [one for one in self.outcomes(variant) if one.verdict not in ("right", "passed")]
 
     def chart(self) -> Chart:
         """The rates, with their intervals. It shows itself in a notebook."""
-        return chart_of(self._panels(), self._caption())
+        panels = [_panel(title, rates) for title, rates in self._panels().items()]
+        return Chart(panels, PERCENTAGES, self._caption())
 
-    def _work_through(self, jobs: Callable[[], list[Job]], do: Callable[[Job], None]) -> None:
-        """An interrupt stops this, and keeps what is finished."""
+    def _of(self, name: str) -> dict[Place, One]:
+        if name not in self._results:
+            kind, names = self.failure_headings[0].lower(), list(self._results)
+            raise ValueError(f"There is no {kind} {name!r}. Choose from {names}.")
+        return self._results[name]
+
+    def _work_through(self, again: tuple[str, ...]) -> None:
+        """Measure what has no verdict, or one of these. An interrupt keeps what is finished."""
         if self._pacer.must_stop:  # the user has chosen to try again now
             self._pacer = Pacer()
         live = self._fallback() if self.model.source == "recorded-first" else None
+        # One variant at a time, so that a local server can reuse the prompt that its cases share.
+        jobs = [
+            (name, place)
+            for name, results in self._results.items()
+            for place in self._places
+            if place not in results or results[place].verdict in again
+        ]
         with suppress(KeyboardInterrupt):
-            for job in self._with_a_bar(jobs()):
-                do(job)
+            for name, place in self._with_a_bar(jobs):
+                self._results[name][place] = self._measure(name, place)
                 if self._pacer.must_stop:
                     break
                 if live and self._mixes_recorded_and_live():
-                    self.model, self._left_the_recordings = live, True
                     self._start_again_on(live)
-                    self._work_through(jobs, do)
+                    self._work_through(again)
                     break
         if missed := next((one for one in self.outcomes() if one.unrecorded), None):
             error = NoReplyError(missed.error)
@@ -86,8 +102,13 @@ class Measurement(ABC):
         outcomes = self.outcomes()
         return any(source == "live" for source, _ in writers(outcomes)) and bool(mixture(outcomes))
 
-    def _is_from_our_model(self, result: Result) -> bool:
-        return all(model == self.model.name for _, model in result.written_by)
+    def _start_again_on(self, live: Model) -> None:
+        """Ask this model from now on, and forget each result that another had a part in."""
+        self.model, self._left_the_recordings = live, True
+        for results in self._results.values():
+            for place, result in list(results.items()):
+                if any(model != live.name for _, model in result.written_by):
+                    del results[place]
 
     def _caption(self) -> str:
         stars = [
@@ -98,7 +119,7 @@ class Measurement(ABC):
         ]
         return " ".join([self._whose_figures(), *stars])
 
-    def _with_a_bar(self, jobs: list[Job]) -> Iterable[Job]:
+    def _with_a_bar(self, jobs: list[tuple[str, Place]]) -> Iterable[tuple[str, Place]]:
         delay = SECONDS_BEFORE_A_BAR.get(self.model.source)
         if delay is None or not jobs:
             return jobs
@@ -116,16 +137,18 @@ class Measurement(ABC):
         sources = " and ".join(source for source, _ in written_by)
         return f"Model: {sources} replies from {written_by[0][1]}."
 
-    def _remarks_on_the_run(self, errors: list[str], planned: int) -> list[str]:
+    def _remarks_on_the_run(
+        self,
+    ) -> list[str]:
         remarks = []
         if self._left_the_recordings:
             remarks.append(
                 "Some requests were not recorded. So that one model is measured, "
                 f"{self.model.name} was asked for the recorded ones too."
             )
-        if errors:
+        if errors := [one.error for one in self.outcomes() if one.verdict == FAILED]:
             remarks.append(f"{len(errors)} failed requests are in no rate. First: {errors[0]}")
-        if left := planned - len(self.outcomes()):
+        if left := len(self._results) * len(self._places) - len(self.outcomes()):
             why = "Stopped by the server's limit" if self._pacer.must_stop else "Interrupted"
             remarks.append(f"{why} with {left} still to ask. Call .resume() to go on.")
         return remarks
@@ -147,3 +170,14 @@ class Measurement(ABC):
             for row in self._table()
         ]
         return page(table(rows), *(tag("p", remark) for remark in self._remarks()))
+
+
+def _panel(title: str, rates: dict[str, Rate]) -> Panel:
+    words = ", ".join(f"{name} {rate.fraction}" for name, rate in rates.items())
+    return Panel(title, [_span(name, rate) for name, rate in rates.items()], words)
+
+
+def _span(name: str, rate: Rate) -> Span:
+    if not rate.total:
+        return Span(name, note=f"none to count{'*' if rate.left_out else ''}")
+    return Span(name, *rate.interval, rate.value, rate.fraction)

@@ -27,6 +27,10 @@ class Result(Protocol):
         """Ready for a Stepper."""
 
     @property
+    def verdict(self) -> str:
+        """In a word or two."""
+
+    @property
     def error(self) -> str:
         """Why there was no reply, if there was none."""
 

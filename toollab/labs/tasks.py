@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from math import comb
 from statistics import mean
 from typing import Any, Self
@@ -21,7 +22,6 @@ from toollab.labs.attempt import (
 from toollab.labs.evaluate import Variant
 from toollab.labs.measurement import Measurement
 from toollab.labs.outcome import (
-    FAILED,
     NOT_RUN,
     REFUSED,
     TIMED_OUT,
@@ -83,7 +83,7 @@ def _as_task(item: Task | Sequence[Any]) -> Task:
     return Task(*item)
 
 
-class TaskEvaluation(Measurement):
+class TaskEvaluation(Measurement[Place, Attempt]):
     """The attempts of `evaluate_tasks`. As a cell's last line, it shows a table.
 
     Read it with `rate`, `every_try`, `all_of`, `compare`, `chart`, `failures` and `outcomes`.
@@ -105,10 +105,9 @@ class TaskEvaluation(Measurement):
             raise ValueError("An evaluation needs at least one design, one task and one try.")
         if not callable(fresh_state) or (state := fresh_state()) is fresh_state():
             raise ValueError("fresh_state must be a function that makes new state each time.")
-        super().__init__(chat.model)
+        super().__init__(chat.model, designs, product(range(len(tasks)), range(tries)))
         self.designs, self.tasks, self.tries = designs, tasks, tries
         self._fresh_state, self._chat = fresh_state, chat
-        self._attempts: dict[str, dict[Place, Attempt]] = {name: {} for name in designs}
         for name in designs:  # a faulty design fails now, and not after an hour of the others
             self._start(name, (0, 0), state)
 
@@ -117,28 +116,10 @@ class TaskEvaluation(Measurement):
 
         An interrupt keeps what is finished.
         """
-        self._work_through(self._jobs, self._try)
+        self._work_through(RUN_AGAIN)
         return self
 
-    def _jobs(self) -> list[tuple[str, Place]]:
-        # One design at a time, so that a local server can reuse the prompt that its tasks share.
-        places = [(task, number) for task in range(len(self.tasks)) for number in range(self.tries)]
-        return [
-            (name, place)
-            for name, attempts in self._attempts.items()
-            for place in places
-            if place not in attempts or attempts[place].verdict in RUN_AGAIN
-        ]
-
-    def _start_again_on(self, live: Model) -> None:
-        self._chat = replace(self._chat, model=live)
-        for name, attempts in self._attempts.items():
-            self._attempts[name] = {
-                x: one for x, one in attempts.items() if self._is_from_our_model(one)
-            }
-
-    def _try(self, job: tuple[str, Place]) -> None:
-        name, place = job
+    def _measure(self, name: str, place: Place) -> Attempt:
         task, number = self.tasks[place[0]], place[1] + 1
         state, verdict_if_it_raises = None, NO_STATE
         try:
@@ -146,10 +127,8 @@ class TaskEvaluation(Measurement):
             conversation = self._start(name, place, state)
         except Exception as error:
             unasked, said = self._chat.start(task.turns[0]), words_of(error)
-            attempt = Attempt(name, task, number, verdict_if_it_raises, unasked, state, said)
-        else:
-            attempt = run_and_judge(name, task, number, conversation, state, self._pacer)
-        self._attempts[name][place] = attempt
+            return Attempt(name, task, number, verdict_if_it_raises, unasked, state, said)
+        return run_and_judge(name, task, number, conversation, state, self._pacer)
 
     def _start(self, name: str, place: Place, state: Any) -> Conversation:
         if not callable(design := self.designs[name]):
@@ -160,7 +139,7 @@ class TaskEvaluation(Measurement):
         given = design(state)
         variant = given if isinstance(given, Variant) else Variant(given)
         options = self._seed(place) | (self._chat.request_options or {})
-        chat = replace(self._chat, system=variant.system, request_options=options)
+        chat = replace(self._chat, model=self.model, system=variant.system, request_options=options)
         first = self.tasks[place[0]].turns[0]
         conversation = chat.start(first, variant.tools, answer_type=variant.answer_type)
         gated = [tool.name for tool in conversation.tools.values() if tool.needs_approval]
@@ -179,11 +158,6 @@ class TaskEvaluation(Measurement):
         return {"seed": 1000 * place[0] + place[1] + 1}
 
     # Reading
-
-    def _of(self, design: str) -> dict[Place, Attempt]:
-        if design not in self.designs:
-            raise ValueError(f"There is no design {design!r}. Choose from {list(self.designs)}.")
-        return self._attempts[design]
 
     def _by_task(self, design: str, least: int = 1) -> dict[int, list[Attempt]]:
         """The judged tries of each task that has at least this many."""
@@ -211,15 +185,6 @@ class TaskEvaluation(Measurement):
         """Those that may or may not pass every try, each with a reason."""
         known = self._always_passed(design)
         return {x: self._gaps(design, x)[0] for x in range(len(self.tasks)) if x not in known}
-
-    def outcomes(self, variant: str | None = None) -> list[Attempt]:
-        """Every Attempt so far, of one design or of all."""
-        names = self.designs if variant is None else [variant]
-        return [attempt for name in names for attempt in self._of(name).values()]
-
-    def failures(self, variant: str | None = None) -> list[Attempt]:
-        """The attempts that did not pass. `toollab.widgets.Failures` opens them in a stepper."""
-        return [attempt for attempt in self.outcomes(variant) if not attempt.passed]
 
     def rate(self, design: str) -> Rate:
         """The share of tries that passed. Its interval is as wide as the number of tasks allows."""
@@ -300,9 +265,7 @@ class TaskEvaluation(Measurement):
             if found := [one for one in attempts if one.verdict == verdict]:
                 first = f"First, on {found[0].task.text!r}: {found[0].error}"
                 remarks.append(f"{words.format(len(found))} {first}")
-        errors = [attempt.error for attempt in attempts if attempt.verdict == FAILED]
-        planned = len(self.designs) * len(self.tasks) * self.tries
-        return remarks + self._remarks_on_the_run(errors, planned)
+        return remarks + self._remarks_on_the_run()
 
 
 def _mean(values: Sequence[float]) -> float:

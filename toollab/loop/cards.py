@@ -1,6 +1,6 @@
 """A conversation's messages as the plain data that `toollab.display` draws."""
 
-from toollab.display.card import Card, Run
+from toollab.display.transcript import Card, Run
 from toollab.errors import ToolError
 from toollab.loop.history import Entry
 from toollab.models.reply import reasoning_of

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from toollab.concurrency import MoveLock, on_callers_loop, without_blocking
-from toollab.display.card import Card
-from toollab.display.transcript import transcript_page, transcript_text
+from toollab.display.transcript import Card, transcript_page, transcript_text
 from toollab.errors import ModelError
 from toollab.loop.calls import (
     fault_of,

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from toollab.widgets.failures import Failures
     from toollab.widgets.inspector import Inspector
-    from toollab.widgets.last_miss import go_on
     from toollab.widgets.live_model import LiveModel
-    from toollab.widgets.stepper import Stepper
+    from toollab.widgets.stepper import Stepper, go_on
 
 __all__ = ["Failures", "Inspector", "LiveModel", "Stepper", "go_on"]
 _MODULES = {
@@ -16,7 +15,7 @@ _MODULES = {
     "Inspector": "inspector",
     "LiveModel": "live_model",
     "Stepper": "stepper",
-    "go_on": "last_miss",
+    "go_on": "stepper",
 }
 
 

@@ -1,9 +1,10 @@
 """An evaluation's failing questions or tasks, each of which opens in the stepper."""
 
+from typing import Any
+
 import ipywidgets as widgets
 
-from toollab.display.html import folded, needs_kernel, page, panel, tag
-from toollab.display.table import table
+from toollab.display.html import folded, needs_kernel, page, panel, table, tag
 from toollab.labs.measurement import Measurement
 from toollab.widgets.base import View, show
 from toollab.widgets.stepper import Stepper
@@ -14,7 +15,7 @@ OPEN_CHARS = 300
 class Failures(View):
     """An evaluation's failures, of one variant or design, or of all. Each opens in a stepper."""
 
-    def __init__(self, evaluation: Measurement, variant: str | None = None) -> None:
+    def __init__(self, evaluation: Measurement[Any, Any], variant: str | None = None) -> None:
         super().__init__()
         self.failures = evaluation.failures(variant)
         self._headings, self._unit = evaluation.failure_headings, evaluation.unit

@@ -1,22 +1,25 @@
-"""The Inspector: what the model sees of a tool, and what it would be told."""
+"""The Inspector: a tool's Python beside its definition, and a form that runs it."""
 
+import ast
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from textwrap import dedent
 from typing import Any
 
 import ipywidgets as widgets
 
 from toollab import Chat, Tool, tool
-from toollab.display.html import Html, box, folded, join, needs_kernel, page, panel, tag
+from toollab.display.html import Html, box, folded, join, needs_kernel, page, pair, panel, tag
 from toollab.display.transcript import run_html
 from toollab.labs.review import review
 from toollab.loop.calls import cut_to_limit
 from toollab.loop.cards import run_of
-from toollab.text import dumps, parse
+from toollab.outline import Outline, types_of
+from toollab.text import Json, dumps, parse
+from toollab.tools.wrapping import signature_of
 from toollab.widgets.base import View
-from toollab.widgets.comparison import comparison
-from toollab.widgets.form import Form
 
 
 class Inspector(View):
@@ -124,3 +127,107 @@ def _as_tool(given: Tool | Callable[..., Any]) -> Tool:
     found = given if isinstance(given, Tool) else tool(given)
     found.check_ready()  # a broken schema is explained now, not when the form is built
     return found
+
+
+def rows(tool: Tool) -> list[tuple[str, str]]:
+    """Each line of the function, with the part of the definition that came from it."""
+    entry = tool.entry["function"]
+    schema = entry["parameters"]
+    name, written = _as_written(tool)
+    properties, required = schema.get("properties", {}), schema.get("required", [])
+    found = [(f"def {name}(", f'"name": {dumps(entry["name"])}')]
+    for key in written | properties:
+        python = f"    {written[key]}," if key in written else "    **kwargs,"
+        need = "required" if key in required else "optional"
+        shown = f"{dumps(key)}: {dumps(properties[key], 2)}  ← {need}" if key in properties else ""
+        found.append((python, shown or "(hidden from the model)"))
+    rest = {key: value for key, value in schema.items() if key not in ("type", "properties")}
+    rest |= {"strict": True} if tool.strict else {}
+    found.append(("):", "\n".join(f"{dumps(key)}: {dumps(value)}" for key, value in rest.items())))
+    doc = inspect.getdoc(getattr(tool.function, "func", tool.function))
+    docstring = f'    """{doc}"""' if doc else "    # no docstring"
+    found.append((docstring, f'"description": {dumps(entry["description"])}'))
+    return [*found, ("    ...  # the body", "(never sent)")]
+
+
+def comparison(tool: Tool) -> Html:
+    """Those rows, in two columns."""
+    head = pair(tag("b", "Your Python"), tag("b", "What the model is sent"))
+    return join(head, *(pair(tag("pre", left), tag("pre", right)) for left, right in rows(tool)))
+
+
+def _as_written(tool: Tool) -> tuple[str, dict[str, str]]:
+    """The function's name and parameters, in the author's own spelling where we can find it."""
+    function = getattr(tool.function, "func", tool.function)
+    written: dict[str, str] = {}
+    with suppress(OSError, TypeError, ValueError, SyntaxError):
+        parameters = signature_of(tool.function).parameters
+        # Defaults are left out: a partial's bound value may be a key.
+        written = {k: str(p.replace(default=p.empty)) for k, p in parameters.items()}
+        source = dedent(inspect.getsource(function))
+        if isinstance(node := ast.parse(source).body[0], ast.FunctionDef | ast.AsyncFunctionDef):
+            given = node.args
+            ordered = [*given.posonlyargs, *given.args]
+            padded = [None] * (len(ordered) - len(given.defaults)) + given.defaults
+            defaults = [*padded, *given.kw_defaults]
+            for arg, default in zip([*ordered, *given.kwonlyargs], defaults, strict=True):
+                parts = [
+                    ast.get_source_segment(source, part) or "" for part in (arg, default) if part
+                ]
+                if arg.arg in written:
+                    written[arg.arg] = " = ".join(parts)
+    return getattr(function, "__name__", type(function).__name__), written
+
+
+class Form(widgets.VBox):  # type: ignore[misc]
+    """Fields are free text where they can be, so that a wrong value can be tried on purpose."""
+
+    def __init__(self, schema: Json, on_change: Callable[[str], None]) -> None:
+        outline = Outline(schema)
+        self.properties = {
+            name: outline.resolved(part) for name, part in schema.get("properties", {}).items()
+        }
+        self._required, self._is_strict = schema.get("required", []), False
+        self.fields = {name: _field(name, part) for name, part in self.properties.items()}
+        for name, field in self.fields.items():
+            field.observe(lambda _, name=name: on_change(name), "value")
+        super().__init__(list(self.fields.values()))
+
+    def set_strict(self, is_strict: bool) -> None:
+        """In strict mode every field is required, so a blank one is sent as null."""
+        self._is_strict = is_strict
+        for name, field in self.fields.items():
+            if isinstance(field, widgets.Text):
+                kinds = " or ".join(types_of(self.properties[name])) or "JSON"
+                field.placeholder = f"{kinds}, {self._need(name)}"
+
+    def _need(self, name: str) -> str:
+        if name in self._required:
+            return "required"
+        return "required; blank sends null" if self._is_strict else "optional"
+
+    def arguments(self) -> Json:
+        """What is filled in, as a model would send it."""
+        return {
+            name: self._value(name, field.value)
+            for name, field in self.fields.items()
+            if field.value or self._is_strict
+        }
+
+    def _value(self, name: str, text: str) -> object:
+        is_text = "string" in types_of(self.properties[name])
+        if isinstance(self.fields[name], widgets.Dropdown) or not is_text:
+            with suppress(ValueError):
+                return parse(text)
+        return text or None
+
+
+def _field(name: str, schema: Json) -> Any:
+    kinds = types_of(schema)
+    choices = [
+        value for option in [schema, *schema.get("anyOf", [])] for value in option.get("enum", [])
+    ]
+    if choices := choices or ([True, False] if kinds[:1] == ["boolean"] else []):
+        options = [("(blank)", ""), *((dumps(choice), dumps(choice)) for choice in choices)]
+        return widgets.Dropdown(description=name, options=options)
+    return widgets.Text(description=name)

@@ -1,22 +1,22 @@
 """The "Get a live model" button, and the form behind it."""
 
+import re
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import ipywidgets as widgets
 
+from toollab.choosing import Choice, set_up, shared_choice
 from toollab.connecting.course_recordings import SMOLLM2
 from toollab.connecting.settings import is_shared_server, overriding_variable
 from toollab.display.html import Html, box, join, needs_kernel, page, panel, tag
 from toollab.errors import CommandError, ExplainedError
-from toollab.local.choice import Choice, set_up, shared_choice
-from toollab.local.install import DEFAULT_MODEL, downloads
-from toollab.local.progress import Progress
 from toollab.models.providers import PROVIDERS, Provider, key_variable
+from toollab.ollama.install import DEFAULT_MODEL, downloads
+from toollab.ollama.server import Progress
 from toollab.runtime import IN_BROWSER
 from toollab.widgets.base import TAKES_FOCUS, View, show
-from toollab.widgets.form_errors import in_the_forms_words
 
 TITLE = "Get a live model"
 HOSTED, OWN_SERVER, SHARED, OWN_OLLAMA = "hosted", "own server", "shared", "own Ollama"
@@ -37,6 +37,23 @@ IN_A_BROWSER = (
     "this tab's memory and are never stored, so a reload goes back to recorded replies alone."
 )
 SECONDS_BETWEEN_PAINTS = 0.2
+
+# The same errors reach programs and the command line, where they name settings and options.
+IN_THE_FORM = {
+    r"The base URL is missing or malformed\. .* one like": "The URL field needs an address like",
+    r"The base URL holds": "The URL field holds",
+    r"needs a key\. .*": "needs a key. Type it into the Key field.",
+    r"put it in TOOLLAB_API_KEY": "put it in the Key field",
+    r"Check the key( in \w+)?,": "Check the Key field,",
+    r" A new server is not sent another's key.*": "",
+    r"Check the model's name( \(TOOLLAB_MODEL\))?, the base URL": "Check the Model field, the URL",
+    r"Check the base URL": "Check the URL field",
+    r"Change what it names in the messages.*": "Choose another model, or another server.",
+    r" as the base URL": " in the URL field",
+    r", with (`toollab model`|\"Get a live model\" on the start page)": "",
+    r", or allow longer with connect\(timeout=\.\.\.\)": "",
+    r"(?<=ry )the step (?=again)": "",
+}
 
 
 def _kinds() -> dict[str, str]:
@@ -216,3 +233,10 @@ class LiveModel(View):
 
     def __repr__(self) -> str:
         return f"[{TITLE}]"
+
+
+def in_the_forms_words(message: str, key: str) -> str:
+    """A server may quote the key, however short it is, so that is taken out too."""
+    for pattern, words in IN_THE_FORM.items():
+        message = re.sub(pattern, words, message)
+    return re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", message) if key else message

@@ -1,5 +1,6 @@
 """The Stepper: a conversation, one message at a time."""
 
+import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,9 +10,9 @@ import ipywidgets as widgets
 
 from toollab import Conversation
 from toollab.connecting.connect import lessons_behind
-from toollab.display.card import Card
 from toollab.display.html import Html, box, folded, needs_kernel, panel, tag
 from toollab.display.transcript import (
+    Card,
     arriving_card,
     card_html,
     lanes,
@@ -23,8 +24,7 @@ from toollab.runtime import IN_BROWSER
 from toollab.text import Json
 from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.exchange import exchange
-from toollab.widgets.panels import Editor, Seat
-from toollab.widgets.question_box import QuestionBox
+from toollab.widgets.panels import Editor, QuestionBox, Seat
 from toollab.widgets.walk import Walk
 
 SECONDS_BETWEEN_PAINTS = 0.05
@@ -251,3 +251,18 @@ class Stepper(View):
 
     def __repr__(self) -> str:
         return f"{self.walk.shown!r}\nNext: {self.walk.next_event()[1]}"
+
+
+def go_on() -> View:
+    """Open the last error's conversation at its miss, with the model's seat and a live model.
+
+    The raw client keeps no conversation, so after its miss there is only the live model.
+    """
+    from toollab.widgets.live_model import LiveModel
+
+    error = getattr(sys, "last_value", None)  # where Python leaves it for a debugger
+    if not isinstance(error, NoReplyError) or error.conversation is None:
+        return LiveModel()
+    stepper = Stepper(error.conversation)
+    stepper.attempt(stepper.run_to_end)
+    return stepper

@@ -1,5 +1,1 @@
-"""One file for each exercise: its stub, solution, hints, sample answers and judge.
-
-`trials` is what the judges are written with. `samples`, `reading`, `guard` and `crashes` serve
-`checking`.
-"""
+"""One file for each exercise, with its stub, solution, hints and judge, which use `trials`."""

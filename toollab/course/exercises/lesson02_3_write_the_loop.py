@@ -4,8 +4,8 @@ from typing import Any, no_type_check
 from toollab import call, scripted
 from toollab.course.checking import Wrong, exercise
 from toollab.course.exercises.lesson02_1_answer_a_call import answer_a_call
-from toollab.course.exercises.reading import functions_in, global_names
 from toollab.course.exercises.trials import completion, requests_to, try_call
+from toollab.course.grading.reading import functions_in, global_names
 
 
 @no_type_check

@@ -3,8 +3,8 @@ from typing import Annotated, Any, no_type_check
 
 from toollab import Tool, ToolError, tool
 from toollab.course.checking import exercise
-from toollab.course.exercises.reading import functions_in, global_names
 from toollab.course.exercises.trials import as_tool, is_refusal, raised_on_purpose, try_tool
+from toollab.course.grading.reading import functions_in, global_names
 
 
 @no_type_check

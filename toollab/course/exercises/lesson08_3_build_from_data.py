@@ -2,8 +2,8 @@ from typing import Any, no_type_check
 
 from toollab import Tool, ToolDefinition, ToolError
 from toollab.course.checking import exercise
+from toollab.course.demo.interview import InterviewQuestion
 from toollab.course.exercises.trials import fields_of, try_call, try_tool
-from toollab.course.interview import InterviewQuestion
 
 
 @no_type_check

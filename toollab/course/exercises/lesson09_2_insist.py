@@ -2,7 +2,7 @@ from typing import Any, no_type_check
 
 from toollab import Chat, Conversation, call, scripted
 from toollab.course.checking import exercise
-from toollab.course.clock import get_current_time
+from toollab.course.demo.clock import get_current_time
 from toollab.course.exercises.trials import Trial, requests_to, try_call
 from toollab.course.weather import get_weather
 from toollab.text import Json

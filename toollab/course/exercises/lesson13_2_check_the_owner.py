@@ -2,8 +2,8 @@ from typing import Annotated, Any, no_type_check
 
 from toollab import Tool, ToolError, tool, tools_from
 from toollab.course.checking import exercise
+from toollab.course.demo.shop import Order, sample_orders
 from toollab.course.exercises.trials import fields_of, try_call, try_tool
-from toollab.course.orders import Order, sample_orders
 
 
 @no_type_check

@@ -3,8 +3,8 @@ from typing import Any, no_type_check
 
 from toollab import ToolError
 from toollab.course.checking import exercise
-from toollab.course.exercises.reading import functions_in, global_names
 from toollab.course.exercises.trials import Trial, try_call
+from toollab.course.grading.reading import functions_in, global_names
 
 
 @no_type_check

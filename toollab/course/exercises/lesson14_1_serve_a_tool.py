@@ -3,8 +3,8 @@ from typing import Any, no_type_check
 
 from toollab.concurrency import call_to_the_end
 from toollab.course.checking import exercise
+from toollab.course.demo.staging import serve
 from toollab.course.exercises.trials import Trial, expect_description, try_call, try_tool
-from toollab.course.serving import serve
 from toollab.labs import connect_mcp
 
 

@@ -4,9 +4,9 @@ from typing import Any, no_type_check
 
 from toollab import Tool
 from toollab.course.checking import exercise
-from toollab.course.clock import get_current_time
+from toollab.course.demo.clock import get_current_time
+from toollab.course.demo.interview import list_banks
 from toollab.course.exercises.trials import try_call
-from toollab.course.interview import list_banks
 from toollab.course.weather import get_weather
 
 

@@ -2,6 +2,7 @@ from typing import Any, no_type_check
 
 from toollab import Tool, ToolError, tool
 from toollab.course.checking import exercise
+from toollab.course.demo.interview import BANKS, InterviewQuestion
 from toollab.course.exercises.trials import (
     NOT_JUDGED,
     Trial,
@@ -10,7 +11,6 @@ from toollab.course.exercises.trials import (
     try_call,
     try_tool,
 )
-from toollab.course.interview import BANKS, InterviewQuestion
 from toollab.labs import review
 
 

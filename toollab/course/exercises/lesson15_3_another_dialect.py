@@ -2,8 +2,8 @@ from typing import Any, no_type_check
 
 from toollab import tool
 from toollab.course.checking import exercise
+from toollab.course.demo.interview import list_banks
 from toollab.course.exercises.trials import is_written, try_call
-from toollab.course.interview import list_banks
 from toollab.course.weather import get_weather
 from toollab.text import Json
 

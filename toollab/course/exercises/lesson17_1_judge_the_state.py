@@ -1,8 +1,8 @@
 from typing import Any, no_type_check
 
 from toollab.course.checking import exercise
+from toollab.course.demo.shop import Shop
 from toollab.course.exercises.trials import try_call
-from toollab.course.shop import Shop
 
 
 @no_type_check

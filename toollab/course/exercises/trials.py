@@ -9,8 +9,8 @@ from typing import Any
 
 from toollab import Chat, Conversation, Model, Tool, ToolError, scripted, tool
 from toollab.course.checking import Wrong
-from toollab.course.exercises.crashes import in_a_line, is_on_purpose, reason_for
-from toollab.course.exercises.guard import Endless
+from toollab.course.grading.crashes import in_a_line, is_on_purpose, reason_for
+from toollab.course.grading.guard import Endless
 from toollab.errors import NeedsComputerError
 from toollab.labs.review import says_when
 from toollab.models.scripted import Script

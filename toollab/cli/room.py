@@ -1,0 +1,212 @@
+"""Finding a room's learners, once each and by name, among the files that were collected."""
+
+import os
+import re
+import tempfile
+import zipfile
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from toollab.cli.folders import holds_the_course
+from toollab.course.folder import DEFAULT_FOLDER
+from toollab.course.grading.progress import FILE, Record, read
+
+DEEPEST = 10  # folders and zip files, one inside another
+MOST_UNZIPPED_BYTES = 10**9
+ONE_FILE_EACH = (".json", ".zip")  # a progress file, or the work that a browser downloaded
+OTHER_ARCHIVES = (".7z", ".bz2", ".gz", ".rar", ".tar", ".tgz", ".xz")
+ENDINGS_OF_WORK = (*ONE_FILE_EACH, *OTHER_ARCHIVES, ".json.txt")
+SIGNS_OF_A_HOME = (".bashrc", ".profile", ".zshrc")
+# As a download and its folder are called until someone renames them, such as toollab-lessons (2).
+UNNAMED = re.compile(rf"{DEFAULT_FOLDER}[ _(-]*\d*\)?")
+NOBODYS_NAME = ("Desktop", "Documents", "Downloads")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a learner's work is, or should have been."""
+
+    shown: Path  # as the instructor would find it, through any zip files
+    real: Path
+    zips: int = 0  # how many it is inside
+    records: dict[str, Record] | None = None
+    problem: str = ""  # why there are no records
+    is_stray: bool = False  # it is sound, and is something else
+
+    def inside(self, name: str) -> "Place":
+        """One of this folder's files or folders."""
+        return replace(self, shown=self.shown / name, real=self.real / name)
+
+    def failing(self, problem: object) -> "Place":
+        """This place, with the reason why it is left out."""
+        said = str(problem).replace(str(self.real), str(self.shown))
+        return replace(self, problem=said, is_stray=said.endswith(("from toollab.", "files.")))
+
+
+def learners_in(paths: Iterable[Path], scratch: Path) -> dict[str, Place]:
+    """Everyone under these paths, by name. Zip files are opened in `scratch`."""
+    given = [Place(Path(os.path.abspath(path)), path) for path in paths]  # noqa: PTH100 (keeps links)
+    found = {one.shown: one for place in given for one in search(place, scratch)}
+    places = _without_copies(list(found.values()))
+    return {name: found[path] for name, path in by_name([one.shown for one in places]).items()}
+
+
+def _without_copies(places: list[Place]) -> list[Place]:
+    """A download that was unzipped, or zipped again, is still one learner."""
+    kept: list[Place] = []
+    for place in sorted(places, key=lambda one: -one.zips):
+        has_no_name = _has_no_name(place, places)
+        if not any(_is_a_copy(place, other, has_no_name) for other in kept):
+            kept.append(place)
+    return [place for place in places if place in kept]
+
+
+def _has_no_name(place: Place, places: list[Place]) -> bool:
+    """The nearest name to it is the one that a download comes with, or is the whole room's."""
+    name = own_parts(place.shown)
+    is_shared = any(own_parts(one.shown)[: len(name)] == name for one in places if one != place)
+    return is_shared or bool(UNNAMED.fullmatch(name[-1]))
+
+
+def _is_a_copy(place: Place, other: Place, has_no_name: bool) -> bool:
+    """Two learners can have done the very same, so it takes more than that."""
+    if place.records is None or place.records != other.records or place.zips >= other.zips:
+        return False
+    if has_no_name and _notebooks(place) == _notebooks(other):
+        return True
+    (*here, name), (*there, others_name) = own_parts(place.shown), own_parts(other.shown)
+    is_beside = all(mine == theirs for mine, theirs in zip(here, there, strict=False))
+    return is_beside and name == others_name and not UNNAMED.fullmatch(name)
+
+
+def _notebooks(place: Place) -> dict[str, int]:
+    return {path.name: path.lstat().st_size for path in place.real.glob("*.ipynb")}
+
+
+def by_name(paths: list[Path]) -> dict[str, Path]:
+    """Name each learner after the nearest part of the path that is theirs alone."""
+    parts = {path: own_parts(path) for path in dict.fromkeys(path.absolute() for path in paths)}
+    uses = Counter(part for own in parts.values() for part in set(own))
+    names = {}
+    for path, own in parts.items():
+        theirs = [part for part in reversed(own) if uses[part] == 1]
+        theirs.sort(key=_could_be_a_name, reverse=True)
+        names[theirs[0] if theirs else _shortest_ending(path, list(parts))] = path
+    return names
+
+
+def _shortest_ending(path: Path, paths: list[Path]) -> str:
+    endings = (path.parts[-length:] for length in range(2, len(path.parts) + 1))
+    own = (end for end in endings if sum(one.parts[-len(end) :] == end for one in paths) == 1)
+    return str(Path(*next(own, path.parts)))
+
+
+def search(place: Place, scratch: Path, depth: int = 0) -> list[Place]:
+    """Each learner there, and each thing that is left out. Zip files are opened in `scratch`."""
+    try:
+        if not place.real.exists():
+            return [place.failing(f"{place.real} does not exist.")]
+        if depth > DEEPEST:
+            return [place.failing(f"{place.real} is more than {DEEPEST} folders deep.")]
+        if place.real.is_dir():
+            return _search_folder(place, scratch, depth)
+        if place.real.suffix.lower() in OTHER_ARCHIVES:
+            return [place.failing(f"{place.real} is not a zip file. Unpack it first.")]
+        if _is_a_zip(place.real):
+            return _search_zip(place, scratch, depth)
+        return [replace(place, records=read(place.real))]
+    except (OSError, ValueError) as error:  # one odd file or private home must not hide the rest
+        return [place.failing(error)]
+
+
+def _is_a_zip(path: Path) -> bool:
+    ending = path.suffix.lower()
+    return path.is_file() and (ending == ".zip" or (not ending and zipfile.is_zipfile(path)))
+
+
+def _search_zip(place: Place, scratch: Path, depth: int) -> list[Place]:
+    opened = Path(tempfile.mkdtemp(dir=scratch))
+    try:
+        _unzip(place.real, opened)
+    except Exception as error:  # zipfile and its decompressors raise a dozen kinds
+        raise ValueError(f"{place.real} cannot be read: {error}") from None
+    found = _search_folder(replace(place, real=opened, zips=place.zips + 1), scratch, depth)
+    is_named_by_the_zip = len(found) == 1 and not UNNAMED.fullmatch(place.real.stem)
+    return [replace(found[0], shown=place.shown)] if is_named_by_the_zip else found
+
+
+def _unzip(path: Path, folder: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        wanted = (*ENDINGS_OF_WORK, ".ipynb")
+        members = [one for one in archive.infolist() if one.filename.lower().endswith(wanted)]
+        if sum(one.file_size for one in members) > MOST_UNZIPPED_BYTES:
+            raise ValueError(f"it holds more than {MOST_UNZIPPED_BYTES:,} bytes.")
+        for member in members:
+            with suppress(UnicodeError):  # macOS and Linux write UTF-8, and do not say so
+                member.filename = member.filename.encode("cp437").decode()
+            member.filename = member.filename.replace("\\", "/")  # as PowerShell 5 writes it
+            archive.extract(member, folder)
+
+
+def _search_folder(place: Place, scratch: Path, depth: int) -> list[Place]:
+    folder = place.real
+    has_lessons = (folder / DEFAULT_FOLDER).is_dir()
+    is_lessons = holds_the_course(folder) or (folder.name == DEFAULT_FOLDER and not has_lessons)
+    if has_lessons and any((folder / name).exists() for name in SIGNS_OF_A_HOME):
+        names = [DEFAULT_FOLDER]  # a home's other files are no business of ours
+    elif is_lessons and depth:  # of a learner's own files, only these could be someone else's work
+        names = [x.name for x in sorted(folder.iterdir()) if _may_hold_work(x) and _is_whole(x)]
+    else:
+        names = [path.name for path in sorted(folder.iterdir()) if _may_hold_work(path)]
+    inside = [one for name in names for one in search(place.inside(name), scratch, depth + 1)]
+    if is_lessons:  # a download may have been unzipped right here, among the others
+        others = [one for one in inside if not one.is_stray and one.real != folder / FILE]
+        others = [one for one in others if one.records or not depth]
+        return [_lesson_folder(place), *others]
+    work = [one for one in inside if not one.is_stray]
+    if not work:
+        return [place.failing(f"{folder} holds no lesson folder, and no progress files.")]
+    is_one_persons = len(work) == 1 and not own_parts(work[0].shown.relative_to(place.shown))
+    return work if is_one_persons else inside
+
+
+def _may_hold_work(path: Path) -> bool:
+    if path.name.startswith((".", "__")) or path.parent.resolve().is_relative_to(path.resolve()):
+        return False
+    return path.name.lower().endswith(ENDINGS_OF_WORK) or path.is_dir() or _is_a_zip(path)
+
+
+def _is_whole(path: Path) -> bool:
+    """Whether it is a download or a lesson folder, and no mere copy of a progress file."""
+    return _is_a_zip(path) or holds_the_course(path) or holds_the_course(path / DEFAULT_FOLDER)
+
+
+def _lesson_folder(place: Place) -> Place:
+    try:
+        return replace(place, records=read(place.real / FILE))
+    except (OSError, ValueError) as error:
+        return replace(place.failing(error), is_stray=False)
+
+
+def own_parts(path: Path) -> list[str]:
+    """The parts of a path that could be someone's name."""
+    parts = [Path(x.removesuffix(".txt")) for x in path.parts if x not in (FILE, DEFAULT_FOLDER)]
+    return [part.stem if part.suffix.lower() in ONE_FILE_EACH else str(part) for part in parts]
+
+
+def doubtful_names(learners: dict[str, Place]) -> list[str]:
+    """Those whose path has another part of its own, which could be the name instead."""
+    parts = {name: set(own_parts(place.shown)) for name, place in learners.items()}
+    uses = Counter(part for own in parts.values() for part in own)
+    return [
+        name
+        for name, own in parts.items()
+        if len(learners) > 1 and sum(uses[part] == 1 and _could_be_a_name(part) for part in own) > 1
+    ]
+
+
+def _could_be_a_name(part: str) -> bool:
+    return not (UNNAMED.fullmatch(part) or part in NOBODYS_NAME)

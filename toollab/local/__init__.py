@@ -1,1 +1,0 @@
-"""Getting a live model, for `toollab model` and the "Get a live model" button alike."""

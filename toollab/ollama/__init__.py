@@ -1,0 +1,1 @@
+"""Fetching Ollama and a model for it, and starting and stopping it."""
