@@ -14,7 +14,7 @@ from statistics import median
 
 import nbformat
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 from edition import NOTEBOOK, link, loopback_only, static_files
 
 from toollab.browser.build import KERNEL_PLUGIN, write_lab

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 from browser import button, chromium, jupyterlab, show
 
 IMPORTS = "from toollab import *\nfrom toollab.course import *\nfrom toollab.widgets import *\n"

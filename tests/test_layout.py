@@ -2,16 +2,15 @@ import inspect
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from samples import ROOT
 
 import toollab
 import toollab.course
 import toollab.labs
 import toollab.widgets
 
-ROOT = Path(__file__).parents[1]
 LINT = "from importlinter.cli import lint_imports; raise SystemExit(lint_imports(no_cache=True))"
 
 

@@ -14,6 +14,7 @@ function excerptOf(text, anyWord) {
   return made("p", start ? "…" : "", ...marked, start + LETTERS_IN_ALL < text.length ? "…" : "");
 }
 
+// eslint-disable-next-line no-unused-vars -- the index, searchindex.js, calls it
 function searchIn(sections) {
   const query = new URLSearchParams(location.search).get("q")?.trim() ?? "";
   for (const box of document.querySelectorAll("input[name=q]")) box.value = query;

@@ -1,4 +1,4 @@
-"""The widgets' behaviour, through their buttons. test_browser.py drives the real page."""
+"""The widgets' behaviour, through their buttons. test_jupyterlab.py drives the real page."""
 
 from functools import partial
 from typing import Literal

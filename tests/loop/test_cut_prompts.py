@@ -1,4 +1,4 @@
-"""The note on a step whose prompt the server has cut. test_live.py tries it on real Ollama."""
+"""The note on a step whose prompt the server has cut. A live test tries it on real Ollama."""
 
 import pytest
 from samples import completion

@@ -1,4 +1,4 @@
-"""Getting Ollama and a model, against a stand-in. test_live.py does it for real."""
+"""Getting Ollama and a model, against a stand-in. test_live_ollama.py does it for real."""
 
 import hashlib
 import json

@@ -1,13 +1,12 @@
 import json
 import os
-from pathlib import Path
 
 import pytest
-from samples import TOOLS, completion, converse, entry, ping, results
+from samples import ROOT, TOOLS, completion, converse, entry, ping, results
 
 from toollab import Chat, call, connect, scripted, tool
 
-FORMAT_1 = Path(__file__).with_name("stored") / "conversation-1.json"
+FORMAT_1 = ROOT / "tests/stored/conversation-1.json"
 
 
 def test_nothing_is_lost(tmp_path):

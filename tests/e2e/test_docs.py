@@ -5,9 +5,9 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from samples import ROOT
 
 from toollab.cli import main
 from toollab.cli.commands import _parser
@@ -17,7 +17,6 @@ from toollab.course.folder import lessons_in
 from toollab.course.lesson_files import read_lesson
 from toollab.models.providers import PROVIDERS
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These need the network, a live model or minutes. Other tests and the .ci scripts run them.
 ONLY_PARSED = {"bundle", "site", "record", "model", "refresh"}
@@ -44,11 +43,28 @@ def test_commands(unset, monkeypatch):
         assert words[0] in ONLY_PARSED or main(words) == 0
 
 
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def leads_somewhere(page, link):
+    file, _, anchor = link.partition("#")
+    target = page.parent / file if file else page
+    if not (anchor and target.exists()):
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", prose_of(target), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda x: x.name)
 def test_links(page):
-    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!http)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!http)([^)]+)", prose_of(page))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
+
+
+def test_a_link_to_a_heading_that_is_not_there_is_caught():
+    assert leads_somewhere(PAGES[0], "docs/interface.md#tools")
+    assert not leads_somewhere(PAGES[0], "docs/interface.md#tool")
 
 
 def test_the_guide_names_real_cells():

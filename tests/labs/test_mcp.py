@@ -1,7 +1,6 @@
 import asyncio
 import subprocess
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
@@ -9,13 +8,13 @@ import pytest
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from processes import free_port, wait_for_port
-from samples import converse, results
+from samples import ROOT, converse, results
 
 from toollab import DefinitionError, call
 from toollab.course import serve
 from toollab.labs import connect_mcp, mcp
 
-COMMAND = [sys.executable, Path(__file__).with_name("sdk_server.py")]
+COMMAND = [sys.executable, ROOT / "tests/support/sdk_server.py"]
 
 
 @pytest.fixture(params=["stdio", "http"])

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from samples import ROOT
 
 from toollab.cli import main
 from toollab.course import checking
@@ -12,7 +13,7 @@ from toollab.course.grading import progress
 from toollab.course.lesson_files import read_lesson, write_lesson
 from toollab.course.overview import overview
 
-EXAMPLE = Path(__file__).parents[1] / "docs/example-lessons"
+EXAMPLE = ROOT / "docs/example-lessons"
 LESSON = "30_library.ipynb"
 
 

@@ -2,18 +2,17 @@
 
 import json
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 import pytest
 from pressing import text
 from pydantic import AfterValidator, Field
-from samples import TOOLS, completion, entry, ping, results
+from samples import ROOT, TOOLS, completion, entry, ping, results
 
 from toollab import Chat, call, scripted, tool
 from toollab.widgets import Stepper
 
-STORED = Path(__file__).with_name("stored")
+STORED = ROOT / "tests/stored"
 REFUND = call("refund", {"yuan": 5})
 
 

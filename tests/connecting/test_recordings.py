@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 
 import nbformat
 import openai
@@ -243,3 +244,15 @@ def test_a_model_is_found_in_ollama_with_no_setting(unset, computer):
     assert (live.name, live.source, server) == ("tiny:1b", "live", "Ollama 0.24.0")
     with pytest.raises(CommandError, match="python scripts/build_smollm3.py"):
         find_writer(SMOLLM3, unset)
+
+
+SHANGHAI = "What time is it in Shanghai?"
+
+
+@pytest.mark.parametrize(
+    "content", [b'{"speaker": "a"}\n', b'{"format": "wav"}', b"\xff\x00", b"["]
+)
+def test_another_programs_recordings_are_left_alone(content):
+    Path("recordings/folder.jsonl").mkdir(parents=True)
+    Path("recordings/x.jsonl").write_bytes(content)
+    assert Chat(connect()).ask(SHANGHAI, tools=[get_current_time]).done

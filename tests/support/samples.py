@@ -1,6 +1,10 @@
 """Small tools and replies that many tests share."""
 
+from pathlib import Path
+
 from toollab import Chat, Tool, ToolDefinition, scripted, tool
+
+ROOT = Path(__file__).parents[2]
 
 
 @tool

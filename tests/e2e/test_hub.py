@@ -15,13 +15,13 @@ from browser import button, chromium, run_all
 from browser import wait_until as wait_in_page
 from hub_room import GROUP, HUB, Learner, certificate, running_hub, script, wait_until
 from playwright.sync_api import expect
-from samples import completion, entry
+from samples import ROOT, completion, entry
 from strict_server import StrictServer
 
 from toollab.cli import main
 
 pytestmark = pytest.mark.hub
-EXAMPLE = Path(__file__).parents[1] / "docs/example-lessons"
+EXAMPLE = ROOT / "docs/example-lessons"
 
 
 def shared_model(body):

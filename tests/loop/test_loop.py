@@ -1,4 +1,7 @@
+import dataclasses
 import gc
+import json
+import pickle
 import sqlite3
 import sys
 import threading
@@ -225,3 +228,30 @@ def test_memory_grows_in_line_with_the_messages(tmp_path):
 def test_offering_a_tools_result_says_to_drop_the_brackets():
     with pytest.raises(DefinitionError, match="without brackets"):
         Chat(scripted()).start("Go", tools=[ping()])
+
+
+@pytest.mark.usefixtures("unset")
+def test_a_step_is_plain_data():
+    steps = converse(call("ping")).steps
+    fields = json.loads(json.dumps([dataclasses.asdict(step) for step in steps]))
+    assert list(fields[1]) == [
+        "source",
+        "model",
+        "reply",
+        "calls",
+        "repairs",
+        "notes",
+        "usage",
+        "seconds",
+        "result",
+        "sent",
+    ]
+    assert fields[2]["result"]["content"] == "pong"
+    assert pickle.loads(pickle.dumps(steps[3])).request == steps[3].request
+
+
+@pytest.mark.usefixtures("unset")
+def test_a_forks_tools_are_its_own():
+    conversation = converse()
+    conversation.fork().tools.clear()
+    assert list(conversation.tools.values()) == TOOLS

@@ -18,13 +18,14 @@ from types import SimpleNamespace
 import httpx2
 import psutil
 from processes import free_port, wait_for_port
+from samples import ROOT
 from websocket import create_connection
 
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.authoring.variations import filled_in
 from toollab.course.lesson_files import read_lesson
 
-HUB = Path(__file__).parents[1] / "hub"
+HUB = ROOT / "hub"
 GROUP = "toollab-test"
 LESSON = filled_in(read_lesson(shipped_lessons() / "00_first_tool_call.ipynb"))
 

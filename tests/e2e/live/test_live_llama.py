@@ -2,18 +2,18 @@
 
 import subprocess
 import time
-from pathlib import Path
 
 import httpx2
 import pytest
 from processes import free_port, wait_for_port
 from pydantic import BaseModel
+from samples import ROOT
 
 from toollab import Chat, connect
 from toollab.course import get_current_time, get_weather
 
 pytestmark = pytest.mark.live
-SERVE = Path(__file__).parents[1] / "scripts/serve_with_llama.sh"
+SERVE = ROOT / "scripts/serve_with_llama.sh"
 NEEDS_NO_TOOL = "I am off to Chengdu today."
 
 

@@ -50,9 +50,9 @@ def test_the_course_is_whole():
     notebooks = [read_lesson(shipped_lessons() / name) for name in NAMES]
     checked = [CHECK.search(cell.source)[1] for x in notebooks for cell in tagged(x, "exercise")]
     assert checked == list(exercises())
-    for part, least in [(notebooks[:8], (20, 12)), (notebooks, (45, 22))]:
-        for tag, count in zip(("exercise", "failure"), least, strict=True):
-            assert sum(len(tagged(notebook, tag)) for notebook in part) >= count
+    assert [len(tagged(x, "exercise")) for x in notebooks] == [3] * len(notebooks)
+    assert all(tagged(x, "failure") for x in notebooks)
+    assert [name[:2] for name in NAMES] == [f"{number:02}" for number in range(21)]
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

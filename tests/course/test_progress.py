@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from samples import ROOT
 
 from toollab.cli import main
 from toollab.cli.room import by_name
@@ -13,7 +14,7 @@ from toollab.course.grading import progress
 from toollab.course.overview import overview
 
 pytestmark = pytest.mark.usefixtures("unset")
-FORMAT_1 = Path(__file__).with_name("stored") / "progress-1.json"
+FORMAT_1 = ROOT / "tests/stored/progress-1.json"
 
 
 def test_verdicts_are_kept_and_shown_on_the_start_page(unset):

@@ -5,11 +5,11 @@ import re
 import runpy
 import sys
 import threading
-from pathlib import Path
 from types import ModuleType
 
 import pytest
 from cells import answer_from, places, verdict_on
+from samples import ROOT
 
 from toollab.course import checking
 from toollab.course.checking import Untouched, check, exercise, exercises, expect, judge
@@ -176,7 +176,7 @@ def test_a_judge_with_a_text_solution_and_no_stub(monkeypatch, answer, said):
 def test_the_example_file_in_the_docs(monkeypatch, tmp_path):
     """It reads its own source, so it runs from a file, unlike the other examples."""
     monkeypatch.setattr(checking, "_registered", exercises())
-    page = (Path(__file__).parents[1] / "docs/exercises.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")
     example = tmp_path / "example.py"
     example.write_text(re.search(r"```py\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
     runpy.run_path(str(example))
