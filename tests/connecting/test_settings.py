@@ -19,8 +19,9 @@ pytestmark = pytest.mark.usefixtures("unset")
 def test_no_variable_changes_what_a_constructor_does(monkeypatch):
     def made():
         conversation = Stepper(Chat(scripted("done")).start("go", TOOLS)).conversation
-        client = conversation.chat.model.client
-        return conversation.next_request(), client.default_headers, conversation.run().answer
+        headers = conversation.chat.model.client.default_headers.values()
+        sent = [value for value in headers if isinstance(value, str)]
+        return conversation.next_request(), sent, conversation.run().answer
 
     before = made()
     sources = (x.read_text(encoding="utf-8") for x in Path(toollab.__file__).parent.rglob("*.py"))

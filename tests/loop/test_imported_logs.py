@@ -69,8 +69,8 @@ def test_a_long_log_does_not_use_up_the_rounds():
     [
         ([USER, asks("a", "b"), result("a"), USER], 4, "before the result of b"),
         ([USER, asks("a"), ANSWER], 3, "before the result of a"),
-        ([USER, result("a")], 2, "not waiting"),
-        ([USER, asks("a"), result("a"), result("a")], 4, "not waiting"),
+        ([USER, result("a")], 2, "No call is waiting"),
+        ([USER, asks("a"), result("a"), result("a")], 4, "No call is waiting"),
         ([USER, asks("a"), result(None)], 3, "Waiting: a"),
         ([USER, asks("a"), result("a", {"sky": "fog"})], 3, "must be text"),
         ([USER, asks("a", arguments='{"n":')], 2, "not valid JSON"),
@@ -185,11 +185,11 @@ def test_the_other_two_formats_are_read(log):
         ([USER, uses("a"), ANSWER], "before the result of a"),
         ([USER, uses("a", "b"), told("a"), ANSWER], "before the result of b"),
         ([USER, uses("a"), USER | {"content": parts("Well?") + told("a")["content"]}], "before"),
-        ([USER, told("a")], "not waiting"),
+        ([USER, told("a")], "No call is waiting"),
         ([USER, item("a"), USER], "before the result of a"),
         ([USER, item("a"), SAID], "before the result of a"),
-        ([USER, item("a", id="fc_1"), output("fc_1")], "not waiting"),
-        ([USER, asks("a"), result("a"), asks("a"), result("call_0001")], "not waiting"),
+        ([USER, item("a", id="fc_1"), output("fc_1")], "No call is waiting"),
+        ([USER, asks("a"), result("a"), asks("a"), result("call_0001")], "No call is waiting"),
     ],
 )
 def test_a_fault_is_found_in_any_format(log, words):
