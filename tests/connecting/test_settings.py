@@ -1,12 +1,11 @@
 """The environment and the `.env` file: what they choose, and what they cannot change."""
 
-import os
 import re
 import warnings
 from pathlib import Path
 
 import pytest
-from samples import TOOLS
+from samples import TOOLS, fill_the_disk_after
 
 import toollab
 from toollab import Chat, connect, scripted
@@ -57,16 +56,6 @@ def test_a_sound_env_file_gets_no_warning():
     Path(".env").write_text("\n# a\nEARLIER_TOOLLAB_API_KEY=a\nTOOLLAB_MODEL=\nA='b c' # d\r\n")
     with warnings.catch_warnings(action="error"):
         assert connect().source == "recorded"
-
-
-def fill_the_disk_after(writes, monkeypatch):
-    left = iter(range(writes))
-
-    def fsync(_):
-        if next(left, None) is None:
-            raise OSError("No space left on device")
-
-    monkeypatch.setattr(os, "fsync", fsync)
 
 
 def test_a_full_disk_loses_no_key(monkeypatch):

@@ -1,25 +1,15 @@
 """A lesson folder keeps a learner's work on a bad day."""
 
 import json
-import os
 from pathlib import Path
 
 import nbformat
 import pytest
+from samples import fill_the_disk_after
 
 from toollab.cli import main
 
 pytestmark = pytest.mark.usefixtures("unset")
-
-
-def fill_the_disk_after(writes, monkeypatch):
-    left = iter(range(writes))
-
-    def fsync(_):
-        if next(left, None) is None:
-            raise OSError("No space left on device")
-
-    monkeypatch.setattr(os, "fsync", fsync)
 
 
 @pytest.mark.parametrize("writes", [0, 1])

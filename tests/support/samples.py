@@ -1,5 +1,6 @@
 """Small tools and replies that many tests share."""
 
+import os
 from pathlib import Path
 
 from toollab import Chat, Tool, ToolDefinition, scripted, tool
@@ -65,3 +66,13 @@ def returning(value, **options):
 
 def by_hand(schema, function):
     return Tool(ToolDefinition(name="f", description="d", input_schema=schema), function)
+
+
+def fill_the_disk_after(writes, monkeypatch):
+    left = iter(range(writes))
+
+    def fsync(_):
+        if next(left, None) is None:
+            raise OSError("No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fsync)
