@@ -4,11 +4,15 @@ import hashlib
 import json
 import os
 import tempfile
-from contextlib import AbstractContextManager
+import time
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from toollab.text import Json
+
+SECONDS_BETWEEN_TRIES = (0.01, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
 
 class NewerFormatError(ValueError):
@@ -44,15 +48,30 @@ def replace_file(path: Path, content: str | bytes) -> None:
 
 
 def _replace(path: Path, content: str | bytes) -> None:
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as folder:
-        draft = Path(folder, path.name)
-        with draft.open("wb") as file:
+    # Not in a temporary folder, whose owner-only access list a file keeps on Windows.
+    draft = path.with_name(f".writing-{os.urandom(6).hex()}")
+    mode = path.stat().st_mode if path.exists() else None
+    create = partial(os.open, mode=0o666 if mode is None else 0o600)  # it may hold a key
+    try:
+        with open(draft, "xb", opener=create) as file:
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
-        if path.exists():
-            draft.chmod(path.stat().st_mode)
-        draft.replace(path)
+        move_over(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if mode is not None:
+        path.chmod(mode)
+
+
+def move_over(source: Path, target: Path) -> None:
+    """Windows refuses while a reader, a virus scanner or OneDrive has either open, so it waits."""
+    for seconds in SECONDS_BETWEEN_TRIES:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(seconds)
+    source.replace(target)
 
 
 def lock_for(path: Path) -> AbstractContextManager[object]:

@@ -38,7 +38,8 @@ def build(folder: Path, executed: Path, own: dict[Path, Path]) -> None:
         extensions = [*downloads.widget_extensions, PACKAGE / "widgets/extension"]
         extensions.append(PACKAGE / "browser/extension")
         write_lab(folder, downloads, scratch / "contents", extensions, _page_settings(version))
-        shutil.move(scratch / "python", folder / "course")
+        # On Windows, what is moved out of a temporary folder stays for its owner alone.
+        shutil.copytree(scratch / "python", folder / "course")
         lessons.write_originals(folder / "course", copies)
 
 

@@ -109,6 +109,8 @@ class LessonFolder:
         missing = [name for name in originals if not (self.path / name).exists()]
         for name in missing:
             self._copy(name, originals[name])
+        if missing:  # once is enough: a file that is not listed is taken as it is
+            self._save_list()
         list_the_lessons(self.path)
         return len(missing)
 
@@ -131,6 +133,7 @@ class LessonFolder:
         for name in names:
             kept = self._keep(name, originals[name])
             self._copy(name, originals[name], is_again=True)
+            self._save_list()
             yield f"{name.as_posix()} is fresh{kept}."
         list_the_lessons(self.path)
 
@@ -177,7 +180,6 @@ class LessonFolder:
         else:
             replace_file(target, source.read_bytes())
         self._copied[name.as_posix()] = fingerprint(source)
-        self._save_list()
 
     def _save_list(self) -> None:
         replace_file(self._list, dumps({"kind": KIND, "format": FORMAT, "files": self._copied}, 1))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import httpx2
 
+from toollab.files import move_over
 from toollab.ollama.server import Progress, Report
 
 SHA256_DIGITS = 64
@@ -32,7 +33,7 @@ def download(url: str, size: int, etag: str, target: Path, doing: str, report: R
     if part.stat().st_size > size or not _matches(part, etag):
         part.unlink()
         raise OSError(f"{target.name} arrived damaged")
-    part.replace(target)
+    move_over(part, target)
 
 
 def _append_the_rest(url: str, size: int, part: Path, doing: str, report: Report) -> None:
