@@ -30,9 +30,12 @@ def _time_left(timeout: float | None, too_late: Callable[[str], Exception]) -> f
 class Network(httpcore2.SyncBackend):
     """Makes such connections."""
 
-    def connect_tcp(self, *arguments: Any, **options: Any) -> httpcore2.NetworkStream:
+    def connect_tcp(self, host: str, *arguments: Any, **options: Any) -> httpcore2.NetworkStream:
         """Open one."""
-        return _Stream(super().connect_tcp(*arguments, **options))
+        if host == "localhost":  # Windows tries ::1 first, and takes 2 s to find no one there
+            with suppress(httpcore2.ConnectError):
+                return _Stream(super().connect_tcp("127.0.0.1", *arguments, **options))
+        return _Stream(super().connect_tcp(host, *arguments, **options))
 
 
 class _Stream(httpcore2.NetworkStream):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -44,9 +45,14 @@ class Ollama:
         """Whether the URL is this computer's, and for it alone."""
         return is_loopback(self.url) and urlsplit(self.url).hostname not in ("0.0.0.0", "::")
 
+    @property
+    def _address(self) -> str:
+        """Ollama listens on IPv4 alone, and Windows would first spend 2 s on ::1."""
+        return re.sub(r"(?<=//)localhost(?=[:/]|$)", "127.0.0.1", self.url)
+
     def environment(self) -> dict[str, str]:
         """What points the `ollama` program at this server."""
-        host = urlsplit(self.url).netloc.replace("localhost", "127.0.0.1")
+        host = urlsplit(self._address).netloc
         return os.environ | {"OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
 
     def version(self) -> str | None:
@@ -110,5 +116,5 @@ class Ollama:
         return answer
 
     def _client(self, timeout: float) -> httpx2.Client:
-        use_proxy = not is_loopback(self.url)
-        return httpx2.Client(base_url=f"{self.url}/api/", trust_env=use_proxy, timeout=timeout)
+        url, use_proxy = f"{self._address}/api/", not is_loopback(self.url)
+        return httpx2.Client(base_url=url, trust_env=use_proxy, timeout=timeout)
