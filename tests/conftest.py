@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 from dataclasses import replace
 from pathlib import Path
@@ -41,17 +42,17 @@ def computer(unset, monkeypatch):
         (downloads / name).write_text(json.dumps({"pre_tokenizer": {"pretokenizers": []}}))
         return downloads / name
 
-    own = unset / "bin/ollama"
+    own = unset / "bin"
     monkeypatch.setitem(PROVIDERS, "ollama", replace(PROVIDERS["ollama"], base_url=url))
     monkeypatch.setattr(program, "PINNED_URL", f"http://127.0.0.1:{free_port()}/v1")
     monkeypatch.setattr(program, "cache", lambda: unset / ".cache")
     monkeypatch.setattr(smollm2, "cache", program.cache)
-    monkeypatch.setattr(program, "own_ollama", lambda: str(own) if own.exists() else None)
+    monkeypatch.setattr(program, "own_ollama", lambda: shutil.which("ollama", path=own))
     monkeypatch.setattr(program, "_fetch", fetch_ollama)
     monkeypatch.setattr(smollm2, "_fetch", fetch_weights)
     monkeypatch.delenv("OLLAMA_CONTEXT_LENGTH", raising=False)
     (unset / ".toollab").mkdir()
-    yield SimpleNamespace(url=url, fetched=fetched, bin=own.parent)
+    yield SimpleNamespace(url=url, fetched=fetched, bin=own)
     program.stop_ours()
 
 
@@ -82,6 +83,9 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def url(browser, home):
+    if running := os.environ.get("TOOLLAB_TEST_LAB"):  # .ci/windows starts one under Wine
+        yield running
+        return
     with jupyterlab(home, {"JUPYTER_PREFER_ENV_PATH": "0"}) as address:
         yield address
 

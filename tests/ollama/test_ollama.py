@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import fake_ollama
 import pytest
-from processes import wait_for_port
+from processes import end, wait_for_port
 
 from toollab import connect
 from toollab.cli import main
@@ -20,23 +20,20 @@ from toollab.ollama import install, program
 from toollab.ollama.download import download, size_and_tag
 from toollab.ollama.server import Ollama
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="the stand-in is a shell script")
-
 
 @pytest.fixture
 def run_own(computer):
     """Start an Ollama of the user's own."""
     started = []
 
-    def run(version):
-        command = [fake_ollama.install(computer.bin, version), "serve"]
+    def run(version, converts=None, folder=computer.bin):
+        command = [fake_ollama.install(folder, version, converts), "serve"]
         started.append(subprocess.Popen(command, env=Ollama(computer.url).environment()))
         wait_for_port(urlsplit(computer.url).port, started[-1])
 
     yield run
     for server in started:
-        server.terminate()
-        server.wait()
+        end(server)
 
 
 def test_with_only_python_it_fetches_ollama_once_and_can_stop_and_revive_it(computer, capsys):
@@ -74,8 +71,14 @@ def test_a_failed_pull_gives_ollamas_reason(computer, capsys):
     assert "could not pull missing: file does not exist" in capsys.readouterr().err
 
 
-def test_an_able_ollama_of_your_own_converts_smollm2(computer):
-    fake_ollama.install(computer.bin, "0.24.3")
+@pytest.mark.parametrize("is_running", [False, True])
+@pytest.mark.parametrize("version", ["0.24.3", "0.32.0", "2.0.0"])
+def test_an_able_ollama_of_your_own_converts_smollm2(computer, run_own, version, is_running):
+    if is_running:
+        run_own(version, converts=True)
+    else:
+        fake_ollama.install(computer.bin, version, converts=True)
+    assert "conda-forge" not in "".join(install.downloads(SMOLLM2))
     assert main(["model", "smollm2"]) == 0
     assert set(computer.fetched) == {"weights"}
     assert Ollama(computer.url).contexts(SMOLLM2) == (8192, 8192)
@@ -85,7 +88,7 @@ def test_an_able_ollama_of_your_own_converts_smollm2(computer):
 @pytest.mark.parametrize("is_running", [False, True])
 def test_the_pinned_build_converts_smollm2_where_yours_is_too_new(computer, run_own, is_running):
     if is_running:
-        run_own("0.31.0")
+        run_own("0.35.1")
     else:
         fake_ollama.install(computer.bin, "1.0.0")
     assert "conda-forge" in install.downloads(SMOLLM2)[0]
@@ -97,15 +100,34 @@ def test_the_pinned_build_converts_smollm2_where_yours_is_too_new(computer, run_
     assert bool(Ollama(computer.url).version()) == is_running
 
 
+@pytest.mark.parametrize(("version", "is_used"), [("0.34.0", True), ("0.34.1", False)])
+def test_a_server_whose_program_is_elsewhere_goes_by_its_release(
+    computer, run_own, unset, version, is_used
+):
+    run_own(version, folder=unset / "container")
+    assert (install.url_for(SMOLLM2) == computer.url) == is_used
+
+
+@pytest.mark.parametrize(
+    ("system", "installed", "sought"),
+    [("win32", "Library/lib/ollama", "Library/bin/lib/ollama"), ("darwin", "lib/ollama", "bin")],
+)
+def test_the_fetched_build_has_its_libraries_where_it_looks(computer, system, installed, sought):
+    (program._prefix() / installed).mkdir(parents=True)
+    (program._prefix() / installed / "ggml-cpu-haswell").touch()
+    program._show_it_its_libraries(system)
+    assert (program._prefix() / sought / "ggml-cpu-haswell").exists()
+
+
 def test_a_named_server_that_is_too_new_is_refused_before_the_download(computer, run_own, capsys):
-    run_own("0.31.0")
+    run_own("0.35.1")
     assert main(["model", "smollm2", "--url", computer.url]) == 1
     assert "too new" in capsys.readouterr().err
     assert computer.fetched == []
 
 
 def test_a_server_with_a_small_context_gets_a_copy_with_a_larger_one(computer, run_own):
-    run_own("0.31.0")
+    run_own("0.35.1")
     assert main(["model", "mine:1b"]) == 0
     assert connect().name == "mine:1b-toollab"
     contexts = [Ollama(computer.url).contexts(x)[0] for x in ("mine:1b", "mine:1b-toollab")]
@@ -113,7 +135,7 @@ def test_a_server_with_a_small_context_gets_a_copy_with_a_larger_one(computer, r
 
 
 def test_stop_leaves_other_programs_alone(computer, run_own, capsys):
-    run_own("0.31.0")
+    run_own("0.35.1")
     program.cache().mkdir()
     reused = {"pid": os.getpid(), "at": 1}
     (program.cache() / "started-1.json").write_text(json.dumps(reused))

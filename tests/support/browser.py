@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import nbformat
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from processes import free_port, wait_for_port
+from processes import end, free_port, wait_for_port
 
 expect.set_options(timeout=60_000)
 IMPORTS = "from toollab import *\nfrom toollab.course import *\nfrom toollab.widgets import *\n"
@@ -32,7 +32,8 @@ def jupyterlab(home, env=None):
     port = free_port()
     env = (
         os.environ
-        | {"HOME": str(home), "JUPYTER_TOKEN": "test", "SHELL": "/bin/bash"}
+        | {"HOME": str(home), "USERPROFILE": str(home), "JUPYTER_TOKEN": "test"}
+        | ({"SHELL": "/bin/bash"} if os.name == "posix" else {})
         | (env or {})
     )
     command = [sys.executable, "-m", "toollab", "start", "--no-browser", f"--port={port}"]
@@ -42,8 +43,7 @@ def jupyterlab(home, env=None):
         wait_for_port(port, server)
         yield f"http://127.0.0.1:{port}"
     finally:
-        server.terminate()
-        server.wait()
+        end(server)
 
 
 def run_all(page):

@@ -8,13 +8,21 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 
-def install(folder, version):
-    """Write a program named ollama, and return its path."""
+def install(folder, version, converts=None):
+    """Write a program named ollama, and return its path. Real ones convert up to 0.34.0."""
+    from pip._vendor.distlib.scripts import ScriptMaker
+
+    if converts is None:
+        converts = [int(part) for part in version.split(".")] <= [0, 34, 0]
     folder.mkdir(parents=True, exist_ok=True)
-    program = folder / "ollama"
-    program.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{__file__}" {version} "$@"\n')
-    program.chmod(0o755)
-    return program
+    maker = ScriptMaker(None, str(folder))  # pip's, which makes a real .exe on Windows
+    maker.clobber, maker.variants, maker.set_mode = True, {""}, True
+    maker.script_template = (
+        f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!a})\n"
+        f"import fake_ollama; fake_ollama.main({version!r}, {converts}, *sys.argv[1:])\n"
+    )
+    maker.executable = sys.executable if " " not in sys.executable else f'"{sys.executable}"'
+    return Path(maker.make("ollama = fake_ollama:main")[0])
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -23,7 +31,7 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         default = int(os.environ.get("OLLAMA_CONTEXT_LENGTH", 4096))
         models = [{"name": k, "context_length": v or default} for k, v in self.contexts.items()]
-        self.send({"version": sys.argv[1], "models": models})
+        self.send({"version": self.server.version, "models": models})
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
@@ -59,20 +67,20 @@ def reply_to(body):
     return {"role": "assistant", "tool_calls": [{"id": "a", "function": function}]}
 
 
-def main(version, command, *arguments):
+def main(version, converts, command, *arguments):
     address = os.environ.get("OLLAMA_HOST", "")
     if command == "--version":
         print(f"Warning: client version is {version}")
     elif command == "serve":
         host, port = address.split(":")
-        ThreadingHTTPServer((host, int(port)), Handler).serve_forever()
-    elif not version.startswith("0.24.") or not Path(arguments[-1]).is_file():
-        sys.exit("unknown flag: --quantize")
+        server = ThreadingHTTPServer((host, int(port)), Handler)
+        server.version = version
+        server.serve_forever()
+    elif arguments == ("--help",):
+        print(f"-q, --quantize string   (e.g. {'q4_K_M' if converts else 'nvfp4'})")
+    elif not converts or not Path(arguments[-1]).is_file():
+        sys.exit("unsupported quantize type")
     else:
         body = json.dumps({"model": arguments[0], "parameters": {"num_ctx": 4096}}).encode()
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         direct.open(f"http://{address}/api/create", body)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

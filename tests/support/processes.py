@@ -1,5 +1,8 @@
 import socket
 import time
+from contextlib import suppress
+
+import psutil
 
 
 def free_port():
@@ -15,3 +18,13 @@ def wait_for_port(port, process):
         assert process.poll() is None, "the server stopped"
         time.sleep(0.1)
     raise AssertionError("the server never listened")
+
+
+def end(process):
+    """On Windows a process gets no chance to end its children, so they are ended here."""
+    children = psutil.Process(process.pid).children(recursive=True)
+    process.terminate()
+    process.wait()
+    for child in children if psutil.WINDOWS else ():
+        with suppress(psutil.NoSuchProcess):
+            child.kill()

@@ -28,9 +28,9 @@ def url_for(model: str) -> str:
     if model != SMOLLM2:
         return usual_url()
     if running := usual.version():
-        is_able = usual.has(model) or program.can_convert(running)
+        is_able = usual.has(model) or program.server_can_convert(running)
     else:
-        is_able = not own or program.can_convert(program.version_of(own))
+        is_able = not own or program.can_convert(own)
     return usual_url() if is_able else program.PINNED_URL
 
 
@@ -59,7 +59,7 @@ def install(server: Ollama, model: str, weights: Path | None, report: Report) ->
     if server.has(model) and not weights:
         report(Progress(f"Ollama already has {model}."))
     elif model == SMOLLM2:
-        if not program.can_convert(version := server.version() or ""):
+        if not program.server_can_convert(version := server.version() or ""):
             raise CommandError(
                 f"Ollama {version} at {server.url} is too new to convert SmolLM2, so nothing was "
                 f"downloaded. Leave out the URL, and Ollama {program.PINNED} is used for it."
@@ -92,7 +92,7 @@ def _start(server: Ollama, found: str, report: Report) -> None:
 
 def _program_at_hand(server: Ollama, to_convert: bool = False) -> str | None:
     own = None if server == Ollama(program.PINNED_URL) else program.own_ollama()
-    if own and (not to_convert or program.can_convert(program.version_of(own))):
+    if own and (not to_convert or program.can_convert(own)):
         return own
     return program.fetched_ollama()
 

@@ -16,11 +16,12 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from toollab.errors import CommandError
+from toollab.ollama import detached
 from toollab.ollama.server import CONTEXT_TOKENS, Ollama
 from toollab.runtime import IN_BROWSER
 
-# The recordings came from this release, and later ones cannot convert a model from safetensors.
-PINNED = "0.24"
+PINNED = "0.24"  # the recordings came from this release
+FIRST_THAT_CANNOT_CONVERT = (0, 34, 1)
 # Elsewhere the plain name picks a CUDA build of 600 MB.
 PACKAGE = f"ollama {PINNED}.*" if sys.platform == "darwin" else f"ollama {PINNED}.* cpu*"
 FETCHER = "py-rattler>=0.30,<1"  # too large to install for everyone, so pip gets it when needed
@@ -70,21 +71,25 @@ def pinned_ollama() -> str:
     raise CommandError(f"conda-forge's package holds no ollama program. {HOW_TO_INSTALL}")
 
 
-def version_of(program: str) -> str:
-    """The version of this `ollama` program, or nothing if it gives none."""
-    said = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=60)
+def can_convert(program: str) -> bool:
+    """Whether it can make a 4-bit GGUF model from safetensors. If so, its help names that level."""
+    return "q4_" in _said_by(program, "create", "--help").lower()
+
+
+def server_can_convert(version: str) -> bool:
+    """A server tells only its version, so its program is asked if that is on this computer."""
+    own = own_ollama()
     # A running server's version comes first, and the program's own comes last.
-    versions = re.findall(r"\d+\.\d+\.\d+", said.stdout + said.stderr)
-    return versions[-1] if versions else ""
+    if own and _said_by(own, "--version").split()[-1:] == [version]:
+        return can_convert(own)
+    return tuple(map(int, re.findall(r"\d+", version)[:3])) < FIRST_THAT_CANNOT_CONVERT
 
 
-def can_convert(version: str) -> bool:
-    """Whether this release can build a model from safetensors."""
-
-    def release(text: str) -> list[int]:
-        return [int(number) for number in re.findall(r"\d+", text)[:2]]
-
-    return bool(version) and release(version) <= release(PINNED)
+def _said_by(*command: str) -> str:
+    said = subprocess.run(
+        command, capture_output=True, encoding="utf-8", errors="replace", timeout=60
+    )
+    return said.stdout + said.stderr
 
 
 def _prefix() -> Path:
@@ -101,7 +106,20 @@ def _fetch() -> None:
         _run_python(*pip, "--disable-pip-version-check", "--target", fetcher, FETCHER)
         script = shutil.copy(Path(__file__).with_name("from_conda.py"), fetcher)
         _run_python(script, PACKAGE, _prefix(), cache())
+        _show_it_its_libraries(sys.platform)
         (_prefix() / "complete").touch()
+
+
+def _show_it_its_libraries(system: str) -> None:
+    """Without those for this CPU it is slow, and conda-forge puts them where only Linux looks."""
+    places = {  # where they are, and where Ollama's ml/path.go looks
+        "win32": ("Library/lib/ollama", "Library/bin/lib/ollama"),
+        "darwin": ("lib/ollama", "bin"),
+    }
+    if system in places:
+        installed, sought = (_prefix() / place for place in places[system])
+        if installed.is_dir():
+            shutil.copytree(installed, sought, dirs_exist_ok=True)
 
 
 def _run_python(*arguments: str | Path) -> None:
@@ -125,24 +143,33 @@ def start(server: Ollama, program: str) -> None:
         environment["OLLAMA_MODELS"] = str(cache() / "models")
     cache().mkdir(parents=True, exist_ok=True)
     with log_file().open("ab") as log:
-        process = subprocess.Popen(
-            [program, "serve"],
+        between = subprocess.run(
+            [sys.executable, "-I", detached.__file__, program, "serve"],
             env=environment,
             cwd=cache(),
             stdin=subprocess.DEVNULL,
-            stdout=log,
+            stdout=subprocess.PIPE,
             stderr=log,
-            start_new_session=True,  # or interrupting the kernel would stop it
         )
-    # A number alone could be another program's by the time that we stop it.
-    started = {"pid": process.pid, "at": psutil.Process(process.pid).create_time()}
-    (cache() / f"started-{process.pid}.json").write_text(json.dumps(started), encoding="utf-8")
+    note = _note_on(int(between.stdout)) if between.stdout else None
     deadline = time.monotonic() + SECONDS_TO_START
     while not server.version():
-        if process.poll() is not None or time.monotonic() > deadline:
-            process.terminate()
+        process = note and _still_running(note)
+        if not process or time.monotonic() > deadline:
+            _stop([process] if process else [])
             raise CommandError(f"Ollama did not start. Its reason is at the end of {log_file()}.")
         time.sleep(0.2)
+
+
+def _note_on(pid: int) -> Path | None:
+    """Write down that this process is ours, unless it has ended already."""
+    note = cache() / f"started-{pid}.json"
+    with suppress(psutil.NoSuchProcess):
+        # A number alone could be another program's by the time that we stop it.
+        started = {"pid": pid, "at": psutil.Process(pid).create_time()}
+        note.write_text(json.dumps(started), encoding="utf-8")
+        return note
+    return None
 
 
 def stop_ours() -> int:
