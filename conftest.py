@@ -1,6 +1,7 @@
 """Whatever this machine is set to, tests and nbval's kernels replay, and keep no progress."""
 
 import os
+from importlib.util import find_spec
 
 import pytest
 from hypothesis import settings
@@ -12,6 +13,12 @@ os.environ |= {"TOOLLAB_PROVIDER": "recorded", "TOOLLAB_PROGRESS": "off"}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    if not find_spec("pydantic_monty"):
+        for item in (item for item in items if "19_code_as_a_tool" in item.nodeid):
+            item.add_marker(pytest.mark.skip("pydantic-monty has no build for Windows on Arm"))
 
 
 @pytest.fixture

@@ -71,12 +71,14 @@ def _fetch(folder: Path, platform: str, python: str) -> None:
 
 
 def _run(arguments: list[str], given: str = "") -> str:
+    command = [sys.executable, "-X", "utf8", "-m", *arguments]
     done = subprocess.run(
-        [sys.executable, "-m", *arguments], input=given, capture_output=True, text=True
+        command, input=given, capture_output=True, encoding="utf-8", errors="replace"
     )
     if done.returncode:
         raise CommandError(
-            f"{arguments[0]} failed. Bundling needs the network.\n{done.stderr[-1500:]}"
+            f"{arguments[0]} failed. Bundling needs the network, and a wheel of each package.\n"
+            f"{done.stderr[-1500:]}"
         )
     return done.stdout
 

@@ -4,9 +4,11 @@
 """
 
 import argparse
+import io
 import platform
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 OWN_LESSONS = "own-lessons"
@@ -14,6 +16,8 @@ OWN_LESSONS = "own-lessons"
 
 def this_platform() -> str:
     """This computer, as a bundle names it."""
+    if sys.platform == "win32":  # an Arm computer may run a Python for x64
+        return "windows-arm" if sysconfig.get_platform() == "win-arm64" else "windows"
     system, is_arm = platform.system().lower(), platform.machine().lower() in ("arm64", "aarch64")
     if system == "darwin":
         return "macos-arm" if is_arm else "macos-intel"
@@ -33,6 +37,8 @@ def run(cure: str, *command: object) -> None:
 
 def main() -> None:
     """Install the course from the bundle that holds this file."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe may not take the folder's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(description="Install toollab with no network.")
     parser.add_argument("target", type=Path, help="a folder on your own disk, such as course")
     target, here = parser.parse_args().target.resolve(), Path(__file__).resolve().parent

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module, invalidate_caches
+from importlib.util import find_spec
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -17,7 +18,8 @@ from toollab import call, scripted
 from toollab.concurrency import in_thread
 from toollab.course.demo.clock import DEFAULT_ZONE, get_current_time, zones
 from toollab.display.html import box, page, tag
-from toollab.runtime import SOCKET, require_computer
+from toollab.errors import ExplainedError
+from toollab.runtime import PROCESS, SOCKET, require_computer
 from toollab.text import read_arguments
 
 STAMP = "copied_from.txt"
@@ -35,6 +37,17 @@ def on_purpose() -> Iterator[None]:
         name = type(error).__name__
         shown = page(box(f"✗ {name}", tag("pre", str(error)), css="tl-bad"))
         display({"text/plain": f"{name}: {error}", "text/html": str(shown)}, raw=True)
+
+
+def require_sandbox() -> None:
+    """Say why lesson 19 cannot go on, where its package could not be installed."""
+    require_computer(PROCESS)
+    if not find_spec("pydantic_monty"):
+        raise ExplainedError(
+            "The rest of this lesson needs pydantic-monty, which has no build for Windows on Arm. "
+            "No other lesson needs it, so you can go on to the next. To run this one, make the "
+            "environment with a Python for x64, and run `pip install pydantic-monty` in it."
+        )
 
 
 def show_file(path: str) -> None:
