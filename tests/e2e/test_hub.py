@@ -1,7 +1,6 @@
 """The shipped hub, over HTTPS and with real accounts. `.ci/hub` runs these, in order."""
 
 import os
-import pwd
 import shutil
 import subprocess
 import sys
@@ -50,7 +49,7 @@ def hub():
 
 
 def home_of(learner):
-    return Path(pwd.getpwnam(learner.name).pw_dir)
+    return Path(f"~{learner.name}").expanduser()
 
 
 def processes_of(learner):
@@ -139,7 +138,7 @@ def test_a_learner_is_removed_while_their_server_runs(hub):
     removed = script("remove_learners", me.name)
     try:
         assert removed.returncode == 0, removed.stderr
-        assert me.name not in {account.pw_name for account in pwd.getpwall()}
+        assert subprocess.run(["id", me.name], capture_output=True).returncode
         assert (home / "toollab-lessons/progress.json").exists()
         assert home.owner() == "root"
         assert "Nobody was added" in script("add_learners", me.name).stderr

@@ -65,15 +65,14 @@ def _kernel() -> str:
     if python in ("python", "python3", "python{}.{}".format(*sys.version_info)):
         python = sys.executable  # as Jupyter itself reads these names
     _say_waiting("a kernel to start", SECONDS_FOR_THE_KERNEL)
-    probe = "import ipykernel, sys, toollab; print(sys.prefix)"
+    probe = "import ipykernel, os, sys, toollab; assert os.path.samefile(sys.prefix, sys.argv[1])"
     found = subprocess.run(
-        [shutil.which(python) or python, "-c", probe],
+        [shutil.which(python) or python, "-c", probe, sys.prefix],
         capture_output=True,
-        text=True,
         timeout=SECONDS_FOR_THE_KERNEL,
         env=os.environ | spec.env,
     )
-    if found.returncode or Path(found.stdout.strip()).resolve() != Path(sys.prefix).resolve():
+    if found.returncode:
         raise CommandError("The python3 kernel does not start in the environment that has toollab.")
     return f"ipykernel {_at_least('ipykernel', (7, 4))}, in this environment"
 

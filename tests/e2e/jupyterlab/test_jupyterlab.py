@@ -34,10 +34,11 @@ def test_the_terminal_uses_this_environment(page, url, home):
     page.goto(f"{url}/lab/workspaces/terminal?token=test")
     page.locator('.jp-LauncherCard[title="Start a new terminal session"]').click()
     page.locator(".xterm-screen").click()
-    page.keyboard.type("python -c 'import sys; print(sys.prefix)' > a; mv a prefix.txt\n")
+    code = "import sys; open('prefix.txt', 'wb').write(sys.prefix.encode())"
+    page.keyboard.type(f'python -c "{code}"\n')
     written = home / "toollab-lessons/prefix.txt"
-    wait_until(page, written.exists)
-    assert written.read_text().strip() == sys.prefix
+    wait_until(page, lambda: written.exists() and written.read_bytes())
+    assert written.read_bytes().decode() == sys.prefix
 
 
 def test_edit_approve_and_take_the_seat(page, url, home):

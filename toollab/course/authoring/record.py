@@ -69,8 +69,8 @@ def _record_tests(lessons: Path, tests: str, name: str) -> None:
 
     def run(**settings: str) -> subprocess.CompletedProcess[str]:
         command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", tests]
-        env = os.environ | settings
-        return subprocess.run(command, cwd=lessons, env=env, capture_output=True, text=True)
+        env = os.environ | settings | {"PYTHONIOENCODING": "utf-8"}
+        return subprocess.run(command, cwd=lessons, env=env, capture_output=True, encoding="utf-8")
 
     if run().returncode:
         live = find_writer(name, lessons).model
