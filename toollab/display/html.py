@@ -60,7 +60,7 @@ def run_again(sentence: str, label: str) -> Html:
 
 def needs_kernel(missing: str) -> Html:
     """What ends the saved form of a widget."""
-    sentence = f"This is a saved view. To get {missing}, press this or choose Run > Run All Cells."
+    sentence = f"This is a saved view. To get {missing}, run the lesson's cells."
     return run_again(sentence, "Run the lesson to here")
 
 

@@ -71,6 +71,7 @@ export const plugin = {
   id: "toollab:running",
   autoStart: true,
   activate(app) {
+    document.body.dataset.toollab = ""; // page.css hides the button where nothing would answer it
     app.commands.addCommand("toollab:run-above", {
       describedBy: { args: { type: "object", properties: { place: { type: "number" } } } },
       execute: ({ place }) => runDown(app, app.shell.currentWidget, place, place),
