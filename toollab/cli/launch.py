@@ -1,5 +1,6 @@
 """Starting JupyterLab so that its kernel and its terminal use this environment."""
 
+import json
 import os
 import shlex
 import shutil
@@ -38,7 +39,8 @@ def launch(folder: Path, notebook: str, options: list[str]) -> int:
     config = folder / STATE / "jupyter.json"
     server = {"terminado_settings": _terminal(folder / STATE), "root_dir": str(folder)}
     lab = {"default_url": f"/lab/tree/{notebook}", "app_settings_dir": str(folder / STATE)}
-    config.write_text(dumps({"ServerApp": server, "LabApp": lab}), encoding="utf-8")
+    # In ASCII, since Jupyter reads it in the system's code page.
+    config.write_text(json.dumps({"ServerApp": server, "LabApp": lab}), encoding="ascii")
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # usual in containers
         options = [*options, "--allow-root"]
     command = [sys.executable, "-m", "jupyterlab", f"--config={config}", *options]
