@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -40,6 +41,15 @@ def test_start_clears_outputs_and_never_overwrites(mine, monkeypatch):
     assert (mine / FIRST).read_text() == "my work"
     assert (mine / SECOND).exists()
     assert not (mine / "toollab-lessons").exists()
+
+
+def test_jupyter_finds_a_chinese_folder_whatever_its_code_page(unset, monkeypatch):
+    monkeypatch.setattr(os, "execv", lambda *_: None)
+    monkeypatch.setattr(subprocess, "call", lambda *_, **__: 0)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    assert main(["start", "我的 课程"]) == 0
+    config = json.loads((unset / "我的 课程/.toollab/jupyter.json").read_text(encoding="cp1252"))
+    assert (unset / "我的 课程").samefile(config["ServerApp"]["root_dir"])
 
 
 def test_reset_keeps_each_earlier_attempt(mine, capsys):
