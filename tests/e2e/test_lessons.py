@@ -11,12 +11,14 @@ from samples import completion, entry
 from toollab import ToolError
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
+from toollab.course import require_sandbox
 from toollab.course.authoring.execute import REHEARSE, execute
 from toollab.course.authoring.variations import as_explored, filled_in
 from toollab.course.checking import exercises
 from toollab.course.folder import lessons_in
 from toollab.course.grading.samples import text_of_sample
 from toollab.course.lesson_files import CHECK, read_lesson
+from toollab.errors import CommandError
 
 NOTEBOOKS = lessons_in(shipped_lessons())
 NAMES = [path.name for path in NOTEBOOKS if path.name[0].isdigit()]
@@ -128,7 +130,9 @@ def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name, mo
 
 @pytest.mark.parametrize("handling", ["pass", "write()"])
 def test_an_interrupt_in_lesson_19s_sandbox_stops_the_code_even_if_it_is_caught(handling):
-    notebook, written = {"WEATHER": {}, "ToolError": ToolError}, []
+    pytest.importorskip("pydantic_monty", reason="it has no build for Windows on Arm")
+    notebook = {"WEATHER": {}, "ToolError": ToolError, "require_sandbox": require_sandbox}
+    written = []
     for cell in read_lesson(shipped_lessons() / "19_code_as_a_tool.ipynb").cells:
         if re.search("def (stoppable|run_in_sandbox)", cell.source):
             exec(cell.source, notebook)
@@ -140,6 +144,13 @@ def test_an_interrupt_in_lesson_19s_sandbox_stops_the_code_even_if_it_is_caught(
     with pytest.raises(KeyboardInterrupt):
         notebook["run_in_sandbox"](program, {"wait": wait, "write": lambda: written.append(1)})
     assert written == []
+
+
+def test_without_its_sandbox_lesson_19_says_why():
+    path = shipped_lessons() / "19_code_as_a_tool.ipynb"
+    uninstalled = "import sys; sys.modules['pydantic_monty'] = None"
+    with pytest.raises(CommandError, match="ExplainedError: .* no build for Windows on Arm"):
+        execute(read_lesson(path), path, {}, uninstalled)
 
 
 @pytest.mark.parametrize("name", NAMES)
