@@ -77,7 +77,7 @@ def test_what_the_lessons_saved(page, style):
 def widgets(browser, url, home):
     """The stepper while it edits, the inspector and the form for a key, as they were drawn."""
     cells = [
-        IMPORTS + "chat = Chat(connect())",
+        IMPORTS + "import os; del os.environ['TOOLLAB_PROVIDER']; chat = Chat(connect())",
         'Stepper(chat.start("What time is it in London?", tools=[get_current_time]))',
         "Inspector(get_weather)",
         "LiveModel()",
