@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import fake_ollama
-import psutil
 import pytest
 from jupyter_client.manager import start_new_kernel
+from processes import end
 
 from toollab.errors import CommandError
 from toollab.ollama import program
@@ -57,8 +57,7 @@ def test_it_outlives_a_terminal_that_is_closed(computer, start):
     if os.name == "posix":
         os.killpg(shell.pid, signal.SIGHUP)
     else:  # as VS Code does. A console's own window ends those that are attached to it.
-        for process in psutil.Process(shell.pid).children(recursive=True):
-            process.kill()
+        end(shell)
     shell.communicate(timeout=60)  # which would wait for ever, if Ollama held this pipe
     assert_it_runs_until_it_is_stopped(computer.url)
 
