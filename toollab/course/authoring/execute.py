@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,7 @@ def execute(notebook: Any, path: Path, settings: dict[str, str], start: str = ""
         notebook, manager, record_timing=False, store_widget_state=False, coalesce_streams=True
     )
     env = os.environ | {"TOOLLAB_PROGRESS": "off"} | settings
+    warnings.filterwarnings("ignore", "Proactor event loop")  # on Windows, where ZeroMQ copes
     try:
         client.execute(cwd=path.parent, env=env, cleanup_kc=True, stderr=subprocess.DEVNULL)
     except CellExecutionError as error:
