@@ -13,9 +13,8 @@ from pathlib import Path
 from toollab.cli.platforms import PLATFORMS, PYTHONS
 
 PROJECT = Path(__file__).parents[1] / "pyproject.toml"
-# No version of it has a wheel there. It builds as plain Python if it finds no compiler, which
-# .ci/windows tries.
-PLAIN_PYTHON = {("windows-arm", "3.11"): "pyyaml=="}
+# JupyterLab needs PyYAML, and no release of that has a wheel there. The README says so.
+NOT_SUPPORTED = [("windows-arm", "3.11")]
 
 
 def resolve(source, platform, python, *options, given=""):
@@ -34,12 +33,11 @@ def lacking(platform, python):
     chosen = resolve(PROJECT, platform, python)
     if chosen.returncode:
         sys.exit(chosen.stderr)
-    excused = PLAIN_PYTHON.get((platform, python), ())
-    pins = [pin for pin in chosen.stdout.split() if not pin.startswith(excused)]
+    pins = chosen.stdout.split()
     return [] if have_wheels(*pins) else [pin for pin in pins if not have_wheels(pin)]
 
 
-targets = list(product(PLATFORMS, PYTHONS))
+targets = [one for one in product(PLATFORMS, PYTHONS) if one not in NOT_SUPPORTED]
 with ThreadPoolExecutor(12) as pool:  # most of the time is spent waiting for the index
     found = list(pool.map(lambda target: lacking(*target), targets))
 for (platform, python), missing in zip(targets, found, strict=True):
