@@ -119,6 +119,10 @@ def test_the_fetched_build_has_its_libraries_where_it_looks(computer, system, in
     assert (program._prefix() / sought / "ggml-cpu-haswell").exists()
 
 
+def test_a_server_that_gives_no_version_is_not_trusted_to_convert(computer):
+    assert not program.server_can_convert("")
+
+
 def test_a_named_server_that_is_too_new_is_refused_before_the_download(computer, run_own, capsys):
     run_own("0.35.1")
     assert main(["model", "smollm2", "--url", computer.url]) == 1

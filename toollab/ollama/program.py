@@ -82,7 +82,8 @@ def server_can_convert(version: str) -> bool:
     # A running server's version comes first, and the program's own comes last.
     if own and _said_by(own, "--version").split()[-1:] == [version]:
         return can_convert(own)
-    return tuple(map(int, re.findall(r"\d+", version)[:3])) < FIRST_THAT_CANNOT_CONVERT
+    release = tuple(map(int, re.findall(r"\d+", version)[:3]))
+    return bool(version) and release < FIRST_THAT_CANNOT_CONVERT
 
 
 def _said_by(*command: str) -> str:
