@@ -1,4 +1,5 @@
 import csv
+import os
 import shutil
 import subprocess
 import sys
@@ -66,7 +67,9 @@ def test_a_file_that_cannot_be_read_is_left_alone_and_the_verdict_still_comes(un
 
 
 def test_the_room(unset, capsys):
-    names = ["=cmd()", "美, \x9b2J", "broken", "new"]  # Windows allows no \x1b in a name
+    # Windows allows no \x1b in a name.
+    code, spelled = ("\x9b", "\\x9b") if os.name == "nt" else ("\x1b", "\\x1b")
+    names = ["=cmd()", f"美, {code}[2J", "broken", "new"]
     folders = [unset / name / "toollab-lessons" for name in names]
     for folder in folders:
         folder.mkdir(parents=True)
@@ -79,13 +82,13 @@ def test_the_room(unset, capsys):
     assert main(["progress", *given]) == 1
     shown = capsys.readouterr()
     assert "Left out broken" in shown.err
-    assert "\x9b" not in shown.out
+    assert code not in shown.out
     assert shown.out.splitlines()[1].startswith("+.x ...")
     assert "3  first-tool: " in shown.out
     main(["progress", *given, "--output", "room.csv"])
     with (unset / "room.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
-    assert [row["learner"] for row in rows[:4]] == ["'=cmd()", "美, \\x9b2J", "new", "omar"]
+    assert [row["learner"] for row in rows[:4]] == ["'=cmd()", f"美, {spelled}[2J", "new", "omar"]
     assert (rows[0]["who-does-what"], rows[0]["first-tool"]) == ("right", "wrong")
     assert rows[4]["first-tool"].startswith("3 of 4: ")
 
