@@ -49,6 +49,8 @@ def jupyterlab(home, env=None):
 def run_all(page):
     expect(page.locator(".jp-StatusBar-Widget")).to_contain_text("| Idle")
     menu(page, "Run", "runmenu:run-all")
+    # JupyterLab moves the focus there in its own time, and would take it from a widget.
+    expect(page.locator(".jp-Notebook:visible .jp-Cell").last).to_be_focused()
 
 
 def menu(page, title, command):
