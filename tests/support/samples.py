@@ -1,5 +1,6 @@
 """Small tools and replies that many tests share."""
 
+import math
 import os
 from pathlib import Path
 
@@ -39,6 +40,17 @@ def completion(*calls, content=None, finish="stop", **fields):
     if calls:
         message["tool_calls"] = list(calls)
     return {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
+
+
+def logprob(text, chance, others=None):
+    listed = [{"token": x, "logprob": math.log(p)} for x, p in (others or {}).items()]
+    return {"token": text, "logprob": math.log(chance), "top_logprobs": listed}
+
+
+def with_tokens(*logprobs, calls=()):
+    reply = completion(*calls, content=None if calls else "".join(x["token"] for x in logprobs))
+    reply["choices"][0]["logprobs"] = {"content": list(logprobs)}
+    return reply
 
 
 def converse(*replies, tools=TOOLS, **options):

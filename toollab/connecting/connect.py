@@ -56,8 +56,8 @@ def connect(
         return go_live(name, settings, model, base_url, api_key, api, timeout)
     if base_url or api not in (None, "chat"):
         raise ModelError(
-            "Recorded replies come through Chat Completions, with no server. To choose the URL "
-            'or the API, name a provider too: connect("ollama", ...).'
+            "A Chat's recorded replies come through Chat Completions, with no server. To choose "
+            'the URL or the API, name a provider too: connect("ollama", ...).'
         )
     return recorded(lessons, model)
 

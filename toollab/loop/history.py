@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from toollab.models import Template, ToolCall
 from toollab.models.backend import fault_in_order
 from toollab.models.reply import Reply, repaired, usage_details
+from toollab.models.tokens import Token, tokens_of
 from toollab.text import Json, plain_copy
 from toollab.tools import Tool, ToolResult
 
@@ -50,6 +51,11 @@ class Step:
         if self.sent is None:
             return None
         return deepcopy(self.sent.template.body(self.sent.messages[: self.sent.count]))
+
+    @property
+    def tokens(self) -> tuple[Token, ...]:
+        """The reply's tokens, if the request asked for `logprobs` and the server gave them."""
+        return tokens_of(self.reply)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,13 @@ from weakref import WeakValueDictionary
 import httpx2
 
 from toollab.library_internals import replace_headers
+from toollab.models.responses_server import (
+    InvalidRequestError,
+    as_chat,
+    as_response,
+    events,
+    is_for_responses,
+)
 from toollab.text import TOOL_NAME, Json, clip, parse
 
 if TYPE_CHECKING:
@@ -53,7 +60,7 @@ class Backend(httpx2.BaseTransport, ABC):
 
     @abstractmethod
     def reply_to(self, request: Json) -> Json:
-        """The completion for a valid request."""
+        """The reply to a valid request. A completion will do for either API."""
 
     def recording_of(self, request: Json) -> "Recording | None":
         """What a real model replied to this request, if that is what it will be given."""
@@ -84,16 +91,31 @@ class Backend(httpx2.BaseTransport, ABC):
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         """Answer as a server would, whole or as a stream."""
-        if not request.url.path.endswith("/chat/completions"):
-            return _error(404, f"A {self.source} model serves only Chat Completions.")
+        if not request.url.path.endswith(("/chat/completions", "/responses")):
+            return _error(404, f"A {self.source} model serves only Chat Completions and Responses.")
         body = json.loads(request.read())
-        if fault := next(faults(body), None):
+        wants_response = request.url.path.endswith("/responses")
+        if fault := _response_fault(body) if wants_response else next(faults(body), None):
             return _error(400, fault)
-        reply = self.reply_to(body)
+        reply = as_response(self.reply_to(body)) if wants_response else self.reply_to(body)
         if not body.get("stream"):
             return _sent(json.dumps(reply), "application/json")
-        events = [f"data: {json.dumps(chunk)}\n\n" for chunk in _chunks(reply)]
-        return _sent("".join(events) + "data: [DONE]\n\n", "text/event-stream")
+        pieces = events(reply) if wants_response else _chunks(reply)
+        lines = "".join(f"data: {json.dumps(piece)}\n\n" for piece in pieces)
+        return _sent(lines + "data: [DONE]\n\n", "text/event-stream")
+
+
+def _response_fault(request: Json) -> str | None:
+    """The rules are those of Chat Completions, under other names."""
+    if not is_for_responses(request):
+        return "The Responses API takes input, and no messages."
+    try:
+        fault = next(faults(as_chat(request)), None)
+    except InvalidRequestError as error:
+        return str(error)
+    if fault and THE_ORDER in fault:
+        return "Each function_call in input must be followed by one output with its call_id."
+    return fault
 
 
 def _sent(text: str, kind: str) -> httpx2.Response:
@@ -112,7 +134,7 @@ def _chunks(reply: Json) -> Iterator[Json]:
         for delta in _deltas(dict(choice["message"])):
             yield head | {"choices": [{"index": 0, "delta": delta}]}
         last = {"index": 0, "delta": {}, "finish_reason": choice.get("finish_reason")}
-        yield head | {"choices": [last]}
+        yield head | {"choices": [last | {"logprobs": choice.get("logprobs")}]}
     yield head | {"choices": [], "usage": reply.get("usage")}
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from toollab.errors import ModelError, RefusedError
 from toollab.models.reply import MAX_CALLS, UNFINISHED, refuse_error_body
+from toollab.models.tokens import logprobs_of
 from toollab.text import Json, clip, dumps, read_arguments
 
 SENT_WHOLE = {"role", "id", "type", "name", "format", "index"}  # once, or again in each piece
@@ -60,6 +61,8 @@ def collect(chunks: Iterable[Json], watch: Callable[[Json], None]) -> Json:
             for piece in delta.pop("tool_calls", None) or []:
                 calls.add(piece)
             _extend(message, delta)
+            if entries := logprobs_of(chunk | {"choices": [part]}):
+                choice.setdefault("logprobs", {"content": []})["content"] += entries
             if part.get("finish_reason"):
                 choice["finish_reason"] = part["finish_reason"]
             watch(message)

@@ -117,6 +117,8 @@ def _cure_for_the_request(status: int, said: str, provider: str) -> str:
         return "The conversation is too long for it. Send less, or lower max_result_chars."
     if "tool_choice" in said and (options := provider_named(provider).thinking_off):
         return f"It forces a call only with thinking off. Add {options!r} to request_options."
+    if "logprob" in said.lower():
+        return "This model gives no tokens' chances, or not so many. Ask without logprobs."
     if 400 <= status < 500 and status not in PASSING:
         return "Change what it names in the messages, the tools or request_options."
     return ""

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from difflib import SequenceMatcher
 
 from toollab.models.recordings import Recording, meaning
+from toollab.models.responses_server import as_chat, is_for_responses
 from toollab.text import Json, clip, dumps
 
 NAMED_QUESTIONS = 6
@@ -14,6 +15,8 @@ NOT_OPTIONS = ("messages", "tools")
 def explain_miss(request: Json, recordings: Collection[Recording]) -> str:
     """How the request differs from the nearest recording, and which questions are recorded."""
     differs = difference(request, recordings)
+    if is_for_responses(request):
+        request = as_chat(request) | {"api": "responses"}
     asked = _first_questions(request, recordings)
     return f"No reply to this request was recorded. {differs}\n{asked}"
 
@@ -23,7 +26,7 @@ def next_questions(request: Json, recordings: Collection[Recording]) -> list[str
     meant = meaning(request)
     # An answer is not enough: the call before it may have been forced, or written by hand.
     first = [
-        one for one in recordings if len(one.request["messages"]) == len(meant["messages"]) + 1
+        one for one in recordings if len(one.meaning["messages"]) == len(meant["messages"]) + 1
     ]
     begun = _questions_after(meant, first)
     answered = _questions_after(meant, [one for one in recordings if _is_answer(one.reply)])
@@ -87,9 +90,11 @@ def _questions_after(meant: Json, recordings: Collection[Recording]) -> list[str
 
 
 def _is_answer(reply: Json) -> bool:
-    match reply.get("choices"):
-        case [{"message": dict(message)}, *_]:
+    match reply:
+        case {"choices": [{"message": dict(message)}, *_]}:
             return not message.get("tool_calls")
+        case {"output": list(items)}:
+            return all(item["type"] != "function_call" for item in items)
     return False
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from toollab.errors import ModelError
+from toollab.models.responses_server import as_chat, is_for_responses
 from toollab.text import Json, dumps
 
 FORMAT = 1
@@ -124,6 +125,8 @@ def key_of(request: Json) -> str:
 
 def meaning(request: Json) -> Json:
     """The request without what cannot matter: call ids, empty fields and JSON's layout."""
+    if is_for_responses(request):  # its reply has another shape, so it matches no other API's
+        request = as_chat(request) | {"api": "responses"}
     numbers: dict[str, int] = {}
     messages, calls_seen = [], 0
     for message in request["messages"]:

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from toollab.models.model import Model
 from toollab.models.providers import provider_named
 from toollab.models.recordings import NOT_MEANING, Recording, append_to, key_of, read_file, writing
 from toollab.models.reply import Reply
+from toollab.models.responses_server import as_chat, is_for_responses
+from toollab.models.tokens import logprobs_of
 from toollab.text import Json
 
 
@@ -64,7 +67,7 @@ class Replay(Backend):
         if live := self.fallback_for(request):
             # A conversation asks that model itself. The raw client has no step to carry the label.
             print(f"[not recorded, so this reply is live: {live.name}]")
-            return self._relay.completion(live, request)
+            return self._relay.completion(live, as_chat(request))
         if found := self.recording_of(request):
             return found.reply
         raise NoReplyError(explain_miss(request, self.recordings.values()), self._way_on)
@@ -109,10 +112,15 @@ class Recorder(Replay):
     def ask(self, live: Model, server: str, request: Json) -> Recording:
         """What this model replies. `server` is noted beside it."""
         request = {key: value for key, value in request.items() if key not in NOT_MEANING}
+        if wants_response := is_for_responses(request):  # so that the reply is the server's own
+            live = replace(live, api="responses")
         defaults = live.template([], {}, stream=False).options
         added = {key: value for key, value in defaults.items() if key not in request}
         started = time.perf_counter()
-        reply = self._relay.completion(live, request)
+        if wants_response:
+            reply = live.ask({"model": live.name} | added | request, ()).raw or {}
+        else:
+            reply = self._relay.completion(live, request)
         seconds = round(time.perf_counter() - started, 2)
         return Recording(live.name, server, str(date.today()), seconds, added, request, reply)
 
@@ -177,11 +185,14 @@ class Relay:
 
 def _as_completion(reply: Reply) -> Json:
     finish_reason = reply.finish_reason or ("tool_calls" if reply.calls else "stop")
+    choice = {"index": 0, "message": reply.message, "finish_reason": finish_reason}
+    if entries := logprobs_of(reply.raw):
+        choice["logprobs"] = {"content": entries}
     return {
         "id": (reply.raw or {}).get("id", "relayed"),
         "object": "chat.completion",
         "created": int(time.time()),
         "model": reply.model,
-        "choices": [{"index": 0, "message": reply.message, "finish_reason": finish_reason}],
+        "choices": [choice],
         "usage": reply.usage,
     }

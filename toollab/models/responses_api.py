@@ -5,6 +5,7 @@ from typing import Any
 
 from toollab.errors import ModelError
 from toollab.models.reply import UNFINISHED, holds_a_refusal, refuse_error_body, text_of
+from toollab.models.responses_server import LOGPROBS
 from toollab.text import Json, clip, dumps
 
 
@@ -39,8 +40,12 @@ def body(
                 pass  # it goes with the format
             case "reasoning_effort", _:
                 request["reasoning"] = {"effort": value}
+            case "logprobs", _:
+                pass  # it is asked for below
             case _:
                 request[key] = value
+    if options.get("logprobs"):
+        request["include"] = [*request.get("include", ()), LOGPROBS]
     return request
 
 
