@@ -8,14 +8,14 @@ from pathlib import Path
 from toollab.text import sendable
 
 
-def _in_one_line(css: str) -> str:
+def in_one_line(css: str) -> str:
     """Each output carries a copy, so it goes without its comments and its layout."""
     css = re.sub(r"/\*.*?\*/", "", css, flags=re.DOTALL)
     return re.sub(r"\s*([{};,])\s*|(:) ", r"\1\2", css).replace(";}", "}")
 
 
 MOST_COLUMNS_IN_A_NARROW_WINDOW = 3
-PAGE_CSS = _in_one_line(Path(__file__).with_name("page.css").read_text(encoding="utf-8"))
+PAGE_CSS = in_one_line(Path(__file__).with_name("page.css").read_text(encoding="utf-8"))
 
 
 class Html(str):

@@ -8,13 +8,15 @@ if TYPE_CHECKING:
     from toollab.widgets.inspector import Inspector
     from toollab.widgets.live_model import LiveModel
     from toollab.widgets.stepper import Stepper, go_on
+    from toollab.widgets.tokens import Tokens
 
-__all__ = ["Failures", "Inspector", "LiveModel", "Stepper", "go_on"]
+__all__ = ["Failures", "Inspector", "LiveModel", "Stepper", "Tokens", "go_on"]
 _MODULES = {
     "Failures": "failures",
     "Inspector": "inspector",
     "LiveModel": "live_model",
     "Stepper": "stepper",
+    "Tokens": "tokens",
     "go_on": "stepper",
 }
 

@@ -25,6 +25,7 @@ from toollab.text import Json
 from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.exchange import exchange
 from toollab.widgets.panels import Editor, QuestionBox, Seat
+from toollab.widgets.token_view import as_html, asked_for_tokens, replies_in
 from toollab.widgets.walk import Walk
 
 SECONDS_BETWEEN_PAINTS = 0.05
@@ -83,20 +84,23 @@ class Stepper(View):
         self._edit = button("Edit…", partial(self._open, self._editor), "Change a message")
         self._sit = button("Take the model's seat", partial(self._open, self._seat), "Reply for it")
         self._show_json = widgets.ToggleButton(description="Request and reply")
-        self._show_json.observe(lambda _: self.attempt(lambda: None), "value")
+        self._show_tokens = widgets.ToggleButton(description="Tokens")
+        for toggle in (self._show_json, self._show_tokens):
+            toggle.observe(lambda _: self.attempt(lambda: None), "value")
+        self._tokens = widgets.VBox()
         self._questions = QuestionBox(self, walk, questions)
         self._offer = widgets.VBox()  # holds "Get a live model" while a step needs one
         self._forks = widgets.Dropdown(description="Showing", options=list(walk.forks))
         self._forks.observe(self._choose_fork, "value")
         self._status, self._transcript, self._json = widgets.HTML(), widgets.HTML(), widgets.HTML()
-        self._moves = widgets.HBox(
-            [self._next, self._back, self._run, self._reset, self._edit, self._sit, self._show_json]
-        )
+        moves = [self._next, self._back, self._run, self._reset, self._edit, self._sit]
+        self._moves = widgets.HBox([*moves, self._show_json, self._show_tokens])
         self._gate = widgets.HBox([self._allow, self._deny, self._otherwise, self._leave])
         # The buttons come first, so that they stay under the pointer as the transcript grows.
         self.children = [
             *(self.styles, self._moves, self._forks, self._status, self._gate, self.problem),
-            *(self._offer, self._editor, self._seat, self._transcript, self._json, self._questions),
+            *(self._offer, self._editor, self._seat, self._transcript, self._tokens, self._json),
+            self._questions,
         ]
 
     def _step(self, approved: bool | None = None) -> None:
@@ -202,6 +206,17 @@ class Stepper(View):
         scrolling = tag("div", drawn, css="tl-scroll", tabindex="0")
         self._transcript.value = panel(scrolling, running_total(shown.usage, cards))
 
+    def _paint_tokens(self) -> None:
+        steps = self.conversation.steps
+        show(self._show_tokens, is_offered := any(asked_for_tokens(x) or x.tokens for x in steps))
+        if not (is_offered and self._show_tokens.value):
+            self._tokens.children = []
+            return
+        from toollab.widgets.tokens import TokenPanel  # most steppers never need its library
+
+        self._tokens.children = self._tokens.children or [TokenPanel()]
+        self._tokens.children[0].value = panel(as_html(replies_in(self.walk.shown), shown=-1))
+
     def render(self) -> None:
         """Bring every part up to date with the cursor."""
         if self.walk.place != self._missed_at:  # the learner has gone on in some other way
@@ -210,6 +225,7 @@ class Stepper(View):
             self._open_panel = None
         walk, writing, seated = self.walk, self._open_panel, self._open_panel is self._seat
         self._paint_lanes()
+        self._paint_tokens()
         lane, sentence = walk.next_event()
         if seated:
             self._say("model", "You are the model.", "This is all that you can see. What next?")
@@ -240,6 +256,7 @@ class Stepper(View):
             (self._seat, seated),
             (self._transcript, not seated),
             (self._json, not seated),
+            (self._tokens, not seated),
             (self._forks, len(walk.forks) > 1),
         ]:
             show(part, visible)

@@ -6,9 +6,10 @@ from io import StringIO
 
 import toollab.widgets
 from toollab import Conversation, NoReplyError, RoundLimitError
-from toollab.display.html import tag
+from toollab.display.html import folded, tag
 from toollab.display.transcript import transcript_page
 from toollab.widgets.stepper import Stepper
+from toollab.widgets.token_view import as_html, replies_in
 
 NEEDS_JUPYTER = "Editing, other questions and the model's seat need the lesson in JupyterLab."
 
@@ -38,7 +39,9 @@ class RehearsedStepper(Stepper):
     def static_html(self) -> str:
         """The whole conversation."""
         note = tag("small", NEEDS_JUPYTER, css="tl-rehearsed")
-        return transcript_page(self._finished.cards, note)
+        has_tokens = any(step.tokens for step in self._finished.steps)
+        tokens = has_tokens and folded("Tokens", as_html(replies_in(self._finished)))
+        return transcript_page(self._finished.cards, tokens, note)
 
 
 def rehearse(conversation: Conversation) -> Conversation:

@@ -1,0 +1,75 @@
+"""What the Tokens widget says. tests/e2e/jupyterlab/test_token_controls.py presses it."""
+
+import pytest
+from samples import completion, entry, logprob, with_tokens
+
+from toollab import Chat, connect, scripted
+from toollab.widgets import Stepper, Tokens
+
+ASK = {"logprobs": True}
+A_CALL = [entry("a", "ping", "{}")]
+
+
+@pytest.fixture
+def reply(server):
+    def live(sent, options=ASK):
+        server.replies = [sent]
+        chat = Chat(connect(base_url=server.url, model="m"), request_options=options)
+        return chat.start("Go.").step()
+
+    return live
+
+
+@pytest.mark.parametrize(
+    ("tokens", "calls", "decides", "words"),
+    [
+        ([logprob("<tool_call>", 0.57)], A_CALL, "&lt;tool_call&gt;", "57%"),
+        ([logprob("I", 0.6, {"I": 0.6, "<tool_call>": 0.15})], [], "I", "15%"),
+        ([logprob("OK", 0.9), logprob("<tool_call>", 0.4)], A_CALL, "&lt;tool_call&gt;", "40%"),
+        ([logprob("<", 0.7), logprob("tool", 1), logprob("_call>", 1)], A_CALL, "&lt;", "70%"),
+        (
+            [*(logprob(x, 1) for x in ("<think>", "<tool_call>", "</think>", "\n"))]
+            + [logprob("No", 0.5, {"No": 0.5, "<tool_call>": 0.25})],
+            [],
+            "No",
+            "25%",
+        ),
+        ([logprob("Hi", 0.9, {"Hi": 0.9, "Yo": 0.02})], [], "Hi", "too low to be listed"),
+        ([logprob("{", 0.9, {"{": 0.9, "<": 0.1})], A_CALL, "{", "not known"),
+        ([logprob("Hi", 0.9)], [], "Hi", "not known"),
+    ],
+)
+def test_the_deciding_token_and_the_chance_of_a_call(reply, tokens, calls, decides, words):
+    widget = Tokens(reply(with_tokens(*tokens, calls=calls)))
+    assert f"Chance of a call: {words}" in repr(widget)
+    assert f"<code>{decides}</code><i>▲ decides" in widget.static_html()
+
+
+def test_it_says_why_there_are_none(reply):
+    plain = completion(content="Hi.")
+    assert "the server gave no logprobs for this reply of m" in repr(Tokens(reply(plain)))
+    assert '{"logprobs": True' in repr(Tokens(reply(plain, options=None)))
+    assert "not replied yet" in repr(Tokens(Chat(scripted()).start("Go.")))
+    made_up = Chat(scripted(with_tokens(logprob("Hi", 0.5)))).ask("Go.")
+    assert "only a real model" in repr(Tokens(made_up))
+    assert "50%" not in repr(Tokens(made_up)) + Tokens(made_up).static_html().split("</style>")[-1]
+
+
+def test_a_token_and_a_label_stay_text(reply):
+    evil = '"><img src=x onerror=alert(1)>'
+    html = Tokens({(evil, evil): reply(with_tokens(logprob(evil, 0.5, {evil: 0.5})))}).static_html()
+    assert "<img" not in html
+
+
+@pytest.mark.parametrize("given", ["text", {"a": "text"}, None])
+def test_anything_else_is_refused(given):
+    with pytest.raises(TypeError, match="Tokens needs a conversation"):
+        Tokens(given)
+
+
+def test_the_stepper_offers_them_only_where_they_were_asked_for(reply):
+    assert Stepper(reply(completion(content="Hi."), None))._show_tokens.layout.display == "none"
+    stepper = Stepper(reply(with_tokens(logprob("Hi", 0.5))))
+    assert stepper._show_tokens.layout.display is None
+    stepper._show_tokens.value = True
+    assert "▲ decides · 50%" in stepper._tokens.children[0].value

@@ -1,0 +1,86 @@
+// Makes the controls of token_view.py's HTML work. It needs no kernel, so the website has it too.
+/* exported wakeTokens */
+
+function wakeTokens(root) {
+  const [choices, panel] = ["fieldset", ".tl-alternatives"].map((one) => root.querySelector(one));
+  const [slider, body] = ["input", "tbody"].map((one) => panel.querySelector(one));
+  const blankRow = body.firstElementChild;
+  const replies = [...root.querySelectorAll(".tl-reply")];
+  let chosen;
+
+  const percent = (chance) => {
+    const whole = Math.round(chance * 100);
+    return whole < 1 ? "<1%" : whole > 99 ? ">99%" : `${whole}%`;
+  };
+  const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+
+  function atTemperature(chances, temperature) {
+    const best = Math.max(...chances);
+    const weights = chances.map((chance, place) =>
+      temperature ? (chance / best) ** (1 / temperature) : Number(place === chances.indexOf(best)));
+    return weights.map((weight) => weight / sum(weights));
+  }
+
+  function drawBars() {
+    const rows = JSON.parse(chosen.dataset.rows);
+    const chances = rows.map(([, chance]) => chance);
+    const temperature = slider.valueAsNumber;
+    const shares = atTemperature(chances, temperature);
+    body.replaceChildren(...rows.map(([text, chance, wasWritten], place) => {
+      const row = blankRow.cloneNode(true);
+      row.querySelector("code").textContent = text;
+      row.querySelector("b").hidden = !wasWritten;
+      const [own, heated] = row.querySelectorAll(".tl-bar");
+      own.textContent = percent(chance);
+      heated.textContent = temperature ? percent(shares[place]) : `${shares[place] * 100}%`;
+      own.style.setProperty("--share", `${chance * 100}%`);
+      heated.style.setProperty("--share", `${shares[place] * 100}%`);
+      return row;
+    }));
+    panel.querySelector(".tl-heat").textContent = temperature.toFixed(1);
+    panel.querySelector(".tl-held").textContent = percent(sum(chances));
+  }
+
+  function choose(chip) {
+    chosen = chip;
+    for (const one of chip.parentElement.children) {
+      one.tabIndex = one === chip ? 0 : -1;
+      one.ariaSelected = one === chip;
+    }
+    drawBars();
+  }
+
+  function showReply() {
+    const label = choices.querySelector("select").value;
+    const ticked = [...choices.querySelectorAll("input:checked")].map((box) => box.value).sort();
+    const shown = replies.find((reply) => {
+      const [itsLabel, ...switches] = JSON.parse(reply.dataset.key);
+      return itsLabel === label && JSON.stringify(switches.sort()) === JSON.stringify(ticked);
+    });
+    for (const reply of replies) reply.hidden = reply !== shown;
+    root.querySelector(".tl-no-reply").hidden = Boolean(shown);
+    const decides = shown?.querySelector(".tl-decides");
+    panel.hidden = !decides;
+    if (decides) choose(decides);
+  }
+
+  for (const chips of root.querySelectorAll(".tl-chips")) {
+    chips.role = "listbox";
+    chips.ariaOrientation = "horizontal";
+    for (const chip of chips.children) Object.assign(chip, { role: "option", tabIndex: -1 });
+    chips.addEventListener("focusin", ({ target }) => target !== chips && choose(target));
+    chips.addEventListener("keydown", (event) => {
+      const [before, after] = [chosen.previousElementSibling, chosen.nextElementSibling];
+      const places = { ArrowLeft: before, ArrowUp: before, ArrowRight: after, ArrowDown: after };
+      Object.assign(places, { Home: chips.firstElementChild, End: chips.lastElementChild });
+      if (!(event.key in places)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      places[event.key]?.focus();
+    });
+  }
+  choices.addEventListener("change", showReply);
+  slider.addEventListener("input", drawBars);
+  choices.disabled = slider.disabled = false;
+  showReply();
+}

@@ -1,0 +1,69 @@
+"""The Tokens widget: a reply as the model wrote it, one chance at a time."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import anywidget
+import traitlets
+
+from toollab import Conversation
+from toollab.display.html import needs_kernel, page, panel
+from toollab.widgets.base import View
+from toollab.widgets.token_view import Key, Replies, as_html, as_text, replies_in
+
+SCRIPT = Path(__file__).with_name("tokens.js")  # the website runs it too, with no kernel
+IN_A_WIDGET = """
+function render({ model, el }) {
+  const draw = () => {
+    el.innerHTML = model.get("value");
+    el.querySelectorAll(".tl-tokens").forEach(wakeTokens);
+  };
+  model.on("change:value", draw);
+  draw();
+}
+export default { render };
+"""
+
+
+class TokenPanel(anywidget.AnyWidget):
+    """Shows `token_view`'s HTML, and answers the mouse and the keyboard in the page itself."""
+
+    _esm = SCRIPT.read_text(encoding="utf-8") + IN_A_WIDGET
+    value = traitlets.Unicode().tag(sync=True)
+
+
+class Tokens(View):
+    """Show a reply's tokens, shaded by their chance, and what else the model might have written.
+
+        chat = Chat(connect(), request_options={"logprobs": True, "top_logprobs": 5})
+        Tokens(chat.ask("Is it raining in Shenzhen?", tools=[get_weather]))
+
+    Args:
+        conversation: One whose requests asked for `logprobs`. To compare the last replies of
+            several, give a dict of them. A key is a label, for a menu. Or it is a tuple of a
+            label and any switches that were on, each of which gets a tick box.
+    """
+
+    def __init__(self, conversation: Conversation | Mapping[str | Key, Conversation]) -> None:
+        self._replies = _replies_of(conversation)
+        super().__init__()
+        self.children = [self.styles, TokenPanel(value=panel(as_html(self._replies)))]
+
+    def static_html(self) -> str:
+        """The first reply, with the alternatives of its deciding token."""
+        return page(as_html(self._replies), needs_kernel("the other tokens' alternatives"))
+
+    def __repr__(self) -> str:
+        return as_text(self._replies)
+
+
+def _replies_of(given: object) -> Replies:
+    if isinstance(given, Conversation):
+        return replies_in(given)
+    if not (isinstance(given, Mapping) and all(type(x) is Conversation for x in given.values())):
+        raise TypeError("Tokens needs a conversation, or a dict of them: Tokens(chat.ask(...)).")
+    return {
+        tuple(map(str, key if isinstance(key, tuple) and key else [key])): reply
+        for key, conversation in given.items()
+        for reply in list(replies_in(conversation).values())[-1:]
+    }
