@@ -5,6 +5,8 @@
 
 import json
 import re
+import subprocess
+import sys
 from copy import deepcopy
 from datetime import date
 from pathlib import Path
@@ -19,6 +21,8 @@ from samples import entry
 from toollab import Chat, connect, tool
 from toollab.connecting.course_recordings import SMOLLM3, read_model, shipped_lessons
 from toollab.course import Shop, draw_questions, get_current_time, get_weather
+from toollab.course.exercises.agent_guards import FOLDER
+from toollab.models.responses_server import as_chat
 from toollab.ollama.install import usual_url
 
 pytestmark = pytest.mark.live
@@ -163,7 +167,9 @@ def test_only_thinking_with_no_system_prompt_has_another_default(theirs):
 
 def test_every_recorded_request_was_put_in_that_form(theirs):
     for recording in read_model(shipped_lessons(), SMOLLM3).values():
-        request = {x: recording.request[x] for x in ("messages", "tools") if x in recording.request}
+        request = {
+            x: y for x, y in as_chat(recording.request).items() if x in ("messages", "tools")
+        }
         assert ours(request, SMOLLM3) == theirs(with_the_differences(request), SMOLLM3)
 
 
@@ -171,3 +177,14 @@ def test_ollama_reads_a_call_out_of_its_reply():
     chat = Chat(connect("ollama", model=SMOLLM3))
     asked = chat.start("Is it raining in Shenzhen?", [get_weather]).step()
     assert [call.name for call in asked.pending] == ["get_weather"]
+
+
+def test_lesson_23s_agent_fixes_the_bug_from_a_terminal():
+    task = (
+        "subtotal in prices.py gives 82 for two kettles, and should give 160. "
+        "Read the file, call edit_file, and run the tests."
+    )
+    command = [sys.executable, "agent.py", "shop", task, "--model", SMOLLM3, "--url", usual_url()]
+    ran = subprocess.run(command, cwd=FOLDER, input="y\ny\n", capture_output=True, text=True)
+    assert "> run_tests {}\nOK" in ran.stdout, ran.stdout + ran.stderr
+    assert "+        amount += PRICES[item] * count" in ran.stdout
