@@ -195,6 +195,26 @@ SURVIVORS = {
     "ask-inside": {WORDS: ["{name}.' => .'"], IMPORTED: ["from inspect import signature => pass"]},
     "only-the-new-text": {"No reply starts with that text, so none is removed.": ["'' => 'XX'"]},
     "answer-every-call": {"A log never starts with a result.": ["messages => [*messages][1:]"]},
+    "be-the-parser": {"Nothing follows it in the loop.": ["continue => pass"]},
+    "guard-it-yourself": {WORDS: ["{name}.' => .'"]},
+    "stay-inside": {WORDS: ["f'{path} => f'"]},
+    "read-by-pages": {
+        WORDS: ["{len(lines)}.' => .'", "len(lines) => lines"],
+        "The order does not matter.": ["max(len(lines), 1) => max(1, len(lines))"],
+    },
+    "ask-first": {
+        "The KeyError becomes an error result too, though a less helpful one.": [
+            "name not in tools: => False:",
+            "if name not in tools: => pass",
+            "return f'Error: there is no {name}. The tools are {', '.join(tools)}.' => pass",
+        ],
+        WORDS: ["{name}. => .", "{', '.join(tools)}.' => .'", "'.join(tools) => '"],
+        LISTED: ["', '.join(tools) => tools"],
+    },
+    "keep-the-budget": {
+        "There is one choice, which is both first and last.": ["0 => -1"],
+        "With no usage, the limit on tokens is never reached either way.": ["0 => -1"],
+    },
 }
 
 

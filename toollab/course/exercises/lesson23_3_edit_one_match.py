@@ -1,0 +1,28 @@
+from typing import Any, no_type_check
+
+from toollab.course.checking import exercise
+from toollab.course.exercises.agent_guards import finished, try_part
+
+
+@no_type_check
+def stub():
+    def replace_once(text, old, new):
+        return ...
+
+    return replace_once
+
+
+@exercise(
+    "text.count(old) says how often old is there.",
+    "An empty old is found everywhere, even in an empty file, so refuse it first.",
+    right=[{"text.find(old) != text.rfind(old)": "text.count(old) > 1"}],
+    wrong=[
+        ("several_matches", {"text.find(old) != text.rfind(old)": "False"}),
+        ("no_match", {"not old or ": ""}),
+        ("one_match", {"text.replace(old, new)": "text"}),
+    ],
+    stub=stub,
+    solution=finished("replace_once"),
+)
+def edit_one_match(answer: Any) -> str:
+    return try_part("replace_once", answer)

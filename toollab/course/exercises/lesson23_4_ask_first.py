@@ -1,0 +1,33 @@
+from typing import Any, no_type_check
+
+from toollab.course.checking import exercise
+from toollab.course.exercises.agent_guards import finished, try_part
+
+
+@no_type_check
+def stub():
+    def answer_call(tools, name, arguments, approve):
+        return ...
+
+    return answer_call
+
+
+@exercise(
+    "json.loads(arguments) gives the values, and tools[name](**values) runs the tool.",
+    "Ask only if name in NEEDS_APPROVAL, and ask before the tool runs.",
+    'Put it all in try, and return f"Error: {error}" for any Exception.',
+    right=[{"not approve(name, values)": "approve(name, values) is not True"}],
+    wrong=[
+        ("reads_are_free", {"name in NEEDS_APPROVAL and ": ""}),
+        ("approval_before_a_run", {"name in NEEDS_APPROVAL": "name == 'edit_file'"}),
+        (
+            "approval_before_a_write",
+            {"not approve(name, values)": "approve(name, values) is False"},
+        ),
+        ("careless_calls", {"except Exception": "except ValueError"}),
+    ],
+    stub=stub,
+    solution=finished("answer_call"),
+)
+def ask_first(answer: Any) -> str:
+    return try_part("answer_call", answer)
