@@ -52,9 +52,9 @@ def test_the_course_is_whole():
     notebooks = [read_lesson(shipped_lessons() / name) for name in NAMES]
     checked = [CHECK.search(cell.source)[1] for x in notebooks for cell in tagged(x, "exercise")]
     assert checked == list(exercises())
-    assert [len(tagged(x, "exercise")) for x in notebooks] == [3] * len(notebooks)
+    assert min(len(tagged(x, "exercise")) for x in notebooks) == 3
     assert all(tagged(x, "failure") for x in notebooks)
-    assert [name[:2] for name in NAMES] == [f"{number:02}" for number in range(21)]
+    assert [name[:2] for name in NAMES] == [f"{number:02}" for number in range(24)]
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

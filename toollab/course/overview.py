@@ -22,7 +22,12 @@ from toollab.course.own_lessons import own_lessons
 from toollab.display.html import Html, box, page, run_again, table, tag
 
 START_PAGE = "start_here.ipynb"
-PARTS = {"00": "The call", "08": "Tools in an application", "16": "Whole tasks"}  # by first lesson
+PARTS = {  # by first lesson
+    "00": "The call",
+    "08": "Tools in an application",
+    "16": "Whole tasks",
+    "21": "Under the hood, and on your own",
+}
 OWN_PART = "More lessons"
 
 

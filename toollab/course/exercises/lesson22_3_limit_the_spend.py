@@ -53,7 +53,7 @@ def limit_the_spend(with_a_limit: Any) -> None:
         _spend(with_a_limit, costs, most, because)
 
 
-def _spend(with_a_limit: Any, costs: list[Any], most: int, because: str) -> None:
+def _spend(with_a_limit: Any, costs: Any, most: int, because: str) -> None:
     sent: list[dict[str, Any]] = []
     usages = [cost and SimpleNamespace(input_tokens=cost * 100) for cost in [*costs, 1]]
     responses = [SimpleNamespace(usage=usage) for usage in usages]
