@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from nbformat.v4 import new_markdown_cell
 
+from toollab import widgets
 from toollab.browser import serve
 from toollab.browser.build import build
 from toollab.cli.folders import (
@@ -28,6 +29,7 @@ from toollab.display.html import Html, tag
 from toollab.errors import CommandError
 
 ASSETS = Path(__file__).with_name("site_assets")
+TOKENS_LESSON = "21_inside_the_model.ipynb"
 RUN = "run"  # browsers keep a learner's work by this folder's address, so it must never change
 
 PAGE = """\
@@ -41,6 +43,14 @@ Learn how a language model calls your code, one message at a time, with no key a
 ```{{raw}} html
 {conversation}
 {button}
+```
+
+## See why it called
+
+A model writes a call one token at a time, and each token has a chance. These are a real model's. Tick a clause to add it to the tool's description, and watch the chance of a call move. [Lesson 21](notebooks/{inside}) explains it.
+
+```{{raw}} html
+{tokens}
 ```
 
 {lessons}
@@ -102,6 +112,7 @@ def _write_pages(source: Path, folder: Path, can_run: bool) -> None:
     no_example = shutil.ignore_patterns("example-lessons")
     shutil.copytree(docs_folder(), source / "docs", ignore=no_example)
     shutil.copytree(ASSETS, source / "_static")
+    shutil.copy(Path(widgets.__file__).with_name("tokens.js"), source / "_static")
     (source / "_static" / "conf.txt").rename(source / "conf.py")
     for path in lessons_in(source / "notebooks"):
         write_lesson(path, _as_a_page(path, can_run))
@@ -136,16 +147,18 @@ def front_page(source: Path, running_course: str) -> str:
     to_read = f"notebooks/{Path(FIRST_LESSON).stem}.html"
     link = tag("a", "Start the course", href=running_course or to_read, **{"data-read": to_read})
     return PAGE.format(
-        conversation=tag("div", _first_stepper(source / "notebooks"), css="tl-front"),
+        conversation=_output_with('class="tl-rehearsed"', source / "notebooks" / FIRST_LESSON),
+        tokens=_output_with('type="checkbox"', source / "notebooks" / TOKENS_LESSON),
+        inside=TOKENS_LESSON,
         button=tag("p", link, css="tl-run"),
         lessons=by_part(source / "notebooks", "notebooks/"),
     )
 
 
-def _first_stepper(lessons: Path) -> Html:
-    """Lesson 00's, so that the conversation is a real model's."""
-    cells = read_lesson(lessons / FIRST_LESSON).cells
+def _output_with(mark: str, lesson: Path) -> Html:
+    """A lesson's own, so that it is a real model's."""
+    cells = read_lesson(lesson).cells
     pages = (
         x.get("data", {}).get("text/html", "") for one in cells for x in one.get("outputs", ())
     )
-    return Html(next(page for page in pages if 'class="tl-rehearsed"' in page))
+    return tag("div", Html(next(page for page in pages if mark in page)), css="tl-front")

@@ -29,6 +29,9 @@ addEventListener("DOMContentLoaded", () => {
   }
 });
 
+/* global wakeTokens */
+addEventListener("DOMContentLoaded", () => document.querySelectorAll(".tl-tokens").forEach(wakeTokens));
+
 // A browser runs no Python from a folder, so there the link says what does work.
 addEventListener("DOMContentLoaded", () => {
   if (location.protocol !== "file:") return;
