@@ -67,13 +67,13 @@ def verdict(step: Step) -> str:
     token = tokens[place]
     if opener and (opener == token.text or not step.calls):
         chance = token.chance if opener == token.text else token.alternatives[opener]
-        return f"Chance of a call: {percent(chance)}. That is the chance of {opener.strip()} here."
+        return f"Chance of a call: {percent(chance)}. {opener.strip()} had that at the ▲."
     if step.calls or not token.alternatives:
         return "Chance of a call: not known. No token that the server gave is known to start one."
     least = percent(min(token.alternatives.values()))
     return (
         f"Chance of a call: too low to be listed. {OPENERS[0]} is not among the top "
-        f"{len(token.alternatives)} here, and the last of those has {least}."
+        f"{len(token.alternatives)} at the ▲, and the last of those has {least}."
     )
 
 
@@ -91,10 +91,12 @@ def _why_none(step: Step) -> str:
 def as_text(replies: Replies) -> str:
     """The first reply, for a terminal."""
     for step in replies.values():
-        pieces = (
+        pieces = [
             visible(token.text) + (f"({percent(token.chance)})" if token.chance < SURE else "")
             for token in real_tokens(step)
-        )
+        ]
+        if pieces:
+            pieces.insert(deciding(step.tokens)[0], "▲")
         return f"{' '.join(pieces)}\n{verdict(step)}".strip()
     return "No tokens: the model has not replied yet."
 
@@ -136,7 +138,8 @@ def _choices(keys: list[Key], shown: Key) -> Html:
 
 
 def _reply(key: Key, step: Step, is_shown: bool) -> Html:
-    parts = [box(verdict(step))]
+    headline, stop, reason = verdict(step).partition(". ")
+    parts = [box(headline + stop, reason)]
     if tokens := real_tokens(step):
         decides, _ = deciding(tokens)
         chips = (_chip(token, place == decides) for place, token in enumerate(tokens))
