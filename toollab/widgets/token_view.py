@@ -67,7 +67,8 @@ def verdict(step: Step) -> str:
     token = tokens[place]
     if opener and (opener == token.text or not step.calls):
         chance = token.chance if opener == token.text else token.alternatives[opener]
-        return f"Chance of a call: {percent(chance)}. {opener.strip()} had that at the ▲."
+        where = f"That is the chance of {opener.strip()} at the ▲."
+        return f"Chance of a call: {percent(chance)}. {where}"
     if step.calls or not token.alternatives:
         return "Chance of a call: not known. No token that the server gave is known to start one."
     least = percent(min(token.alternatives.values()))
