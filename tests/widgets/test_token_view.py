@@ -35,6 +35,7 @@ def reply(server):
             "25%",
         ),
         ([logprob("Hi", 0.9, {"Hi": 0.9, "Yo": 0.02})], [], "Hi", "too low to be listed"),
+        ([logprob("Hi", 0.5, {"Hi": 0.5, "<": 0.3})], [], "Hi", "too low to be listed"),
         ([logprob("{", 0.9, {"{": 0.9, "<": 0.1})], A_CALL, "{", "not known"),
         ([logprob("Hi", 0.9)], [], "Hi", "not known"),
     ],

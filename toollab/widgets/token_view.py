@@ -45,7 +45,7 @@ def deciding(tokens: Sequence[Token]) -> tuple[int, str]:
         if "".join(texts[place : place + 16]).startswith(OPENERS):
             return place, tokens[place].text
     others = tokens[written[0]].alternatives
-    return written[0], next((text for text in (*OPENERS, "<") if text in others), "")
+    return written[0], next((text for text in OPENERS if text in others), "")
 
 
 def percent(chance: float) -> str:
@@ -71,11 +71,14 @@ def verdict(step: Step) -> str:
         return f"Chance of a call: {percent(chance)}. {where}"
     if step.calls or not token.alternatives:
         return "Chance of a call: not known. No token that the server gave is known to start one."
-    least = percent(min(token.alternatives.values()))
-    return (
-        f"Chance of a call: too low to be listed. {OPENERS[0]} is not among the top "
-        f"{len(token.alternatives)} at the ▲, and the last of those has {least}."
+    others = token.alternatives
+    words = (
+        f"Chance of a call: too low to be listed. {OPENERS[0]} is not among the top {len(others)} "
+        f"at the ▲, and the last of those has {percent(min(others.values()))}."
     )
+    if "<" in others:
+        words += f" But some models start a call with a plain <, which has {percent(others['<'])}."
+    return words
 
 
 def _why_none(step: Step) -> str:
