@@ -43,6 +43,10 @@ def _first_questions(request: Json, recordings: Collection[Recording]) -> str:
     if not found and (options := _options_recorded_for(request, opening, recordings)) is not None:
         offer += f", but with the options {dumps(options)}" if options else ", but with no options"
         found = _openers(_without_options(opening) | options, recordings)
+    users = [place for place, one in enumerate(request["messages"]) if one["role"] == "user"]
+    if not found and len(users) > 1:  # the messages before the question may be a fixed example
+        offer += ", after these messages"
+        found = _openers(request | {"messages": request["messages"][: users[-1]]}, recordings)
     if not found:
         return f"No question is recorded for {offer}."
     named = ", ".join(dumps(question) for question in found[:NAMED_QUESTIONS])
