@@ -8,8 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 from samples import completion, entry
 
+from toollab.cli import main
+from toollab.course.authoring.execute import execute
 from toollab.course.exercises.agent_guards import FOLDER
 from toollab.text import dumps
 
@@ -67,10 +70,19 @@ def test_anything_but_yes_declines(folder, server, typed):
     assert "No file was changed." in ran.stdout
 
 
-def test_a_failure_still_shows_what_was_changed(folder, server):
-    ran, _ = fix(folder, server, "n\ny\nn\n", last={"error": {"message": "Out of credit."}})
+@pytest.mark.parametrize(
+    ("last", "words"),
+    [
+        ({"error": {"message": "Out of credit."}}, "Out of credit."),
+        (completion(content="It is fi", finish="length"), "cut off"),
+        ({"choices": [{"message": None}]}, "Stopped by"),
+        (lambda handler: handler.send(200, '{"choi'), "Stopped by"),
+    ],
+)
+def test_a_failure_still_shows_what_was_changed(folder, server, last, words):
+    ran, _ = fix(folder, server, "n\ny\nn\n", last)
     assert ran.returncode == 1
-    assert "Out of credit." in ran.stderr
+    assert words in ran.stderr
     assert "Traceback" not in ran.stderr
     assert "* count" in ran.stdout.partition("--- a/prices.py")[2]
 
@@ -96,3 +108,33 @@ def test_the_suite_names_a_guard_that_was_taken_out_of_the_given_code(folder, ol
     ran = run(folder, "guards.py", "agent.py")
     assert ran.returncode == 1
     assert f"FAIL {guard}" in ran.stdout
+
+
+OWN_CELLS = [
+    "from __future__ import annotations\nimport os.path as paths\nfrom itertools import islice",
+    "WHY = 'Not once.'\ndef times(text, old):\n    return len([*islice(text.split(old), 9)]) - 1",
+    """def edit(text: str, old, new):
+    if not old or times(text, old) != 1 or paths.sep == "?":
+        raise ValueError(WHY)
+    return text.replace(old, new)
+print(edit("a", "a", "tried by hand"))""",
+    "from data.build_agent import build_agent\nbuild_agent('my_agent', {'replace_once': edit})",
+    "with open('my_agent/agent.py', 'a') as file: file.write('# mine')",
+    "build_agent('my_agent', {})",
+    "def lines_of(text): ...\ndef page(text, start): return lines_of(text)",
+    "try: build_agent('other', {'page_of': page})\nexcept ValueError as error: print(error)",
+]
+
+
+def test_the_file_is_built_with_the_learners_helpers_and_never_over_their_edits(unset):
+    assert main(["start", "--no-launch", "."]) == 0
+    notebook = new_notebook(cells=[new_code_cell(source) for source in OWN_CELLS])
+    cells = execute(notebook, unset / "mine.ipynb", {}).cells
+    assert "You have edited" in cells[5].outputs[0].text
+    assert "has a lines_of of its own" in cells[7].outputs[0].text
+    source = (unset / "my_agent/agent.py").read_text(encoding="utf-8")
+    assert source.endswith("# mine")
+    assert "Not once." in source
+    assert "tried by hand" not in source
+    ran = run(unset / "my_agent", "guards.py", "agent.py")
+    assert ran.returncode == 0, ran.stdout + ran.stderr

@@ -115,14 +115,15 @@ class Project:
 
     def read_file(self, path: str, start: int = 1):
         """Read one page of a file. start is the number of the first line."""
-        return page_of(self.find(path).read_text(encoding="utf-8"), start)
+        return page_of(self.find(path).read_text(encoding="utf-8"), start).removesuffix("\n")
 
     def edit_file(self, path: str, old: str, new: str):
         """Replace old with new in a file. old must be text that is in the file exactly once."""
         file = self.find(path)
-        line_end = "\r\n" if b"\r\n" in file.read_bytes() else "\n"
-        text = replace_once(file.read_text(encoding="utf-8"), old, new)
-        file.write_bytes(text.replace("\n", line_end).encode())
+        text = file.read_bytes().decode()
+        if "\r\n" in text:  # Windows' line ends, which the model is not shown
+            old, new = (re.sub("\r?\n", "\r\n", part) for part in (old, new))
+        file.write_bytes(replace_once(text, old, new).encode())
         return f"Edited {path}. Now call run_tests."
 
     def run_tests(self):
@@ -164,7 +165,7 @@ def files_in(root):
 
 
 def lines_of(file):
-    return file.read_text(encoding="utf-8", errors="replace").splitlines() if file.exists() else []
+    return file.read_bytes().decode(errors="replace").split("\n") if file.exists() else []
 
 
 def define(tool):
@@ -203,12 +204,14 @@ def work(client, model, root, task, approve, max_rounds=12, max_tokens=50_000, t
         )
         if not getattr(reply, "choices", None):  # some servers put an error inside a 200
             raise RuntimeError(f"The server sent no reply: {getattr(reply, 'error', reply)}")
+        if reply.choices[0].finish_reason == "length":
+            raise RuntimeError("The reply was cut off at the server's limit on tokens.")
         return reply
 
     def answer(name, arguments):
-        result = answer_call(tools, name, arguments, approve)
+        result = answer_call(tools, name, arguments or "{}", approve)
         if len(result) > MAX_RESULT:
-            result = f"{result[:MAX_RESULT]}\n[Cut here. Ask for less.]"
+            result = f"{result[:MAX_RESULT]}\n[Cut here. Search, or read from a later line.]"
         say(f"> {name} {arguments}\n{result}\n")
         return result
 
@@ -228,7 +231,7 @@ def changes(project, root):
     for name in sorted({*files_in(project), *files_in(root)}):
         before, after = lines_of(project / name), lines_of(root / name)
         lines += difflib.unified_diff(before, after, f"a/{name}", f"b/{name}", lineterm="")
-    return "\n".join(lines) or "No file was changed."
+    return "\n".join(line.removesuffix("\r") for line in lines) or "No file was changed."
 
 
 def say(text):
@@ -267,7 +270,9 @@ def main():
     try:
         answer = work(client, given.model, root, given.task, ask_the_user, temperature=temperature)
         say(answer or "")
-    except (RuntimeError, openai.APIError, KeyboardInterrupt) as error:
+    except openai.APIConnectionError:
+        trouble = f"Stopped: {given.url} does not answer. Is the server running?"
+    except (Exception, KeyboardInterrupt) as error:  # whatever happened, show what was changed
         trouble = f"Stopped by {error!r}"
     say(f"\n{changes(given.project, root)}\n\nYour project is as it was. The copy is in {root}")
     sys.exit(trouble)

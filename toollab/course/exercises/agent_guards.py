@@ -25,7 +25,9 @@ def finished(part: str) -> str:
     return "".join(inspect.getblock(lines[start:]))
 
 
-def try_part(part: str, answer: Any, refusal: type[Exception] = ValueError) -> str:
+def try_part(
+    part: str, answer: Any, gives: type = str, refusal: type[Exception] = ValueError
+) -> str:
     """Each of the part's guards by name, unless one of them fails."""
     Trial(f"using it as {part}", answer).expect(callable(answer), "it should be a function.")
     suite, raised, returned = _suite(), [], []
@@ -48,12 +50,13 @@ def try_part(part: str, answer: Any, refusal: type[Exception] = ValueError) -> s
             trial = Trial(f"the guard {guard.__name__}", error=error)
             if verdict == "PASS":  # or a crash would pass for a refusal
                 trial.expect_error(refusal, f"it should refuse with a {refusal.__name__}.")
-        for value in (value for value in returned if isinstance(value, Exception)):
-            because = "it should raise that exception, and not return it."
+        for value in (x for x in returned if verdict == "PASS" and not isinstance(x, gives)):
+            because = f"it should return a {gives.__name__}, and raise an exception to refuse."
             raise Trial(f"the guard {guard.__name__}", value).wrong(because)
         report.append(f"{verdict} {guard.__name__}" + (f" ({story})" if verdict == "SKIP" else ""))
         if verdict == "FAIL":
-            errors = [f"Raised: {in_a_line(x)}" for x in raised[-1:] if "\nRaised: " not in story]
+            crashes = [error for error in raised if not isinstance(error, refusal)]
+            errors = [f"Raised: {in_a_line(x)}" for x in crashes[-1:] if "\nRaised: " not in story]
             failures.append((guard, [story, *errors]))
     if failures:
         guard, details = failures[0]

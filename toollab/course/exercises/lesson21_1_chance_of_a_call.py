@@ -35,7 +35,11 @@ def solution():
 def chance_of_a_call(answer: Any) -> None:
     later = Token("\n", 0.9, {"\n": 0.9, "<tool_call>": 0.05})
     for others, wanted, because in [
-        ({"<tool_call>": 0.8, "I": 0.1}, 0.8, "it should return the chance of <tool_call>."),
+        (
+            {"<tool_call>": 0.8, "</tool_call>": 0.1},
+            0.8,
+            "it should return the chance of <tool_call>.",
+        ),
         (
             {"I": 0.5, "No": 0.2, "<tool_call>": 0.125},
             0.125,

@@ -5,7 +5,7 @@ from toollab.course.exercises.trials import try_call
 from toollab.text import dumps
 
 RAIN = {"name": "get_weather", "arguments": {"city": "Shenzhen"}}
-TIME = {"name": "get_current_time", "arguments": {}}
+TIME = {"name": "get_current_time", "arguments": {"timezone": None}}
 
 
 @no_type_check
@@ -43,7 +43,8 @@ def solution(json, re):
     ],
 )
 def be_the_parser(answer: Any) -> None:
-    rain, time = (f"<tool_call>\n{dumps(one)}\n</tool_call>" for one in (RAIN, TIME))
+    rain = f"<tool_call>\n{dumps(RAIN)}\n</tool_call>"
+    time = f"<tool_call>{dumps(TIME)}</tool_call>"
     broken = '<tool_call>\n{"name": "get_weather", "arguments": {"city": }\n</tool_call>'
     for text, wanted, because in [
         (rain, [RAIN], "it should return a list, with the JSON between the tags as a dict."),

@@ -97,9 +97,11 @@ def guard_it_yourself(result_of: Any) -> None:
         declined.expect("ran" not in events, "a call that is not allowed must not run.")
         expect_error(declined, "a declined call")
     expect_error(attempt("Find", "{}"), "an unknown tool")
-    for arguments in ('{"order_id": "U5', '{"order": "U561"}'):
+    for arguments in ('{"order_id": "U5', "[]", '{"order": "U561"}'):
         expect_error(invalid := attempt("Refund", arguments), "arguments that do not fit")
         invalid.showing(events).expect(not events, "nobody should be asked about a broken call.")
-    invalid.expect("order_id" in invalid.text, "the model should be told what is wrong.")
+    invalid.expect(
+        "order_id" in invalid.text, "the model should be told what is wrong, and in which field."
+    )
     expect_error(crash := attempt("Look", '{"order_id": "X"}'), "a tool that raises")
     crash.expect(PASSWORD not in crash.text, "an exception's own words must not reach the model.")

@@ -40,7 +40,13 @@ def solution():
     "A result quotes the item's call_id, which is not its id.",
     stub=stub,
     solution=solution,
-    right=[{"+= response.output": "+= [item.to_dict() for item in response.output]"}],
+    right=[
+        {"+= response.output": "+= [item.to_dict() for item in response.output]"},
+        {
+            "items += response.output": "items += [x for x in response.output if x not in calls]",
+            "output = answer": "items.append(asked); output = answer",
+        },
+    ],
     wrong=[
         ("every item", {"items += response.output": "items += calls"}),
         ("call_id", {"asked.call_id": "asked.id"}),
@@ -65,17 +71,17 @@ def responses_loop(run_responses: Any) -> None:
     replies = [{"content": "One moment.", "tool_calls": two}, call("Look", {"n": 1}), "Sent."]
     trial, requests = run(*replies, tried="a model that talks and calls twice, then calls again")
     trial.expect_equal("Sent.", "each call needs an output with its call_id, until the answer.")
-    sent = [message["content"] for message in as_chat(requests[-1])["messages"]]
+    sent = [x["content"] for x in as_chat(requests[-1])["messages"] if x["content"]]
     look, find = 'Look got {"n": 1}', 'Find got {"n": 2}'
+    wanted = ["Where is it?", "One moment.", look, find, look]
     because = "each request should hold the question, every item so far, and each call's result."
-    trial.showing(sent).expect_equal(
-        ["Where is it?", "One moment.", look, find, None, look], because
-    )
+    trial.showing(sent).expect_equal(wanted, because)
     roles = [message["role"] for message in as_chat(requests[0])["messages"]]
     trial.showing(roles).expect_equal(["user"], "the question should be the user's message.")
 
     endless, requests = run(*[call("Look")] * 9, tried="a model that never stops calling")
     because = "after five responses with calls, it should raise a RuntimeError."
-    endless.expect_error(RuntimeError, because)
-    if len(requests) != 5:
-        raise endless.wrong(because)
+    refusal = endless.expect_error(RuntimeError, because)
+    refusal.showing(f"{len(requests)} requests").expect(
+        len(requests) == 5, "it should ask five times."
+    )

@@ -38,6 +38,7 @@ def solution():
     solution=solution,
     right=[{"else most": "else float('inf')"}],
     wrong=[
+        ("beside it", {"costs = []": "global costs; costs = []"}),
         ("no usage", {"else most": "else 0"}),
         ("reached", {">= most": "> most"}),
         ("reached", {"sum(costs)": "max(costs, default=0)"}),
@@ -62,10 +63,11 @@ def _spend(with_a_limit: Any, costs: Any, most: int, because: str) -> None:
         sent.append(options)
         return responses[len(sent) - 1]
 
-    setting = f"a limit of {most}, and responses that cost {costs}"
+    setting = f"a limit of {most}, responses that cost {costs}, and other limits beside it"
     made = try_call(with_a_limit, create, lambda x: x.input_tokens / 100, most, tried=setting)
     made.expect(callable(made.got), "it should return a function.")
     for number, response in enumerate(responses[:-1], 1):
+        try_call(with_a_limit, create, lambda usage: 0, most)  # another user's, with its own sum
         trial = try_call(made.got, input=number, store=False, tried=f"request {number}, {setting}")
         trial.expect(trial.got is response, "under the limit, it should return create's response.")
         wanted = [{"input": number, "store": False}]

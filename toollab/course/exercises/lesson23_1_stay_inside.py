@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Any, no_type_check
 
 from toollab.course.checking import exercise
@@ -21,6 +22,8 @@ def stub():
         {"not place.is_relative_to(root)": "root not in [place, *place.parents]"},
     ],
     wrong=[
+        ("return a Path", {"raise ValueError": "return str"}),
+        ("two_dots", {'f"{path} is not a path inside the project."': ""}),
         ("two_dots", {".resolve()": ""}),
         ("a_neighbour", {"place.is_relative_to(root)": "str(place).startswith(str(root))"}),
         ("absolute_paths", {"Path(path).anchor or ": ""}),
@@ -30,4 +33,4 @@ def stub():
     solution=finished("inside"),
 )
 def stay_inside(answer: Any) -> str:
-    return try_part("inside", answer)
+    return try_part("inside", answer, gives=Path)

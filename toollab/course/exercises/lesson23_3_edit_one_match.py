@@ -17,6 +17,7 @@ def stub():
     "An empty old is found everywhere, even in an empty file, so refuse it first.",
     right=[{"text.find(old) != text.rfind(old)": "text.count(old) > 1"}],
     wrong=[
+        ("one_match", {"not old or": "not old or not new or"}),
         ("several_matches", {"text.find(old) != text.rfind(old)": "False"}),
         ("no_match", {"not old or ": ""}),
         ("one_match", {"text.replace(old, new)": "text"}),

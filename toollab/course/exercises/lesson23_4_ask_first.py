@@ -24,7 +24,7 @@ def stub():
             "approval_before_a_write",
             {"not approve(name, values)": "approve(name, values) is False"},
         ),
-        ("careless_calls", {"except Exception": "except ValueError"}),
+        ("careless_calls", {"except Exception": "except (ValueError, TypeError)"}),
     ],
     stub=stub,
     solution=finished("answer_call"),
