@@ -19,6 +19,7 @@ from toollab.course.folder import lessons_in
 from toollab.course.grading.samples import text_of_sample
 from toollab.course.lesson_files import CHECK, read_lesson
 from toollab.errors import CommandError
+from toollab.models.responses_server import as_chat
 
 NOTEBOOKS = lessons_in(shipped_lessons())
 NAMES = [path.name for path in NOTEBOOKS if path.name[0].isdigit()]
@@ -106,6 +107,7 @@ def test_lesson_15_explains_itself_offline_once_a_tool_is_added(unset):
 
 def contrary(body):
     """A mute model never calls. A clumsy one calls the last tool twice with nonsense first."""
+    body = as_chat(body)
     if body.get("tools") and body["messages"][-1]["role"] == "user" and body["model"] == "clumsy":
         return completion(
             *[entry(x, body["tools"][-1]["function"]["name"], '{"x": 1}') for x in "ab"]
