@@ -84,7 +84,12 @@ def some_keywords_are_dropped(request):
         return {key: value for key, value in schema.items() if key in KEPT}
 
     for one in request.get("tools", []):
-        one["function"]["parameters"] = kept(one["function"]["parameters"])
+        given = one["function"]
+        schema = kept(given["parameters"])
+        one["function"] = {x: given[x] for x in ("name", "description") if x in given}
+        one["function"]["parameters"] = {
+            x: schema[x] for x in ("type", "properties", "required") if schema.get(x, []) != []
+        }
 
 
 def some_keys_are_sorted(request):
@@ -93,7 +98,9 @@ def some_keys_are_sorted(request):
         schema = one["function"]["parameters"]
         names = [*schema.get("required", []), *sorted(schema["properties"])]
         schema["properties"] = {name: schema["properties"][name] for name in names}
-        for parameter in schema["properties"].values():
+        for name, parameter in schema["properties"].items():
+            if next(iter(parameter)) == "description":  # as the SDK's helper writes it
+                schema["properties"][name] = {"type": parameter["type"]} | parameter
             if "items" in parameter:
                 parameter["items"] = json.loads(json.dumps(parameter["items"], sort_keys=True))
 
@@ -165,11 +172,18 @@ def test_only_thinking_with_no_system_prompt_has_another_default(theirs):
     assert ours(bare, THINKER) == re.sub(" Your role as an assistant .*", "", theirs(bare, THINKER))
 
 
+def test_blank_lines_after_a_system_prompt_are_kept_where_its_own_trims_them(theirs):
+    spaced = {"messages": [SYSTEM | {"content": "Be brief.\n\n"}, ASK]}
+    assert ours(spaced, SMOLLM3) == theirs(spaced, SMOLLM3).replace("brief.", "brief.\n\n")
+
+
 def test_every_recorded_request_was_put_in_that_form(theirs):
     for recording in read_model(shipped_lessons(), SMOLLM3).values():
         request = {
             x: y for x, y in as_chat(recording.request).items() if x in ("messages", "tools")
         }
+        if (first := request["messages"][0])["role"] == "system":
+            first["content"] = first["content"].rstrip()
         assert ours(request, SMOLLM3) == theirs(with_the_differences(request), SMOLLM3)
 
 
