@@ -62,11 +62,11 @@ def _openers(opening: Json, recordings: Collection[Recording]) -> list[str]:
 def _options_recorded_for(
     request: Json, opening: Json, recordings: Collection[Recording]
 ) -> Json | None:
-    """The options with which this request was recorded, or else one that starts like it."""
+    """The fewest options with which this request was recorded, or else one that starts like it."""
     whole, start = (meaning(_without_options(one)) for one in (request, opening))
     same = [one for one in recordings if _without_options(one.meaning) == whole]
     alike = (x for x in recordings if _questions_after(_options(x.meaning) | start, [x]))
-    return next((_options(one.meaning) for one in same or alike), None)
+    return min((_options(one.meaning) for one in same or alike), key=len, default=None)
 
 
 def _options(request: Json) -> Json:
