@@ -59,7 +59,7 @@ def test_few_of_smollm3s_calls_are_left_in_its_text():
         (x.model, key_of(x.request | {"max_tokens": 0})): x.reply["choices"][0]["message"]
         for path in sorted(files)
         for x in read_file(path)
-        if SMOLLM3 in x.model
+        if SMOLLM3 in x.model and "choices" in x.reply and x.request.get("tools")
     }
     parsed = sum(bool(one.get("tool_calls")) for one in replies.values())
     left = sum('"arguments"' in x["content"] for x in replies.values() if not x.get("tool_calls"))
