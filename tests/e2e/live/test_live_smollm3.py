@@ -24,6 +24,7 @@ from toollab.course import Shop, draw_questions, get_current_time, get_weather
 from toollab.course.exercises.agent_guards import FOLDER
 from toollab.models.responses_server import as_chat
 from toollab.ollama.install import usual_url
+from toollab.widgets import Tokens
 
 pytestmark = pytest.mark.live
 THINKER = f"{SMOLLM3}-think"
@@ -191,6 +192,16 @@ def test_ollama_reads_a_call_out_of_its_reply():
     chat = Chat(connect("ollama", model=SMOLLM3))
     asked = chat.start("Is it raining in Shenzhen?", [get_weather]).step()
     assert [call.name for call in asked.pending] == ["get_weather"]
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_live_call_has_the_chance_of_its_first_token(stream):
+    options = {"logprobs": True, "top_logprobs": 5, "temperature": 0}
+    chat = Chat(connect("ollama", model=SMOLLM3), request_options=options, stream=stream)
+    asked = chat.start("Is it snowing in Harbin?", [get_weather]).step()
+    first = asked.steps[-1].tokens[0]
+    assert (first.text, len(first.alternatives)) == ("<tool_call>", 5)
+    assert f"Chance of a call: {first.chance:.0%}" in repr(Tokens(asked))
 
 
 def test_lesson_23s_agent_fixes_the_bug_from_a_terminal():
