@@ -21,7 +21,8 @@ async def take_turn(conversation, allow, hold, reopen, send):
         hold.save(conversation)
         send(state_of(conversation) | {"done": done})
     except NoReplyError as error:  # only on recorded replies, so only you will see this
-        send({"error": f"{error.reason} Get a live model: see lesson 20.", "done": done})
+        cure = " Get a live model: see lesson 20." if error.way_on else ""  # a script has none
+        send({"error": error.reason + cure, "done": done})
     except Exception:
         logging.getLogger(__name__).exception("A turn failed.")  # for you, not for the caller
         send({"error": "The assistant cannot answer that now.", "done": done})
