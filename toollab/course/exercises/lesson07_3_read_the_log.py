@@ -58,6 +58,7 @@ def by_position():
         ("one success", {"in results)": "in results[-1:])"}),
         ("another tool", {" if c.name == name": ""}),
         ("another tool", {'message.get("tool_call_id") in ids': "step.result"}),
+        ("raised AttributeError", {"c.name": "c.function.name"}),
         ("any call in a reply", {"step.calls if": "step.calls[:1] if"}),
         ("the name that it is given", {"== name": '== "get_weather"'}),
     ],
@@ -70,7 +71,9 @@ def read_the_log(diagnose: Any) -> None:
     def expect_word(replies: list[Any], tools: list[Any], name: str, word: str, why: str) -> None:
         conversation = played(*replies, tools=tools)
         tried = f"the name {name!r}, with {list(conversation.tools)} on offer, on:\n{conversation}"
-        try_call(diagnose, conversation, name, tried=tried).expect_equal(word, why)
+        trial = try_call(diagnose, conversation, name, tried=tried)
+        trial.expect_value(f"it raised {type(trial.error).__name__}, and should return a word.")
+        trial.expect_equal(word, why)
 
     for replies in ([], [good]):
         because = 'a tool that was not on offer should give "not offered".'

@@ -39,17 +39,29 @@ def only_spaces():
     return my_description
 
 
+@no_type_check
+def as_it_was():
+    my_description = "Look up an order."
+    return my_description
+
+
 @exercise(
     'Write four short sentences: what it does; "Use when …"; "Needs …"; "Does not …".',
     "Describe the kind of question. Quoting B200 would fit this one question and no other.",
     stub=stub,
     solution=solution,
     right=[in_other_words, in_another_language, {"Needs": "When will B200 get here? Needs"}],
-    wrong=[("not written", only_spaces), ("should be one text", {'when "\n': 'when ",\n'})],
+    wrong=[
+        ("not written", only_spaces),
+        ("should be one text", {'when "\n': 'when ",\n'}),
+        ("nothing to compare", as_it_was),
+    ],
 )
 def improve_a_description(description: Any) -> str:
     given = Trial("reading your description", description)
     given.expect(isinstance(description, str), "it should be one text, in quotes.")
+    is_new = description.strip(" .\n").lower() != "look up an order"
+    given.expect(is_new, "that is the plain description, so there would be nothing to compare.")
     note = expect_description(description, "the tool")
     if "B200 get here" in description:
         return f"{note}\nAdvice: it quotes the failing question, which may not help with the next."
