@@ -10,7 +10,11 @@ from toollab.errors import CommandError
 
 PINS = Path(__file__).with_name("pins")
 PYTHON = "3.14"
-FOR_PYODIDE = [f"--python-version={PYTHON}", "--platform=pyemscripten_2026_0_wasm32"]
+FOR_PYODIDE = [
+    f"--python-version={PYTHON}",
+    "--platform=pyemscripten_2026_0_wasm32",
+    "--ignore-requires-python",  # an older pip compares that with its own Python
+]
 EXTENSIONS = "share/jupyter/labextensions"
 
 
