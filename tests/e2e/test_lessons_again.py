@@ -53,23 +53,27 @@ def differences(path, plan):
     return found
 
 
-@each_lesson
-def test_a_cell_that_is_run_again_shows_the_same(solved, name):
-    cells = list(enumerate(code_cells(solved / name)))
+def run_again(cells):
     twice = [("twice in a row", place, cell.source) for place, cell in cells for _ in range(2)]
     back = [("after the cells below it", place, cell.source) for place, cell in reversed(cells)]
-    assert not (found := differences(solved / name, twice + back)), "\n\n".join(found)
+    return twice + back
+
+
+def tries_left_in_place(cells):
+    """A try's other values set the same names, and test_lessons.py runs each of them."""
+    plan = []
+    for start, cell in reversed(cells):  # so that the cells above are always as they were
+        for tried in cell.metadata.get("tries", ()):
+            why, end = f"after trying {tried['to'][0]!r}", start + tried.get("cells", 1)
+            plan.append((why, None, next(iter(changed_sources(cell.source, tried)))))
+            plan += [(why, x if x >= end else None, y.source) for x, y in cells[start + 1 :]]
+    return plan
 
 
 @each_lesson
-def test_a_try_that_is_left_in_place_changes_only_the_cells_that_it_names(solved, name):
-    cells, plan = list(enumerate(code_cells(solved / name))), []
-    for start, cell in reversed(cells):  # so that the cells above are always as they were
-        for tried in cell.metadata.get("tries", ()):
-            for new, source in zip(tried["to"], changed_sources(cell.source, tried), strict=True):
-                why, end = f"after trying {new!r}", start + tried.get("cells", 1)
-                plan.append((why, None, source))
-                plan += [(why, x if x >= end else None, y.source) for x, y in cells[start + 1 :]]
+def test_a_cell_shows_the_same_when_run_again_or_after_a_try_that_does_not_name_it(solved, name):
+    cells = list(enumerate(code_cells(solved / name)))
+    plan = run_again(cells) + tries_left_in_place(cells)
     assert not (found := differences(solved / name, plan)), "\n\n".join(found)
 
 
