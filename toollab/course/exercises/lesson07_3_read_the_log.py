@@ -4,6 +4,7 @@ from toollab import call
 from toollab.course.checking import exercise
 from toollab.course.demo.clock import get_current_time
 from toollab.course.exercises.trials import played, try_call
+from toollab.course.grading.crashes import reason_for
 from toollab.course.weather import get_weather
 
 
@@ -72,7 +73,8 @@ def read_the_log(diagnose: Any) -> None:
         conversation = played(*replies, tools=tools)
         tried = f"the name {name!r}, with {list(conversation.tools)} on offer, on:\n{conversation}"
         trial = try_call(diagnose, conversation, name, tried=tried)
-        trial.expect_value(f"it raised {type(trial.error).__name__}, and should return a word.")
+        if trial.error:  # a slip, which says nothing about this case
+            raise trial.wrong(reason_for(trial.error))
         trial.expect_equal(word, why)
 
     for replies in ([], [good]):
