@@ -11,7 +11,8 @@ function keepKey(event) {
   marked?.removeAttribute(MARK); // one left on an ancestor would swallow Ctrl+S too
   const runsTheCell = event.shiftKey && event.key === "Enter";
   const isJupyters = event.ctrlKey || event.metaKey || event.key === "Escape" || runsTheCell;
-  marked = isJupyters || !event.target.closest?.(".tl-widget, .tl") ? null : event.target;
+  const isOurs = event.isComposing || !isJupyters; // an input method has uses for Escape too
+  marked = !isOurs || !event.target.closest?.(".tl-widget, .tl") ? null : event.target;
   marked?.setAttribute(MARK, "");
 }
 

@@ -2,10 +2,12 @@
 // sends a click or Enter at once. So those wait here until the text has gone ahead of them.
 
 const FORM = ".tl-widget";
+const FOR_AN_INPUT_METHOD = 229; // Safari gives only this sign, as it ends the word before the key
 
 function waitForText(panel) {
   let isUnsent = false;
   let held = null;
+  let confirmsAWord = false; // an input method takes Enter for that, and it must send nothing
   const hold = async (event, repeat) => {
     event.stopImmediatePropagation();
     if (held) return; // impatience
@@ -27,7 +29,9 @@ function waitForText(panel) {
     const button = target.closest("button");
     if (button && (isUnsent || held)) hold(event, () => button.click());
   });
+  listen("keydown", (event) => (confirmsAWord = event.isComposing || event.keyCode === FOR_AN_INPUT_METHOD));
   listen("keypress", (event, target) => {
+    if (event.key === "Enter" && (event.isComposing || confirmsAWord)) return event.stopImmediatePropagation();
     if (event.key !== "Enter" || !target.matches("input") || !(isUnsent || held)) return;
     hold(event, () => target.dispatchEvent(new KeyboardEvent("keypress", event)));
   });
