@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -33,6 +34,16 @@ def dumps(
 def clip(text: str, limit: int = 200) -> str:
     """The start of a long text, and how long it was."""
     return text if len(text) <= limit else f"{text[:limit]}… ({len(text):,} characters)"
+
+
+def space_after(text: str) -> str:
+    """What goes between this sentence and the next. A wide mark, such as 。, has its own room."""
+    return "" if text and unicodedata.east_asian_width(text[-1]) in ("W", "F") else " "
+
+
+def in_a_row(*sentences: str) -> str:
+    """The sentences as one text."""
+    return "".join(one + space_after(one) for one in sentences).strip()
 
 
 def sendable(text: str) -> str:

@@ -1,0 +1,61 @@
+"""The words that a learner reads, in the language of their lesson folder.
+
+The folder keeps the few hundred that a kernel shows, so no kernel has to parse a catalogue.
+"""
+
+from functools import lru_cache
+from pathlib import Path
+
+from toollab.files import read_versioned
+from toollab.text import dumps
+
+ENGLISH = "en"
+FILE = Path(".toollab", "language.json")
+KIND, FORMAT = "choice of language", 1
+
+
+class Words(dict[str, str]):
+    """Translations, by their English. What is not among them stays English."""
+
+    def __call__(self, english: str, /, **values: object) -> str:
+        """The translation, with these values in its {braces}."""
+        text = self.get(english, english)
+        return text.format(**values) if values else text
+
+
+def tr(english: str, /, **values: object) -> str:
+    """In the working folder's language. Never for a request, which must match a recording."""
+    return words_of(Path())(english, **values)
+
+
+def words_of(folder: Path) -> Words:
+    """None where no language was chosen. `toollab start` reports a damaged file."""
+    try:
+        path = (folder / FILE).absolute()
+        stat = path.stat()
+        return _read_words(path, (stat.st_mtime_ns, stat.st_size))
+    except (OSError, ValueError, KeyError, TypeError):
+        return Words()
+
+
+@lru_cache(maxsize=4)
+def _read_words(path: Path, version: object) -> Words:
+    return Words(read_versioned(path, KIND, FORMAT)["words"])
+
+
+def language_of(folder: Path) -> str | None:
+    """The code that was chosen for this folder, if one was."""
+    if not (folder / FILE).exists():
+        return None
+    try:
+        return str(read_versioned(folder / FILE, KIND, FORMAT)["language"])
+    except (KeyError, ValueError):
+        raise ValueError(
+            f"{folder / FILE} is damaged, or a later toollab wrote it. Choose the language again, "
+            "as in `toollab start --language zh`."
+        ) from None
+
+
+def as_saved(language: str, words: Words) -> str:
+    """The text of a folder's file."""
+    return dumps({"kind": KIND, "format": FORMAT, "language": language, "words": words}, 1)
