@@ -19,6 +19,7 @@ from toollab.connecting.settings import (
     write_settings,
 )
 from toollab.errors import CommandError
+from toollab.language import tr
 from toollab.models.providers import OWN_SERVER_KEY, key_variable
 from toollab.ollama.install import install, url_for, usual_url
 from toollab.ollama.server import Ollama, Progress, Report
@@ -66,7 +67,7 @@ def set_up(choice: Choice, lessons: Path, report: Report) -> str:
     elif is_ollama:
         name = install(Ollama(str(live.client.base_url)), live.name, choice.weights, report)
         live = go_live(choice.provider, replace(settings, model=name))
-    report(Progress(f"Asking {live.name} for a tool call…"))
+    report(Progress(tr("Asking {model} for a tool call…", model=live.name)))
     proof = prove(live)
     chosen = choice.provider, live.name, url
     if _is_the_shared_one(choice) and not keys:
@@ -127,4 +128,5 @@ def prove(model: Model) -> str:
             f"{model.name} made an unusable call: {clip(asked.name)} {clip(asked.arguments)}. "
             "Choose a model that is better at tools."
         )
-    return printable(f"{model.name} ({model.source}) called {result.python_call}.")
+    who = f"{model.name} ({model.source})"
+    return printable(tr("{model} called {call}.", model=who, call=result.python_call))

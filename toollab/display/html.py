@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from toollab.text import sendable
+from toollab.language import tr
+from toollab.text import sendable, space_after
 
 
 def in_one_line(css: str) -> str:
@@ -40,7 +41,7 @@ def tag(name: str, *children: object, css: str = "", **attributes: str) -> Html:
 
 def box(title: str, *children: object, css: str = "") -> Html:
     """A framed note that starts with a bold title."""
-    return tag("div", tag("b", title), " ", *children, css=f"tl-box {css}".strip())
+    return tag("div", tag("b", title), space_after(title), *children, css=f"tl-box {css}".strip())
 
 
 def folded(summary: str, *children: object) -> Html:
@@ -60,8 +61,10 @@ def run_again(sentence: str, label: str) -> Html:
 
 def needs_kernel(missing: str) -> Html:
     """What ends the saved form of a widget."""
-    sentence = f"This is a saved view. To get {missing}, run the lesson's cells."
-    return run_again(sentence, "Run the lesson to here")
+    sentence = tr(
+        "This is a saved view. To get {missing}, run the lesson's cells.", missing=missing
+    )
+    return run_again(sentence, tr("Run the lesson to here"))
 
 
 def panel(*children: object) -> Html:

@@ -10,12 +10,10 @@ from dataclasses import dataclass
 from textwrap import indent
 
 from toollab.display.html import Html, folded, join, page, tag
+from toollab.language import tr
 from toollab.text import Json, clip, printable
 
 LANES = {"user": "user", "assistant": "model", "tool": "program", "system": "program"}
-HEADS = {"user": "User", "model": "Model", "program": "Program"}
-TITLES = {"user": "User asks", "assistant": "Model answers", "system": "System prompt"}
-WRITERS = {"you": "written by you", "scripted": "scripted, not a model's", "imported": "imported"}
 SHOWN_CHARS = 1200
 SHOWN_REASONING = 20_000  # it is folded, so more can be shown
 BETWEEN_ARGUMENTS = re.compile(r'(?<=\w\()(?=\w)|(?<=":)(?=\S)|(?<=,)(?=["{\[])')
@@ -68,7 +66,7 @@ def transcript_text(cards: Iterable[Card]) -> str:
         parts += [f"calls {clip(name)} {clip(arguments)}" for name, arguments in card.calls]
         parts += [f"({remark})" for remark in _remarks(card)]
         if card.role == "assistant" or (card.run and card.source == "you"):
-            parts.append(f"[{_writer(card)}]")
+            parts.append(f"[{writer(card.source, card.model)}]")
         text = indent("\n".join(parts), " " * 12).lstrip()
         lines.append(f"{card.number:>2} {_lane(card):<8} {text}")
     return printable("\n".join(lines))
@@ -76,7 +74,8 @@ def transcript_text(cards: Iterable[Card]) -> str:
 
 def lanes(cards: Iterable[Html]) -> Html:
     """Drawn cards, under the three headings."""
-    heads = (tag("b", title, " ", css=f"tl-{lane}") for lane, title in HEADS.items())
+    titles = {"user": tr("User"), "model": tr("Model"), "program": tr("Program")}
+    heads = (tag("b", title, " ", css=f"tl-{lane}") for lane, title in titles.items())
     return tag("div", tag("div", *heads, css="tl-row tl-head"), *cards, css="tl-lanes")
 
 
@@ -85,7 +84,7 @@ def card_html(card: Card, timed: bool = False) -> Html:
     text = clip(card.text, SHOWN_CHARS)
     parts = [tag("b", f"{card.number}. {_title(card)}")]
     if card.reasoning:
-        parts.append(folded("Reasoning", tag("p", clip(card.reasoning, SHOWN_REASONING))))
+        parts.append(folded(tr("Reasoning"), tag("p", clip(card.reasoning, SHOWN_REASONING))))
     if card.run:
         parts.append(run_html(card.run, text, timed))
     elif text:
@@ -105,22 +104,24 @@ def running_total(usage: dict[str, int], cards: Iterable[Card]) -> Html:
     if not usage["total_tokens"]:
         return Html()
 
-    def count(whole: int, way: str, part: str) -> str:
-        of_which = usage.get(f"{part}_tokens", 0)
-        return f"{whole:,} {way}" + (f" ({of_which:,} {part})" if 0 < of_which <= whole else "")
-
     total, read, written = (usage[f"{name}_tokens"] for name in ("total", "prompt", "completion"))
-    parts = [count(read, "in", "cached"), count(written, "out", "reasoning")]
+    cached, reasoning = (usage.get(f"{name}_tokens", 0) for name in ("cached", "reasoning"))
+    parts = [tr("{n:,} in", n=read), tr("{n:,} out", n=written)]
+    if 0 < cached <= read:
+        parts[0] += tr(" ({n:,} cached)", n=cached)
+    if 0 < reasoning <= written:
+        parts[1] += tr(" ({n:,} reasoning)", n=reasoning)
     if rest := total - read - written:
-        parts.append(f"{rest:,} more that the server counted, as for thinking")
-    uncounted = sum(bool(card.model) and not card.tokens for card in cards)
-    left_out = f". Replies that came with no count are left out: {uncounted}." if uncounted else ""
-    return tag("small", f"Tokens so far: {total:,} = {' + '.join(parts)}{left_out}")
+        parts.append(tr("{n:,} more that the server counted, as for thinking", n=rest))
+    sentence = tr("Tokens so far: {total:,} = {parts}", total=total, parts=" + ".join(parts))
+    if uncounted := sum(bool(card.model) and not card.tokens for card in cards):
+        sentence += tr(". Replies that came with no count are left out: {n}.", n=uncounted)
+    return tag("small", sentence)
 
 
 def arriving_card(message: Json) -> Html:
     """A reply that is still streaming in."""
-    parts = [tag("b", "Model is writing…")]
+    parts = [tag("b", tr("Model is writing…"))]
     parts.append(tag("p", str(message.get("content") or "")[-SHOWN_CHARS:]))
     for call in message.get("tool_calls") or []:
         function = call.get("function", {})
@@ -136,23 +137,28 @@ def call_html(name: object, arguments: object) -> Html:
 def run_html(run: Run, told: str, timed: bool) -> Html:
     """What happened in Python, and then what the model is told."""
     parts = [
-        _labelled("Python call", run.python_call),
-        _labelled("It printed", clip(run.printed.rstrip(), SHOWN_CHARS)),
-        _labelled("Only you see", clip(run.private_error, SHOWN_CHARS)),
+        _labelled(tr("Python call"), run.python_call),
+        _labelled(tr("It printed"), clip(run.printed.rstrip(), SHOWN_CHARS)),
+        _labelled(tr("Only you see"), clip(run.private_error, SHOWN_CHARS)),
     ]
     if run.private_error and timed:
-        parts.append(folded("Traceback", tag("pre", run.traceback)))
-    return join(*parts, _labelled("The model is told", told or "(nothing)"))
+        parts.append(folded(tr("Traceback"), tag("pre", run.traceback)))
+    return join(*parts, _labelled(tr("The model is told"), told or tr("(nothing)")))
 
 
 def _lane(card: Card) -> str:
     return "program" if card.source == "program" else LANES.get(card.role, "program")
 
 
-def _writer(card: Card) -> str:
-    if card.source in ("recorded", "live"):
-        return f"{card.source}: {card.model}"
-    return WRITERS.get(card.source, "")
+def writer(source: str, model: str) -> str:
+    """Who wrote a message, where that is not plain from its role."""
+    return {
+        "recorded": tr("recorded: {model}", model=model),
+        "live": tr("live: {model}", model=model),
+        "you": tr("written by you"),
+        "scripted": tr("scripted, not a model's"),
+        "imported": tr("imported"),
+    }.get(source, "")
 
 
 def _labelled(label: str, text: str) -> Html:
@@ -168,38 +174,43 @@ def _title(card: Card) -> str:
     if card.run:
         return _result_title(card, card.run)
     if card.source == "program":
-        return "✗ Program refuses the answer, in a user message"
+        return tr("✗ Program refuses the answer, in a user message")
     if len(card.calls) == 1:
-        return "Model asks for a tool"
+        return tr("Model asks for a tool")
     if card.calls:
-        return f"Model asks for {len(card.calls)} tool calls"
-    return TITLES.get(card.role, "Unknown role")
+        return tr("Model asks for {n} tool calls", n=len(card.calls))
+    return {
+        "user": tr("User asks"),
+        "assistant": tr("Model answers"),
+        "system": tr("System prompt"),
+    }.get(card.role, tr("Unknown role"))
 
 
 def _result_title(card: Card, run: Run) -> str:
     if card.source == "you":
-        return "Program reports your result"
+        return tr("Program reports your result")
     if card.source == "imported":
-        return "Program reported a result"
+        return tr("Program reported a result")
     if run.is_error:
-        return "✗ Tool failed" if run.python_call else "✗ Program ran nothing"
+        return tr("✗ Tool failed") if run.python_call else tr("✗ Program ran nothing")
     if card.is_direct:
-        return "Program ran the tool, and this is the answer"
-    return "Program ran the tool"
+        return tr("Program ran the tool, and this is the answer")
+    return tr("Program ran the tool")
 
 
 def _remarks(card: Card) -> Iterator[str]:
-    yield from (f"Repaired: {repair}" for repair in card.repairs)
-    yield from (f"Note: {note}" for note in card.notes)
+    yield from (tr("Repaired: {repair}", repair=repair) for repair in card.repairs)
+    yield from (tr("Note: {note}", note=note) for note in card.notes)
 
 
 def _facts(card: Card, timed: bool) -> str:
-    facts = [_writer(card)]
+    facts = [writer(card.source, card.model)]
     if card.tokens:
-        tokens_in, tokens_out = card.tokens
-        in_all = f", {card.total_tokens} in all" if card.total_tokens > sum(card.tokens) else ""
-        facts.append(f"{tokens_in} tokens in, {tokens_out} out{in_all}")
+        read, written = card.tokens
+        facts.append(tr("{read} tokens in, {written} out", read=read, written=written))
+        if card.total_tokens > read + written:
+            facts[-1] += tr(", {n} in all", n=card.total_tokens)
     if timed and card.seconds:
         took = f"{card.seconds:.1f} s" if card.seconds >= 1 else f"{card.seconds * 1000:.1f} ms"
-        facts.append(f"{took} when recorded" if card.source == "recorded" else took)
+        facts.append(tr("{took} when recorded", took=took) if card.source == "recorded" else took)
     return " · ".join(fact for fact in facts if fact)

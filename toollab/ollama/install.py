@@ -6,15 +6,12 @@ from pathlib import Path
 
 from toollab.connecting.course_recordings import SHORT_NAMES, SMOLLM2
 from toollab.errors import CommandError
+from toollab.language import tr
 from toollab.models.providers import PROVIDERS
 from toollab.ollama import program, smollm2
 from toollab.ollama.server import CONTEXT_TOKENS, Ollama, Progress, Report
 
 DEFAULT_MODEL = PROVIDERS["ollama"].model
-SIZES = {
-    DEFAULT_MODEL: "2.5 GB, from Ollama's registry",
-    SMOLLM2: "3.4 GB, from Hugging Face. It becomes 1.1 GB, and needs 12 GB of disk meanwhile",
-}
 
 
 def usual_url() -> str:
@@ -35,7 +32,7 @@ def url_for(model: str) -> str:
 
 
 def downloads(model: str) -> list[str]:
-    """What `install` would fetch for one of the models in SIZES. This fetches nothing."""
+    """What `install` would fetch for the default model, or for SmolLM2. This fetches nothing."""
     server = Ollama(url_for(model))
     is_running = bool(server.version())
     if is_running and server.has(model):
@@ -43,10 +40,20 @@ def downloads(model: str) -> list[str]:
     needs_program = model == SMOLLM2 or not is_running
     lines = []
     if needs_program and not _program_at_hand(server, to_convert=model == SMOLLM2):
-        lines.append(f"Ollama {program.PINNED}: about 25 MB, from conda-forge, and its index.")
-        lines.append("py-rattler, which fetches that: about 30 MB, through pip.")
-    unless = "" if is_running else " If Ollama has it already, this is skipped."
-    return [*lines, f"{model}: {SIZES[model]}.{unless}"]
+        lines.append(
+            tr(
+                "Ollama {version}: about 25 MB, from conda-forge, and its index.",
+                version=program.PINNED,
+            )
+        )
+        lines.append(tr("py-rattler, which fetches that: about 30 MB, through pip."))
+    unless = "" if is_running else tr(" If Ollama has it already, this is skipped.")
+    size = tr("2.5 GB, from Ollama's registry.")
+    if model == SMOLLM2:
+        size = tr(
+            "3.4 GB, from Hugging Face. It becomes 1.1 GB, and needs 12 GB of disk meanwhile."
+        )
+    return [*lines, tr("{name}: {detail}", name=model, detail=size + unless)]
 
 
 def install(server: Ollama, model: str, weights: Path | None, report: Report) -> str:
@@ -57,7 +64,7 @@ def install(server: Ollama, model: str, weights: Path | None, report: Report) ->
         _refuse_remote(server)
         _start(server, _program(server, report), report)
     if server.has(model) and not weights:
-        report(Progress(f"Ollama already has {model}."))
+        report(Progress(tr("Ollama already has {model}.", model=model)))
     elif model == SMOLLM2:
         if not program.server_can_convert(version := server.version() or ""):
             raise CommandError(
@@ -86,7 +93,11 @@ def _refuse_remote(server: Ollama) -> None:
 
 
 def _start(server: Ollama, found: str, report: Report) -> None:
-    report(Progress(f"Starting Ollama at {server.url}. It runs until `toollab model --stop`."))
+    report(
+        Progress(
+            tr("Starting Ollama at {url}. It runs until `toollab model --stop`.", url=server.url)
+        )
+    )
     program.start(server, found)
 
 
@@ -100,7 +111,15 @@ def _program_at_hand(server: Ollama, to_convert: bool = False) -> str | None:
 def _program(server: Ollama, report: Report, to_convert: bool = False) -> str:
     if found := _program_at_hand(server, to_convert):
         return found
-    report(Progress(f"Fetching Ollama {program.PINNED} from conda-forge, into {program.cache()}."))
+    report(
+        Progress(
+            tr(
+                "Fetching Ollama {version} from conda-forge, into {folder}.",
+                version=program.PINNED,
+                folder=program.cache(),
+            )
+        )
+    )
     return program.pinned_ollama()
 
 
@@ -108,7 +127,7 @@ def _with_enough_context(server: Ollama, model: str, report: Report) -> str:
     """A server that we did not start, or the model's own recipe, may have set a small one."""
     if "OLLAMA_CONTEXT_LENGTH" in os.environ:  # the user knows their memory better than we do
         return model
-    report(Progress(f"Loading {model}."))
+    report(Progress(tr("Loading {model}.", model=model)))
     with suppress(CommandError, LookupError):  # if it cannot even load, the proof says why
         given, most = server.contexts(model)
         wanted = min(CONTEXT_TOKENS, most)
@@ -116,6 +135,15 @@ def _with_enough_context(server: Ollama, model: str, report: Report) -> str:
             is_ours = model in SHORT_NAMES.values()
             name = model if is_ours else f"{model}{'-' if ':' in model else ':'}toollab"
             server.copy_with_context(model, name, wanted)
-            report(Progress(f"{name} has a context of {wanted:,} tokens, in place of {given:,}."))
+            report(
+                Progress(
+                    tr(
+                        "{model} has a context of {wanted:,} tokens, in place of {given:,}.",
+                        model=name,
+                        wanted=wanted,
+                        given=given,
+                    )
+                )
+            )
             return name
     return model

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from toollab.errors import CommandError
+from toollab.language import tr
 from toollab.models.http import is_loopback
 from toollab.text import Json, clip
 
@@ -88,7 +89,7 @@ class Ollama:
                 if event.get("status") == "success":
                     return
                 done, in_all = event.get("completed", 0), event.get("total", 0)
-                report(Progress(f"Downloading {model}.", done, in_all))
+                report(Progress(tr("Downloading {model}.", model=model), done, in_all))
         raise ValueError("the download broke off")
 
     def contexts(self, model: str) -> tuple[int, int]:

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from toollab.connecting.course_recordings import SMOLLM2
 from toollab.errors import CommandError
+from toollab.language import tr
 from toollab.ollama.download import download, size_and_tag
 from toollab.ollama.program import cache, log_file
 from toollab.ollama.server import Ollama, Progress, Report
@@ -47,7 +48,7 @@ def build(server: Ollama, program: str, weights: Path | None, report: Report) ->
             files = [
                 weights / name if weights else _fetch(name, downloads, report) for name in FILES
             ]
-            report(Progress(f"Converting {REPOSITORY}. This takes a few minutes."))
+            report(Progress(tr("Converting {model}. This takes a few minutes.", model=REPOSITORY)))
             _convert(server, program, files)
             shutil.rmtree(downloads)
     except Timeout:
@@ -59,9 +60,8 @@ def _fetch(name: str, downloads: Path, report: Report) -> Path:
     if not target.exists():
         try:
             url = f"{hub.rstrip('/')}/{REPOSITORY}/resolve/main/{name}"
-            download(
-                url, *size_and_tag(url), target, f"Downloading {name} of {REPOSITORY}.", report
-            )
+            doing = tr("Downloading {file} of {model}.", file=name, model=REPOSITORY)
+            download(url, *size_and_tag(url), target, doing, report)
         except Exception as error:
             raise CommandError(
                 f"The download failed: {error}\nTry again, and it goes on from where it stopped. "

@@ -11,6 +11,7 @@ import ipywidgets as widgets
 
 from toollab.display.html import PAGE_CSS, box, folded, panel, tag
 from toollab.errors import ExplainedError
+from toollab.language import tr
 
 WIDGET_CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
 TAKES_FOCUS = "tl-takes-focus"  # the extension moves focus here when a control goes away
@@ -52,11 +53,11 @@ class View(widgets.VBox):  # type: ignore[misc]
             with redirect_stdout(io.StringIO()):  # a tool's prints appear with its result
                 action()
         except KeyboardInterrupt:
-            self.report("Interrupted.", "You can go on from here.")
+            self.report(tr("Interrupted."), tr("You can go on from here."))
         except (ExplainedError, ValueError) as error:
-            self.report("That did not work.", tag("p", str(error)))
+            self.report(tr("That did not work."), tag("p", str(error)))
         except Exception as error:
-            details = folded("Traceback", tag("pre", traceback.format_exc()))
+            details = folded(tr("Traceback"), tag("pre", traceback.format_exc()))
             self.report(f"{type(error).__name__}:", str(error), details)
         self.render()
 

@@ -4,6 +4,7 @@ from textwrap import indent
 
 from toollab import Conversation
 from toollab.display.html import Html, folded, join, pair, tag
+from toollab.language import tr
 from toollab.text import Json, clip, dumps
 
 OPEN_MESSAGES = 12  # older ones are folded, so that a long conversation still paints quickly
@@ -14,16 +15,22 @@ def exchange(shown: Conversation) -> Html:
     number, step = len(shown.steps), shown.steps[-1]
     if request := step.request:
         return pair(
-            _titled(f"Request behind message {number}", _marked(request, shown.fork(number - 1))),
-            _titled("Reply, as the server sent it", _plain(step.reply)),
+            _titled(
+                tr("Request behind message {n}", n=number), _marked(request, shown.fork(number - 1))
+            ),
+            _titled(tr("Reply, as the server sent it"), _plain(step.reply)),
         )
-    added = _titled(f"Message {number}, as it joins the history", _plain(shown.messages[-1]))
+    added = _titled(
+        tr("Message {n}, as it joins the history", n=number), _plain(shown.messages[-1])
+    )
     if shown.fault:
-        return pair(added, tag("p", f"No request goes next. {shown.fault}"))
+        return pair(added, tag("p", tr("No request goes next. {why}", why=shown.fault)))
     if shown.pending or shown.done:
-        why = "Every call needs its result first." if shown.pending else "This is the answer."
-        return pair(added, tag("p", f"No request goes next. {why}"))
-    return pair(added, _titled("Request that goes next", _marked(shown.next_request(), shown)))
+        why = (
+            tr("Every call needs its result first.") if shown.pending else tr("This is the answer.")
+        )
+        return pair(added, tag("p", tr("No request goes next. {why}", why=why)))
+    return pair(added, _titled(tr("Request that goes next"), _marked(shown.next_request(), shown)))
 
 
 def _titled(title: str, body: Html) -> Html:
@@ -38,12 +45,16 @@ def _request_before(sent: Conversation) -> tuple[Json | None, str]:
     """The request behind the last reply among these messages, and a legend for what is new."""
     replies = [card for card in sent.cards if card.role == "assistant"]
     if not replies:
-        return None, "First request."
+        return None, tr("First request.")
     number = replies[-1].number
     if request := sent.steps[number - 1].request:
-        return request, "Lines marked + are new. The rest is sent again."
-    whose = "is from the log" if replies[-1].source == "imported" else "you wrote"
-    legend = f"Lines marked + are new. They start with message {number}, which {whose}."
+        return request, tr("Lines marked + are new. The rest is sent again.")
+    whose = (
+        tr("which is from the log") if replies[-1].source == "imported" else tr("which you wrote")
+    )
+    legend = tr(
+        "Lines marked + are new. They start with message {n}, {whose}.", n=number, whose=whose
+    )
     return sent.fork(number - 1).next_request(), legend
 
 
@@ -59,6 +70,7 @@ def _marked(request: Json, sent: Conversation) -> Html:
     return join(
         tag("small", legend),
         tag("pre", f'{opening}\n  "{key}": ['),
-        hidden and folded(f"{hidden} earlier messages", tag("pre", "".join(blocks[:hidden]))),
+        hidden
+        and folded(tr("{n} earlier messages", n=hidden), tag("pre", "".join(blocks[:hidden]))),
         tag("pre", "".join(blocks[hidden:old]), tag("ins", new), f"  ]{closing}"),
     )

@@ -6,6 +6,7 @@ import ipywidgets as widgets
 
 from toollab.display.html import folded, needs_kernel, page, panel, table, tag
 from toollab.labs.measurement import Measurement
+from toollab.language import tr
 from toollab.widgets.base import View, show
 from toollab.widgets.stepper import Stepper
 
@@ -22,10 +23,10 @@ class Failures(View):
         self._rows = [one.row for one in self.failures]
         labels = [f"{name} · {verdict} · {asked}" for name, asked, verdict, *_ in self._rows]
         options = [
-            (f"Choose one of {len(labels)}…", -1),
+            (tr("Choose one of {n}…", n=len(labels)), -1),
             *((label, i) for i, label in enumerate(labels)),
         ]
-        self._choice = widgets.Dropdown(description="Open", options=options)
+        self._choice = widgets.Dropdown(description=tr("Open"), options=options)
         self._choice.observe(lambda _: self.attempt(self._open), "value")
         self._opened: dict[int, Stepper] = {}  # kept, with what was typed or stepped in them
         self._shown = widgets.VBox()
@@ -48,10 +49,11 @@ class Failures(View):
 
     def static_html(self) -> str:
         """The table alone."""
-        return page(self._table(), needs_kernel("each of these in the stepper"))
+        return page(self._table(), needs_kernel(tr("each of these in the stepper")))
 
     def __repr__(self) -> str:
-        return "\n".join(map(repr, self.failures)) or f"No {self._unit} failed."
+        none = {"question": tr("No question failed."), "task": tr("No task failed.")}
+        return "\n".join(map(repr, self.failures)) or none[self._unit]
 
 
 def _folded_if_long(text: str) -> str:

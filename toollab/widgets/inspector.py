@@ -14,6 +14,7 @@ from toollab import Chat, Tool, tool
 from toollab.display.html import Html, box, folded, join, needs_kernel, page, pair, panel, tag
 from toollab.display.transcript import run_html
 from toollab.labs.review import review
+from toollab.language import tr
 from toollab.loop.calls import cut_to_limit
 from toollab.loop.cards import run_of
 from toollab.outline import Outline, types_of
@@ -32,15 +33,17 @@ class Inspector(View):
         super().__init__()
         self.tool = self._shown = _as_tool(tool)
         self._comparison, self._result = widgets.HTML(), widgets.HTML()
-        self._strict = widgets.Checkbox(self.tool.strict, description="Strict mode", indent=False)
+        self._strict = widgets.Checkbox(
+            self.tool.strict, description=tr("Strict mode"), indent=False
+        )
         self._strict.observe(self._ticked, "value")
-        self._arguments = widgets.Textarea(description="As JSON", rows=2)
+        self._arguments = widgets.Textarea(description=tr("As JSON"), rows=2)
         self._arguments.observe(lambda _: self._forget_result(), "value")
         self._form = Form(self.tool.definition.input_schema, self._copy_field)
         self._copied = ""  # the form, as it was last written into that box
-        run = self.button("Run the tool", self._run, "Really runs your function", main=True)
+        run = self.button(tr("Run the tool"), self._run, tr("Really runs your function"), main=True)
         invitation = tag(
-            "p", tag("b", "Fill in the form, as a model would."), " Try wrong values too."
+            "p", tag("b", tr("Fill in the form, as a model would.")), tr(" Try wrong values too.")
         )
         self.children = [
             *(self.styles, self._strict, self.problem, self._comparison),
@@ -76,8 +79,10 @@ class Inspector(View):
             typed = parse(self._arguments.value)
         if not isinstance(typed, dict):
             raise ValueError(
-                "As JSON holds text of yours that is no JSON object, so the form left it alone. "
-                "Correct it or clear it."
+                tr(
+                    "As JSON holds text of yours that is no JSON object, so the form left it "
+                    "alone. Correct it or clear it."
+                )
             )
         filled_in = self._form.arguments()
         if name in filled_in:
@@ -91,23 +96,26 @@ class Inspector(View):
 
     def _run(self) -> None:
         self._copy_form()
-        self._result.value = panel(box("Running…"))
+        self._result.value = panel(box(tr("Running…")))
         try:
             result = self._shown.run(self._arguments.value)
         finally:
             self._result.value = ""
         told = cut_to_limit(result.content, Chat.max_result_chars)
         body = run_html(run_of(result), told, timed=True)
-        repairs = (tag("p", f"Repaired: {repair}") for repair in result.repairs)
-        title, css = ("✗ Error", "tl-bad") if result.is_error else ("✓ Result", "tl-good")
+        repairs = (tag("p", tr("Repaired: {repair}", repair=repair)) for repair in result.repairs)
+        title, css = (tr("✗ Error"), "tl-bad") if result.is_error else (tr("✓ Result"), "tl-good")
         self._result.value = panel(tag("div", box(title, body, *repairs, css=css), role="status"))
 
     def _sheet(self) -> Html:
         findings = review([self.tool])
+        summary = tr("Review: nothing to look at")
+        if findings:
+            summary = tr("Review: {n} to look at", n=len(findings))
         return join(
             comparison(self._shown),
-            folded("The exact entry in the request", tag("pre", dumps(self._shown.entry, 2))),
-            folded(f"Review: {len(findings) or 'nothing'} to look at", findings.html()),
+            folded(tr("The exact entry in the request"), tag("pre", dumps(self._shown.entry, 2))),
+            folded(summary, findings.html()),
         )
 
     def render(self) -> None:
@@ -117,7 +125,7 @@ class Inspector(View):
 
     def static_html(self) -> str:
         """The definition, without the form."""
-        return page(self._sheet(), needs_kernel("the form and the strict switch"))
+        return page(self._sheet(), needs_kernel(tr("the form and the strict switch")))
 
     def __repr__(self) -> str:
         return dumps(self._shown.entry["function"], 2)
@@ -138,21 +146,21 @@ def rows(tool: Tool) -> list[tuple[str, str]]:
     found = [(f"def {name}(", f'"name": {dumps(entry["name"])}')]
     for key in written | properties:
         python = f"    {written[key]}," if key in written else "    **kwargs,"
-        need = "required" if key in required else "optional"
+        need = tr("required") if key in required else tr("optional")
         shown = f"{dumps(key)}: {dumps(properties[key], 2)}  ← {need}" if key in properties else ""
-        found.append((python, shown or "(hidden from the model)"))
+        found.append((python, shown or tr("(hidden from the model)")))
     rest = {key: value for key, value in schema.items() if key not in ("type", "properties")}
     rest |= {"strict": True} if tool.strict else {}
     found.append(("):", "\n".join(f"{dumps(key)}: {dumps(value)}" for key, value in rest.items())))
     doc = inspect.getdoc(getattr(tool.function, "func", tool.function))
     docstring = f'    """{doc}"""' if doc else "    # no docstring"
     found.append((docstring, f'"description": {dumps(entry["description"])}'))
-    return [*found, ("    ...  # the body", "(never sent)")]
+    return [*found, ("    ...  # the body", tr("(never sent)"))]
 
 
 def comparison(tool: Tool) -> Html:
     """Those rows, in two columns."""
-    head = pair(tag("b", "Your Python"), tag("b", "What the model is sent"))
+    head = pair(tag("b", tr("Your Python")), tag("b", tr("What the model is sent")))
     return join(head, *(pair(tag("pre", left), tag("pre", right)) for left, right in rows(tool)))
 
 
@@ -198,13 +206,13 @@ class Form(widgets.VBox):  # type: ignore[misc]
         self._is_strict = is_strict
         for name, field in self.fields.items():
             if isinstance(field, widgets.Text):
-                kinds = " or ".join(types_of(self.properties[name])) or "JSON"
-                field.placeholder = f"{kinds}, {self._need(name)}"
+                kinds = tr(" or ").join(types_of(self.properties[name])) or "JSON"
+                field.placeholder = tr("{kind}, {need}", kind=kinds, need=self._need(name))
 
     def _need(self, name: str) -> str:
         if name in self._required:
-            return "required"
-        return "required; blank sends null" if self._is_strict else "optional"
+            return tr("required")
+        return tr("required; blank sends null") if self._is_strict else tr("optional")
 
     def arguments(self) -> Json:
         """What is filled in, as a model would send it."""
@@ -228,6 +236,6 @@ def _field(name: str, schema: Json) -> Any:
         value for option in [schema, *schema.get("anyOf", [])] for value in option.get("enum", [])
     ]
     if choices := choices or ([True, False] if kinds[:1] == ["boolean"] else []):
-        options = [("(blank)", ""), *((dumps(choice), dumps(choice)) for choice in choices)]
+        options = [(tr("(blank)"), ""), *((dumps(choice), dumps(choice)) for choice in choices)]
         return widgets.Dropdown(description=name, options=options)
     return widgets.Text(description=name)

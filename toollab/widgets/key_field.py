@@ -5,6 +5,8 @@ from typing import Any
 import anywidget
 import traitlets
 
+from toollab.language import tr
+
 # The text goes to the kernel as a message, which nothing keeps.
 SCRIPT = """
 function render({ model, el }) {
@@ -15,7 +17,8 @@ function render({ model, el }) {
   });
   input.addEventListener("input", () => model.send({ key: input.value }));
   model.on("change:times_cleared", () => (input.value = ""));
-  label.append(Object.assign(document.createElement("span"), { textContent: "Key" }), input);
+  const name = Object.assign(document.createElement("span"), { textContent: model.get("label") });
+  label.append(name, input);
   el.append(label);
 }
 export default { render };
@@ -26,10 +29,11 @@ class KeyField(anywidget.AnyWidget):
     """A password field whose text is in no widget's state, so no notebook can save it."""
 
     _esm = SCRIPT
+    label = traitlets.Unicode().tag(sync=True)
     times_cleared = traitlets.Int(0).tag(sync=True)
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(label=tr("Key"))
         self.typed = ""
         self.on_msg(self._receive)
 

@@ -12,30 +12,14 @@ from toollab.connecting.course_recordings import SMOLLM2
 from toollab.connecting.settings import is_shared_server, overriding_variable
 from toollab.display.html import Html, box, join, needs_kernel, page, panel, tag
 from toollab.errors import CommandError, ExplainedError
+from toollab.language import tr
 from toollab.models.providers import PROVIDERS, Provider, key_variable
 from toollab.ollama.install import DEFAULT_MODEL, downloads
 from toollab.ollama.server import Progress
 from toollab.runtime import IN_BROWSER
 from toollab.widgets.base import TAKES_FOCUS, View, show
 
-TITLE = "Get a live model"
 HOSTED, OWN_SERVER, SHARED, OWN_OLLAMA = "hosted", "own server", "shared", "own Ollama"
-LOCAL_KINDS = {
-    f"{DEFAULT_MODEL}, on this computer (free; the default)": DEFAULT_MODEL,
-    "SmolLM2, on this computer (free; the recorded model, which makes more mistakes)": SMOLLM2,
-}
-REMOTE_KINDS = {"A provider, with my key": HOSTED, "A server, by its URL": OWN_SERVER}
-BEHIND = (
-    "The lessons' own cells still replay. Anything else goes to the live model, and is labelled "
-    "live. The course clock stays stopped."
-)
-SAVED_KEY = (
-    "A key that you type is saved as {} in this folder's .env file, and never in a notebook."
-)
-IN_A_BROWSER = (
-    "The server must allow requests from a web page (CORS). This choice, and any key, stay in "
-    "this tab's memory and are never stored, so a reload goes back to recorded replies alone."
-)
 SECONDS_BETWEEN_PAINTS = 0.2
 
 # The same errors reach programs and the command line, where they name settings and options.
@@ -57,12 +41,38 @@ IN_THE_FORM = {
 
 
 def _kinds() -> dict[str, str]:
+    remote = {tr("A provider, with my key"): HOSTED, tr("A server, by its URL"): OWN_SERVER}
     if IN_BROWSER:
-        return REMOTE_KINDS | {"An Ollama that is already running": OWN_OLLAMA}
-    if not is_shared_server():
-        return LOCAL_KINDS | REMOTE_KINDS
-    shared = {"The model that this server shares": SHARED} if shared_choice() else {}
-    return shared | REMOTE_KINDS
+        return remote | {tr("An Ollama that is already running"): OWN_OLLAMA}
+    if is_shared_server():
+        return (
+            {tr("The model that this server shares"): SHARED} if shared_choice() else {}
+        ) | remote
+    default = tr("{model}, on this computer (free; the default)", model=DEFAULT_MODEL)
+    recorded = tr("SmolLM2, on this computer (free; the recorded model, which makes more mistakes)")
+    return {default: DEFAULT_MODEL, recorded: SMOLLM2} | remote
+
+
+def _what_goes_live() -> Html:
+    sentences = tr(
+        "The lessons' own cells still replay. Anything else goes to the live model, and is "
+        "labelled live. The course clock stays stopped."
+    )
+    return tag("p", sentences)
+
+
+def _where_the_key_goes(provider: str) -> str:
+    if IN_BROWSER:
+        return tr(
+            "The server must allow requests from a web page (CORS). This choice, and any key, stay "
+            "in this tab's memory and are never stored, so a reload goes back to recorded replies "
+            "alone."
+        )
+    return tr(
+        "A key that you type is saved as {variable} in this folder's .env file, and never in a "
+        "notebook.",
+        variable=key_variable(provider),
+    )
 
 
 class LiveModel(View):
@@ -78,7 +88,10 @@ class LiveModel(View):
         self._is_open = self._was_interrupted = False
         self._painted: tuple[str, float] = ("", 0.0)
         self._opener = self.button(
-            TITLE, self._show_choices, "Nothing starts until you agree", main=True
+            tr("Get a live model"),
+            self._show_choices,
+            tr("Nothing starts until you agree"),
+            main=True,
         )
         self._opener.add_class(TAKES_FOCUS)
         self._status, self._form = widgets.HTML(), widgets.VBox()
@@ -104,15 +117,15 @@ class LiveModel(View):
         hosted = [name for name, provider in PROVIDERS.items() if provider.key_variable]
         self._kind = widgets.RadioButtons(options=list(_kinds().items()))
         self._kind.add_class(TAKES_FOCUS)
-        self._provider = widgets.Dropdown(description="Provider", options=hosted)
-        self._url = widgets.Text(description="URL")
-        self._name, self._key = widgets.Text(description="Model"), KeyField()
+        self._provider = widgets.Dropdown(description=tr("Provider"), options=hosted)
+        self._url = widgets.Text(description=tr("URL"))
+        self._name, self._key = widgets.Text(description=tr("Model")), KeyField()
         for choice in (self._kind, self._provider):
             choice.observe(lambda _: self.attempt(self._choose), "value")
         self._terms = widgets.HTML()
-        self._agree = widgets.Button(button_style="primary", tooltip="Set up this model")
+        self._agree = widgets.Button(button_style="primary", tooltip=tr("Set up this model"))
         self._agree.on_click(lambda _: self._get_and_carry_on())
-        cancel = self.button("Not now", self._close, "Close this form")
+        cancel = self.button(tr("Not now"), self._close, tr("Close this form"))
         self._form.children = [
             *(self._kind, self._provider, self._url, self._name, self._key, self._terms),
             widgets.HBox([self._agree, cancel]),
@@ -125,7 +138,7 @@ class LiveModel(View):
 
     def _explain(self) -> None:
         kind = self._kind.value
-        is_local, is_remote = kind in LOCAL_KINDS.values(), kind in REMOTE_KINDS.values()
+        is_local, is_remote = kind in (DEFAULT_MODEL, SMOLLM2), kind in (HOSTED, OWN_SERVER)
         show(self._provider, kind == HOSTED)
         show(self._url, kind == OWN_OLLAMA or (is_remote and not self._known().base_url))
         show(self._name, kind == OWN_OLLAMA or is_remote)
@@ -133,31 +146,37 @@ class LiveModel(View):
         fetched = downloads(kind) if is_local else []
         if fetched:
             terms = join(
-                tag("b", "This will download:"), tag("ul", *(tag("li", item) for item in fetched))
+                tag("b", tr("This will download:")),
+                tag("ul", *(tag("li", item) for item in fetched)),
             )
         elif is_local:
-            terms = tag("p", "Ollama has this model already, so nothing is downloaded.")
+            terms = tag("p", tr("Ollama has this model already, so nothing is downloaded."))
         elif kind == SHARED:
-            terms = tag("p", "Nothing is downloaded. The whole room uses it, so you may wait.")
+            terms = tag("p", tr("Nothing is downloaded. The whole room uses it, so you may wait."))
         else:
             terms = self._terms_of_a_server()
-        self._terms.value = panel(terms, tag("p", BEHIND))
-        self._agree.description = "Download and use it" if fetched else "Use it"
+        self._terms.value = panel(terms, _what_goes_live())
+        self._agree.description = tr("Download and use it") if fetched else tr("Use it")
         if self._was_interrupted:
-            self._agree.description = "Resume"
+            self._agree.description = tr("Resume")
 
     def _terms_of_a_server(self) -> Html:
         provider = self._choice().provider
         known = self._known()
         self._url.placeholder = known.base_url or known.example_url
-        self._name.placeholder = "its name on the server" if provider == "custom" else known.model
-        cost = "nothing is downloaded"
+        self._name.placeholder = (
+            tr("its name on the server") if provider == "custom" else known.model
+        )
+        cost = tr("nothing is downloaded")
         if known.key_variable:
-            cost = f"{provider} may charge for each one"
+            cost = tr("{provider} may charge for each one", provider=provider)
         return tag(
             "p",
-            f"One request is sent now, as a test, and then each that is not recorded; {cost}. ",
-            IN_A_BROWSER if IN_BROWSER else SAVED_KEY.format(key_variable(provider)),
+            tr(
+                "One request is sent now, as a test, and then each that is not recorded; {cost}. ",
+                cost=cost,
+            ),
+            _where_the_key_goes(provider),
         )
 
     def _known(self) -> Provider:
@@ -192,15 +211,17 @@ class LiveModel(View):
         try:
             proof = set_up(choice, self._lessons, self._paint)
         except KeyboardInterrupt:
-            self._was_interrupted, self._agree.description = True, "Resume"
-            self.report("Interrupted.", "What was downloaded is kept. Resume goes on from there.")
+            self._was_interrupted, self._agree.description = True, tr("Resume")
+            self.report(
+                tr("Interrupted."), tr("What was downloaded is kept. Resume goes on from there.")
+            )
             return
         except ExplainedError as error:
             raise CommandError(in_the_forms_words(str(error), (choice.key or "").strip())) from None
         finally:
             self._status.value = ""
         self._close()
-        ready = box("✓ The live model is ready.", proof, tag("p", BEHIND), css="tl-good")
+        ready = box(tr("✓ The live model is ready."), proof, _what_goes_live(), css="tl-good")
         self._status.value = panel(tag("div", ready, role="status"))
 
     def _close(self) -> None:
@@ -214,11 +235,11 @@ class LiveModel(View):
         self._painted = progress.doing, time.monotonic()
         done, in_all, bar = progress.bytes_done, progress.bytes_in_all, Html()
         if in_all:
-            amount = f" {done / 1e6:,.0f} of {in_all / 1e6:,.0f} MB"
+            amount = tr(" {done:,.0f} of {in_all:,.0f} MB", done=done / 1e6, in_all=in_all / 1e6)
             bar = tag("p", tag("progress", value=str(done), max=str(in_all)), amount)
-        stop = tag("small", "Interrupt the kernel (■) to stop. You can resume later.")
+        stop = tag("small", tr("Interrupt the kernel (■) to stop. You can resume later."))
         spinner = tag("span", css="tl-spinner")
-        working = box("Working:", spinner, progress.doing, bar, "" if IN_BROWSER else stop)
+        working = box(tr("Working:"), spinner, progress.doing, bar, "" if IN_BROWSER else stop)
         self._status.value = panel(tag("div", working, role="status"))
 
     def render(self) -> None:
@@ -229,10 +250,10 @@ class LiveModel(View):
 
     def static_html(self) -> str:
         """A line that says how to get the button."""
-        return page(needs_kernel(f'the "{TITLE}" button'))
+        return page(needs_kernel(tr('the "Get a live model" button')))
 
     def __repr__(self) -> str:
-        return f"[{TITLE}]"
+        return "[" + tr("Get a live model") + "]"
 
 
 def in_the_forms_words(message: str, key: str) -> str:

@@ -8,12 +8,15 @@ import ipywidgets as widgets
 from toollab import Conversation, Tool, call
 from toollab.display.html import Html, box, join, pair, panel, tag
 from toollab.display.transcript import call_html
+from toollab.language import tr
 from toollab.outline import Outline, types_of
 from toollab.text import Json, clip, dumps
 from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.walk import Walk
 
-FOLLOW_UP = "Follow up: "
+
+def _as_a_follow_up(question: str) -> str:
+    return tr("Follow up: {question}", question=question)
 
 
 class QuestionBox(widgets.HBox):  # type: ignore[misc]
@@ -22,11 +25,13 @@ class QuestionBox(widgets.HBox):  # type: ignore[misc]
     def __init__(self, view: View, walk: Walk, questions: Sequence[str]) -> None:
         self.view, self.walk, self.questions = view, walk, questions
         self._chosen_from = self._chosen_at = ("", 0)
-        self.text = widgets.Text(description="Your question", placeholder="Type anything")
+        self.text = widgets.Text(description=tr("Your question"), placeholder=tr("Type anything"))
         self.text.on_msg(self._enter)
-        self.ask = view.button("Ask", self._ask, "Start again with this question (Enter)")
-        self.follow_up = view.button("Follow up", self._follow_up, "Add it after the answer")
-        self.recorded = widgets.Dropdown(description="Try another")
+        self.ask = view.button(tr("Ask"), self._ask, tr("Start again with this question (Enter)"))
+        self.follow_up = view.button(
+            tr("Follow up"), self._follow_up, tr("Add it after the answer")
+        )
+        self.recorded = widgets.Dropdown(description=tr("Try another"))
         self.recorded.observe(self._changed, "index")
         super().__init__([self.text, self.ask, self.follow_up, self.recorded])
         self.add_class("tl-questions")
@@ -42,8 +47,8 @@ class QuestionBox(widgets.HBox):  # type: ignore[misc]
 
     def _offer(self, follow_ups: list[str]) -> None:
         options = (
-            ("Choose a recorded question…", ""),
-            *((FOLLOW_UP + text, text) for text in follow_ups),
+            (tr("Choose a recorded question…"), ""),
+            *((_as_a_follow_up(text), text) for text in follow_ups),
             *((text, text) for text in self.questions),
         )
         if self.recorded.options != options:
@@ -53,7 +58,7 @@ class QuestionBox(widgets.HBox):  # type: ignore[misc]
 
     def _typed(self) -> str:
         if not self.text.value.strip():
-            raise ValueError("Type a question first.")
+            raise ValueError(tr("Type a question first."))
         return str(self.text.value.strip())
 
     def _ask(self) -> None:
@@ -78,7 +83,7 @@ class QuestionBox(widgets.HBox):  # type: ignore[misc]
             self.walk.drop_newest_fork(back_to=self._chosen_from)
         self._chosen_from, self._chosen_at = self.walk.place, ("", 0)
         if question := self.recorded.value:
-            is_follow_up = self.recorded.label == FOLLOW_UP + question
+            is_follow_up = self.recorded.label != question
             move = self.walk.follow_up if is_follow_up else self.walk.ask
             move(question)
             self._chosen_at = self.walk.place
@@ -117,8 +122,8 @@ class Editor(widgets.VBox):  # type: ignore[misc]
 
     def __init__(self, walk: Walk, buttons: list[Any]) -> None:
         self.walk = walk
-        self.choice = widgets.Dropdown(description="Change")
-        self.text = Drafts("To")
+        self.choice = widgets.Dropdown(description=tr("Change"))
+        self.text = Drafts(tr("To"))
         self.choice.observe(lambda _: self._fill(), "value")
         super().__init__([self.choice, self.text, widgets.HBox(buttons)])
 
@@ -127,12 +132,16 @@ class Editor(widgets.VBox):  # type: ignore[misc]
         options: list[tuple[str, tuple[int, int | None, str]]] = []
         shown = self.walk.shown
         for at, (message, step) in enumerate(zip(shown.messages, shown.steps, strict=True)):
-            users = "the correction" if step.source == "program" else "the question"
-            if what := {"user": users, "tool": "the result"}.get(message["role"]):
-                options.append((f"{what} in message {at + 1}", (at, None, message["content"])))
+            users = tr("the correction") if step.source == "program" else tr("the question")
+            where = tr("message {n}", n=at + 1)
+            if what := {"user": users, "tool": tr("the result")}.get(message["role"]):
+                label = tr("{what} in {where}", what=what, where=where)
+                options.append((label, (at, None, message["content"])))
             for index, asked in enumerate(step.calls):
-                which = f"call {index + 1} of " if len(step.calls) > 1 else ""
-                label = f"the arguments of {clip(asked.name, 64)} in {which}message {at + 1}"
+                if len(step.calls) > 1:
+                    where = tr("call {call} of message {n}", call=index + 1, n=at + 1)
+                what = tr("the arguments of {name}", name=clip(asked.name, 64))
+                label = tr("{what} in {where}", what=what, where=where)
                 options.append((label, (at, index, asked.arguments)))
         self.choice.options = options
         self.choice.index = len(options) - 1
@@ -153,7 +162,7 @@ class Editor(widgets.VBox):  # type: ignore[misc]
             for entry, asked in zip(message["tool_calls"], sent, strict=True):
                 entry["function"] |= {"name": asked.name, "arguments": asked.arguments}
             message["tool_calls"][index]["function"]["arguments"] = self.text.value
-        self.walk.replace(position, message, f"changed {self.choice.label}")
+        self.walk.replace(position, message, tr("changed {what}", what=self.choice.label))
         self.text.sent()
 
 
@@ -163,8 +172,10 @@ class Seat(widgets.VBox):  # type: ignore[misc]
     def __init__(self, walk: Walk, buttons: list[Any]) -> None:
         self.walk = walk
         self.view = widgets.HTML()
-        calls = [(f"Call {name}", name) for name in walk.conversation.tools]
-        self.choice = widgets.Dropdown(description="Your move", options=[("Answer", ""), *calls])
+        calls = [(tr("Call {name}", name=name), name) for name in walk.conversation.tools]
+        self.choice = widgets.Dropdown(
+            description=tr("Your move"), options=[(tr("Answer"), ""), *calls]
+        )
         self.text = Drafts()
         self.choice.observe(lambda _: self._fill(), "value")
         super().__init__([self.view, self.choice, self.text, widgets.HBox(buttons)])
@@ -177,7 +188,7 @@ class Seat(widgets.VBox):  # type: ignore[misc]
 
     def _fill(self) -> None:
         tool = self.walk.conversation.tools.get(self.choice.value)
-        self.text.description = "Arguments" if tool else "Your words"
+        self.text.description = tr("Arguments") if tool else tr("Your words")
         at_first = dumps(_blank_form(tool)) if tool else ""
         self.text.turn_to((self.walk.place, self.choice.value), at_first)
 
@@ -189,7 +200,7 @@ class Seat(widgets.VBox):  # type: ignore[misc]
         elif self.text.value.strip():
             self.walk.reply({"role": "assistant", "content": self.text.value})
         else:
-            raise ValueError("Write an answer first, or choose a call under Your move.")
+            raise ValueError(tr("Write an answer first, or choose a call under Your move."))
         self.text.sent()
 
 
@@ -219,8 +230,8 @@ def _models_view(shown: Conversation) -> Html:
         for entry in (tool.entry["function"] for tool in shown.tools.values())
     ]
     return pair(
-        join(tag("b", "The messages"), *map(_message, shown.messages)),
-        join(tag("b", "The tools on offer"), *tools or [tag("p", "None.")]),
+        join(tag("b", tr("The messages")), *map(_message, shown.messages)),
+        join(tag("b", tr("The tools on offer")), *tools or [tag("p", tr("None."))]),
     )
 
 

@@ -20,8 +20,9 @@ from toollab.display.transcript import (
     transcript_page,
 )
 from toollab.errors import ModelError, NoReplyError
+from toollab.language import tr
 from toollab.runtime import IN_BROWSER
-from toollab.text import Json
+from toollab.text import Json, in_a_row
 from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.exchange import exchange
 from toollab.widgets.panels import Editor, QuestionBox, Seat
@@ -68,29 +69,35 @@ class Stepper(View):
 
     def _build(self, questions: Sequence[str]) -> None:
         walk, button = self.walk, self.button
-        self._next = button("Step", self._step, "Add one message", main=True)
-        self._back = button("Back", walk.back, "Hide the last message")
-        self._run = button("Run to end", self.run_to_end, "Step until there is an answer")
-        self._reset = button("Reset", walk.reset, "Go back to the first question")
-        self._allow = button("Allow", partial(self._step, True), "Run this call", main=True)
-        self._deny = button("Deny", partial(self._step, False), "Decline this call")
-        self._otherwise = button("", self._decide_otherwise, "Try the other decision")
-        self._leave = button("Go on from here", walk.leave_the_log, "Leave the log, on a fork")
+        self._next = button(tr("Step"), self._step, tr("Add one message"), main=True)
+        self._back = button(tr("Back"), walk.back, tr("Hide the last message"))
+        self._run = button(tr("Run to end"), self.run_to_end, tr("Step until there is an answer"))
+        self._reset = button(tr("Reset"), walk.reset, tr("Go back to the first question"))
+        self._allow = button(tr("Allow"), partial(self._step, True), tr("Run this call"), main=True)
+        self._deny = button(tr("Deny"), partial(self._step, False), tr("Decline this call"))
+        self._otherwise = button("", self._decide_otherwise, tr("Try the other decision"))
+        self._leave = button(
+            tr("Go on from here"), walk.leave_the_log, tr("Leave the log, on a fork")
+        )
         self._next.add_class(TAKES_FOCUS)
-        cancel = partial(button, "Cancel", self._cancel, "Close this panel, and drop its text")
-        send = partial(button, action=self._submit, tip="Add this message", main=True)
-        self._editor = Editor(walk, [send("Continue on a fork"), cancel()])
-        self._seat = Seat(walk, [send("Send as the model"), cancel()])
-        self._edit = button("Edit…", partial(self._open, self._editor), "Change a message")
-        self._sit = button("Take the model's seat", partial(self._open, self._seat), "Reply for it")
-        self._show_json = widgets.ToggleButton(description="Request and reply")
-        self._show_tokens = widgets.ToggleButton(description="Tokens")
+        cancel = partial(
+            button, tr("Cancel"), self._cancel, tr("Close this panel, and drop its text")
+        )
+        send = partial(button, action=self._submit, tip=tr("Add this message"), main=True)
+        self._editor = Editor(walk, [send(tr("Continue on a fork")), cancel()])
+        self._seat = Seat(walk, [send(tr("Send as the model")), cancel()])
+        self._edit = button(tr("Edit…"), partial(self._open, self._editor), tr("Change a message"))
+        self._sit = button(
+            tr("Take the model's seat"), partial(self._open, self._seat), tr("Reply for it")
+        )
+        self._show_json = widgets.ToggleButton(description=tr("Request and reply"))
+        self._show_tokens = widgets.ToggleButton(description=tr("Tokens"))
         for toggle in (self._show_json, self._show_tokens):
             toggle.observe(lambda _: self.attempt(lambda: None), "value")
         self._tokens = widgets.VBox()
         self._questions = QuestionBox(self, walk, questions)
         self._offer = widgets.VBox()  # holds "Get a live model" while a step needs one
-        self._forks = widgets.Dropdown(description="Showing", options=list(walk.forks))
+        self._forks = widgets.Dropdown(description=tr("Showing"), options=list(walk.forks))
         self._forks.observe(self._choose_fork, "value")
         self._status, self._transcript, self._json = widgets.HTML(), widgets.HTML(), widgets.HTML()
         moves = [self._next, self._back, self._run, self._reset, self._edit, self._sit]
@@ -123,17 +130,17 @@ class Stepper(View):
 
     def _decide_otherwise(self) -> None:
         if self.walk.decision is False:
-            self._busy("program", "The program is running the tool.")
+            self._busy("program", tr("The program is running the tool."))
         self.walk.decide_otherwise()
 
     def _announce(self) -> None:
         if self.walk.looking_back:
             return
         if not self.walk.models_turn:
-            self._busy("program", "The program is running the tool.")
+            self._busy("program", tr("The program is running the tool."))
         elif (model := self.conversation.next_model()).source == "live":
-            way_out = "" if IN_BROWSER else " Interrupt the kernel (■) to give up."
-            self._busy("model", f"{model.name} is thinking.{way_out}")
+            way_out = "" if IN_BROWSER else tr(" Interrupt the kernel (■) to give up.")
+            self._busy("model", tr("{model} is thinking.", model=model.name) + way_out)
 
     def run_to_end(self) -> None:
         """Step until there is an answer, or a choice for the learner."""
@@ -147,9 +154,13 @@ class Stepper(View):
 
     def _explain_miss(self, error: NoReplyError) -> None:
         model = self.conversation.chat.model
-        offer = f"There is no {model.source} reply to this, so the model's seat is yours."
-        other_way = "Or get a live model to write it." if lessons_behind(model) else ""
-        self.problem.value = panel(box(offer, other_way, folded("Why?", tag("pre", error.reason))))
+        offer = tr("There is no recorded reply to this, so the model's seat is yours.")
+        if model.source == "scripted":
+            offer = tr("There is no scripted reply to this, so the model's seat is yours.")
+        other_way = tr("Or get a live model to write it.") if lessons_behind(model) else ""
+        self.problem.value = panel(
+            box(offer, other_way, folded(tr("Why?"), tag("pre", error.reason)))
+        )
 
     def _offer_live_model(self) -> None:
         from toollab.widgets.live_model import LiveModel  # only a miss pays for its imports
@@ -185,7 +196,7 @@ class Stepper(View):
 
     def _busy(self, lane: str, sentence: str) -> None:
         self.add_class("tl-busy")
-        self._say(lane, "Working:", tag("span", css="tl-spinner"), sentence)
+        self._say(lane, tr("Working:"), tag("span", css="tl-spinner"), sentence)
 
     def _say(self, lane: str, title: str, *sentence: object) -> None:
         said = box(title, *sentence, css=f"tl-{lane}")
@@ -228,9 +239,11 @@ class Stepper(View):
         self._paint_tokens()
         lane, sentence = walk.next_event()
         if seated:
-            self._say("model", "You are the model.", "This is all that you can see. What next?")
+            self._say(
+                "model", tr("You are the model."), tr("This is all that you can see. What next?")
+            )
         else:
-            self._say(lane, "Done." if walk.at_end else "Next:", sentence)
+            self._say(lane, tr("Done.") if walk.at_end else tr("Next:"), sentence)
         self.remove_class("tl-busy")
         self._next.disabled = self._run.disabled = bool(writing) or not walk.can_step
         self._back.disabled = bool(writing) or walk.cursor == walk.start
@@ -245,7 +258,7 @@ class Stepper(View):
         self._forks.value = walk.fork_name
         self._rendering = False
         was_allowed = walk.decision
-        self._otherwise.description = "Deny on a fork" if was_allowed else "Allow on a fork"
+        self._otherwise.description = tr("Deny on a fork") if was_allowed else tr("Allow on a fork")
         for part, visible in [
             (self._gate, not writing),
             (self._allow, walk.gated_call),
@@ -263,11 +276,13 @@ class Stepper(View):
 
     def static_html(self) -> str:
         """The messages so far, and what comes next."""
-        coming = box("Next:", self.walk.next_event()[1], css="tl-next")
-        return transcript_page(self.walk.shown.cards, coming, needs_kernel("the stepper's buttons"))
+        coming = box(tr("Next:"), self.walk.next_event()[1], css="tl-next")
+        return transcript_page(
+            self.walk.shown.cards, coming, needs_kernel(tr("the stepper's buttons"))
+        )
 
     def __repr__(self) -> str:
-        return f"{self.walk.shown!r}\nNext: {self.walk.next_event()[1]}"
+        return f"{self.walk.shown!r}\n" + in_a_row(tr("Next:"), self.walk.next_event()[1])
 
 
 def go_on() -> View:

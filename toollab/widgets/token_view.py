@@ -5,8 +5,10 @@ from pathlib import Path
 
 from toollab import Conversation, Step
 from toollab.display.html import Html, box, in_one_line, join, tag
+from toollab.display.transcript import writer
+from toollab.language import tr
 from toollab.models.tokens import Token
-from toollab.text import dumps, printable
+from toollab.text import dumps, in_a_row, printable
 
 Key = tuple[str, ...]  # a label, and the switches that were on
 Replies = dict[Key, Step]
@@ -14,16 +16,14 @@ Replies = dict[Key, Step]
 CSS = in_one_line(Path(__file__).with_name("tokens.css").read_text(encoding="utf-8"))
 OPENERS = ("<tool_call>", "<|tool_call|>", "[TOOL_CALLS]", "<|python_tag|>")
 SURE = 0.99  # a token with less shows its figure
-HOW_TO_ASK = 'Give the Chat request_options={"logprobs": True, "top_logprobs": 5}.'
-LEGEND = (
-    "The stronger the shade, the less sure the model was. A token with no figure had 99% or more."
-)
+HOW_TO_ASK = 'request_options={"logprobs": True, "top_logprobs": 5}'
 
 
 def replies_in(conversation: Conversation) -> Replies:
     """Each of the model's messages, by its number."""
     cards = zip(conversation.cards, conversation.steps, strict=True)
-    return {(f"Message {card.number}",): step for card, step in cards if card.role == "assistant"}
+    replies = ((card.number, step) for card, step in cards if card.role == "assistant")
+    return {(tr("Message {n}", n=number),): step for number, step in replies}
 
 
 def asked_for_tokens(step: Step) -> bool:
@@ -56,40 +56,48 @@ def percent(chance: float) -> str:
 
 def visible(text: str) -> str:
     """A token with its spaces and line ends made plain."""
-    return printable(text.replace(" ", "·").replace("\n", "↵").replace("\t", "→")) or "(end)"
+    return printable(text.replace(" ", "·").replace("\n", "↵").replace("\t", "→")) or tr("(end)")
 
 
-def verdict(step: Step) -> str:
-    """The chance of a call at the deciding token, or why that is not known."""
+def verdict(step: Step) -> tuple[str, str]:
+    """The chance of a call at the deciding token, or why that is not known, and more on it."""
     if not (tokens := real_tokens(step)):
         return _why_none(step)
     place, opener = deciding(tokens)
     token = tokens[place]
     if opener and (opener == token.text or not step.calls):
         chance = token.chance if opener == token.text else token.alternatives[opener]
-        where = f"That is the chance of {opener.strip()} at the ▲."
-        return f"Chance of a call: {percent(chance)}. {where}"
+        where = tr("That is the chance of {token} at the ▲.", token=opener.strip())
+        return tr("Chance of a call: {chance}.", chance=percent(chance)), where
     if step.calls or not token.alternatives:
-        return "Chance of a call: not known. No token that the server gave is known to start one."
+        why = tr("No token that the server gave is known to start one.")
+        return tr("Chance of a call: not known."), why
     others = token.alternatives
-    words = (
-        f"Chance of a call: too low to be listed. {OPENERS[0]} is not among the top {len(others)} "
-        f"at the ▲, and the last of those has {percent(min(others.values()))}."
+    why = tr(
+        "{token} is not among the top {n} at the ▲, and the last of those has {chance}.",
+        token=OPENERS[0],
+        n=len(others),
+        chance=percent(min(others.values())),
     )
     if "<" in others:
-        words += f" But some models start a call with a plain <, which has {percent(others['<'])}."
-    return words
+        chance_of_it = percent(others["<"])
+        why += tr(
+            " But some models start a call with a plain <, which has {chance}.", chance=chance_of_it
+        )
+    return tr("Chance of a call: too low to be listed."), why
 
 
-def _why_none(step: Step) -> str:
+def _why_none(step: Step) -> tuple[str, str]:
     if step.source not in ("live", "recorded"):
-        return "No tokens: only a real model's reply has chances."
+        return tr("No tokens: only a real model's reply has chances."), ""
     if not asked_for_tokens(step):
-        return f"No tokens: the request did not ask for them. {HOW_TO_ASK}"
-    return (
-        f"No tokens: they were asked for, but the server gave no logprobs for this reply of "
-        f"{step.model}. Some give none for a call, and many give none at all. Ollama gives them."
-    )
+        cure = tr("Give the Chat {options}.", options=HOW_TO_ASK)
+        return tr("No tokens: the request did not ask for them."), cure
+    return tr(
+        "No tokens: they were asked for, but the server gave no logprobs for this reply of "
+        "{model}.",
+        model=step.model,
+    ), tr("Some give none for a call, and many give none at all. Ollama gives them.")
 
 
 def as_text(replies: Replies) -> str:
@@ -101,8 +109,8 @@ def as_text(replies: Replies) -> str:
         ]
         if pieces:
             pieces.insert(deciding(step.tokens)[0], "▲")
-        return f"{' '.join(pieces)}\n{verdict(step)}".strip()
-    return "No tokens: the model has not replied yet."
+        return f"{' '.join(pieces)}\n{in_a_row(*verdict(step))}".strip()
+    return tr("No tokens: the model has not replied yet.")
 
 
 def as_html(replies: Replies, shown: int = 0) -> Html:
@@ -114,7 +122,7 @@ def as_html(replies: Replies, shown: int = 0) -> Html:
         "div",
         _choices(list(replies), key),
         *(_reply(one, replies[one], one == key) for one in replies),
-        tag("p", "There is no reply for this choice.", css="tl-no-reply", hidden=""),
+        tag("p", tr("There is no reply for this choice."), css="tl-no-reply", hidden=""),
         _alternatives(real_tokens(step)),
         css="tl-tokens",
     )
@@ -132,7 +140,7 @@ def _field(**attributes: str) -> Html:
 def _choices(keys: list[Key], shown: Key) -> Html:
     labels = dict.fromkeys(key[0] for key in keys)
     options = (tag("option", x, value=x, **_when(x == shown[0], selected="")) for x in labels)
-    menu = tag("label", "Reply ", tag("select", *options), **_when(len(labels) == 1, hidden=""))
+    menu = tag("label", tr("Reply "), tag("select", *options), **_when(len(labels) == 1, hidden=""))
     boxes = (
         tag("label", _field(type="checkbox", value=x, **_when(x in shown[1:], checked="")), " ", x)
         for x in dict.fromkeys(switch for key in keys for switch in key[1:])
@@ -142,13 +150,17 @@ def _choices(keys: list[Key], shown: Key) -> Html:
 
 
 def _reply(key: Key, step: Step, is_shown: bool) -> Html:
-    headline, stop, reason = verdict(step).partition(". ")
-    parts = [box(headline + stop, reason)]
+    parts = [box(*verdict(step))]
     if tokens := real_tokens(step):
         decides, _ = deciding(tokens)
         chips = (_chip(token, place == decides) for place, token in enumerate(tokens))
-        parts.append(tag("div", *chips, css="tl-chips", **{"aria-label": "The reply's tokens"}))
-        parts.append(tag("small", f"{step.source}: {step.model}. {LEGEND}"))
+        parts.append(tag("div", *chips, css="tl-chips", **{"aria-label": tr("The reply's tokens")}))
+        legend = tr(
+            "{writer}. The stronger the shade, the less sure the model was. "
+            "A token with no figure had 99% or more.",
+            writer=writer(step.source, step.model),
+        )
+        parts.append(tag("small", legend))
     attributes = {"data-key": dumps(key)} | _when(not is_shown, hidden="")
     return tag("div", *parts, css="tl-reply", **attributes)
 
@@ -164,7 +176,7 @@ def _chip(token: Token, decides: bool) -> Html:
     return tag(
         "span",
         tag("code", visible(token.text)),
-        tag("i", f"▲ decides · {figure}" if decides else figure),
+        tag("i", tr("▲ decides · {chance}", chance=figure) if decides else figure),
         css="tl-decides" if decides else "",
         style=f"--doubt:{1 - token.chance:.0%}",
         **{"data-rows": dumps([[x, p, int(written)] for x, p, written in _rows(token)])},
@@ -174,26 +186,27 @@ def _chip(token: Token, decides: bool) -> Html:
 def _alternatives(tokens: Sequence[Token]) -> Html:
     rows = _rows(tokens[deciding(tokens)[0]]) if tokens else [("", 1.0, False)]
     total = sum(chance for _, chance, _ in rows) or 1
-    head = ("Could have come here", "The model's chance", "At this temperature")
+    head = (tr("Could have come here"), tr("The model's chance"), tr("At this temperature"))
     body = (
         tag(
             "tr",
-            tag("td", tag("code", text), tag("b", " ✓ written", **_when(not written, hidden=""))),
+            tag(
+                "td", tag("code", text), tag("b", tr(" ✓ written"), **_when(not written, hidden=""))
+            ),
             *(_bar(share) for share in (chance, chance / total)),
         )
         for text, chance, written in rows
     )
     slider = _field(type="range", min="0", max="2", step="0.1", value="1", disabled="")
-    limit = tag(
-        "small",
-        "The server gave only these few, which hold ",
-        tag("span", percent(total), css="tl-held"),
-        " of the chance. The last column shares 100% among them alone.",
-    )
+    before, _, after = tr(
+        "The server gave only these few, which hold {held} of the chance. "
+        "The last column shares 100% among them alone."
+    ).partition("{held}")
+    limit = tag("small", before, tag("span", percent(total), css="tl-held"), after)
     return tag(
         "div",
         tag("table", tag("thead", tag("tr", *(tag("th", x) for x in head))), tag("tbody", *body)),
-        tag("label", "Temperature ", slider, " ", tag("span", "1.0", css="tl-heat")),
+        tag("label", tr("Temperature "), slider, " ", tag("span", "1.0", css="tl-heat")),
         limit,
         css="tl-alternatives",
         **_when(not tokens, hidden=""),

@@ -8,6 +8,7 @@ import traitlets
 
 from toollab import Conversation
 from toollab.display.html import needs_kernel, page, panel
+from toollab.language import tr
 from toollab.widgets.base import View
 from toollab.widgets.token_view import Key, Replies, as_html, as_text, replies_in
 
@@ -51,7 +52,7 @@ class Tokens(View):
 
     def static_html(self) -> str:
         """The first reply, with the alternatives of its deciding token."""
-        return page(as_html(self._replies), needs_kernel("the other tokens' alternatives"))
+        return page(as_html(self._replies), needs_kernel(tr("the other tokens' alternatives")))
 
     def __repr__(self) -> str:
         return as_text(self._replies)

@@ -2,12 +2,10 @@
 
 from toollab import Conversation, Step, ToolCall
 from toollab.display.transcript import LANES
+from toollab.language import tr
 from toollab.loop.calls import DECLINED
 from toollab.models import Watcher
 from toollab.text import Json, clip
-
-ALREADY_HAPPENED = "This already happened: Step shows it again and runs nothing."
-EXPLAINS = "The answer does not fit its type, so the program tells the model why."
 
 
 class Walk:
@@ -21,8 +19,9 @@ class Walk:
             self.start = 1
         else:
             raise ValueError("The stepper needs a question: Stepper(chat.start(question)).")
-        self.forks = {"Original": conversation}
-        self.fork_name, self.cursor = "Original", len(roles)
+        self._original = tr("Original")
+        self.forks = {self._original: conversation}
+        self.fork_name, self.cursor = self._original, len(roles)
         self._denied_here: list[Step] = []  # a program's `approve` declines in the same words
         self._seat_forks: set[str] = set()
 
@@ -98,8 +97,9 @@ class Walk:
         """On a fork, allow the call that was declined, or decline the one that was allowed."""
         if (was_allowed := self.decision) is None:
             return
-        shown, verb = self.shown, "denied" if was_allowed else "allowed"
-        self._add_fork(shown, f"you {verb} {shown.pending[0].name}")
+        name = self.shown.pending[0].name
+        allowed, denied = tr("you allowed {name}", name=name), tr("you denied {name}", name=name)
+        self._add_fork(self.shown, denied if was_allowed else allowed)
         self.step(approved=not was_allowed)
 
     @property
@@ -111,7 +111,7 @@ class Walk:
     def leave_the_log(self) -> None:
         """Go on from here, on a fork that has none of the log's later messages."""
         if self.can_leave_the_log:
-            self._add_fork(self.shown, f"the log as far as message {self.cursor}")
+            self._add_fork(self.shown, tr("the log as far as message {n}", n=self.cursor))
 
     def back(self) -> None:
         """Hide the last message, unless it is the question."""
@@ -119,7 +119,7 @@ class Walk:
 
     def reset(self) -> None:
         """Go back to the first question."""
-        self.fork_name, self.cursor = "Original", self.start
+        self.fork_name, self.cursor = self._original, self.start
 
     def switch(self, name: str) -> None:
         """Show all of another fork."""
@@ -131,7 +131,7 @@ class Walk:
         self._add_fork(self.conversation.fork(position).add(message), what)
 
     def _add_fork(self, fork: Conversation, what: str) -> None:
-        name = f"Fork {len(self.forks)}: {clip(what, 60)}"
+        name = tr("Fork {n}: {what}", n=len(self.forks), what=clip(what, 60))
         self.forks[name] = fork
         self.switch(name)
 
@@ -146,12 +146,13 @@ class Walk:
 
     def follow_up(self, question: str) -> None:
         """Add a question after the answer, on a fork."""
-        self.replace(self.cursor, {"role": "user", "content": question}, f"then {question}")
+        what = tr("then {question}", question=question)
+        self.replace(self.cursor, {"role": "user", "content": question}, what)
 
     def recorded_questions(self) -> list[str]:
         """The other first questions that have a recorded answer, with these tools."""
-        asked = self.forks["Original"].messages[self.start - 1]["content"]
-        opening = self.forks["Original"].fork(self.start - 1)
+        asked = self.forks[self._original].messages[self.start - 1]["content"]
+        opening = self.forks[self._original].fork(self.start - 1)
         return [question for question in opening.recorded_questions() if question != asked]
 
     def reply(self, message: Json) -> None:
@@ -162,64 +163,84 @@ class Walk:
             self.conversation.add(message)
             self.cursor += 1
         else:
-            self.replace(self.cursor, message, f"you wrote message {self.cursor + 1}")
+            self.replace(self.cursor, message, tr("you wrote message {n}", n=self.cursor + 1))
             self._seat_forks.add(self.fork_name)
 
     def next_event(self) -> tuple[str, str]:
         """Who acts next, and a sentence that says what they do."""
         if self.looking_back:
             lane, sentence = self._past_event(self.conversation.steps[self.cursor])
-            return lane, f"{sentence} {ALREADY_HAPPENED}"
+            return lane, tr(
+                "{sentence} This already happened: Step shows it again and runs nothing.",
+                sentence=sentence,
+            )
         if self.is_stuck:
             number = next(card.number for card in self.conversation.cards if card.fault)
-            way_on = "Press Back until it is hidden, and then Go on from here."
+            way_on = tr("Press Back until it is hidden, and then Go on from here.")
             if not any(card.role == "user" for card in self.conversation.cards[: number - 1]):
-                way_on = "Correct it in the log, and open that again."
-            return "program", f"Nothing can be sent, because of message {number}. {way_on}"
+                way_on = tr("Correct it in the log, and open that again.")
+            return "program", tr(
+                "Nothing can be sent, because of message {n}. {way_on}", n=number, way_on=way_on
+            )
         if call := self.gated_call:
-            return "user", f"You decide whether {call.name} may run with {clip(call.arguments)}."
+            return "user", tr(
+                "You decide whether {name} may run with {arguments}.",
+                name=call.name,
+                arguments=clip(call.arguments),
+            )
         if self.at_end:
-            return "user", "The user has the answer, so the loop stops."
+            return "user", tr("The user has the answer, so the loop stops.")
         if obstacle := self.conversation.obstacle:
-            return "program", f"The program stops here. {obstacle}"
+            return "program", tr("The program stops here. {why}", why=obstacle)
         return self._move_of_the_loop()
 
     def _past_event(self, step: Step) -> tuple[str, str]:
         role = self.conversation.cards[self.cursor].role
         if step.source == "imported":
-            return LANES.get(role, "program"), "The log has its next message."
+            return LANES.get(role, "program"), tr("The log has its next message.")
         if role == "user" and step.source == "program":
-            return "program", EXPLAINS
+            return "program", _correction()
         if role == "user":
-            return "user", "The user follows up."
+            return "user", tr("The user follows up.")
         if role == "assistant" and step.source == "you":
-            return "model", "You wrote the model's reply, so no model is asked."
+            return "model", tr("You wrote the model's reply, so no model is asked.")
         if role == "assistant":
             return self._move_of_the_loop()
         name = clip(self.shown.pending[0].name, 80)
         if step.source == "you":
-            return "program", "You wrote the result yourself, so no tool runs for it."
+            return "program", tr("You wrote the result yourself, so no tool runs for it.")
         if any(step is denied for denied in self._denied_here):
-            return "user", f"You declined {name}, so it did not run."
+            return "user", tr("You declined {name}, so it did not run.", name=name)
         if _is_declined(step):
-            return "program", f"The call was declined, so {name} did not run."
+            return "program", tr("The call was declined, so {name} did not run.", name=name)
         if step.result and step.result.is_error and not step.result.python_call:
-            return "program", f"The program checks the call to {name}, and reports an error."
+            return "program", tr(
+                "The program checks the call to {name}, and reports an error.", name=name
+            )
         if self.decision:
-            return "program", f"The call was allowed, so the program runs {name}."
+            return "program", tr("The call was allowed, so the program runs {name}.", name=name)
         return self._move_of_the_loop()
 
     def _move_of_the_loop(self) -> tuple[str, str]:
         shown = self.shown
         if shown.pending:
             name = clip(shown.pending[0].name, 80)
-            return "program", f"The program checks the call, and runs {name} if it is sound."
+            return "program", tr(
+                "The program checks the call, and runs {name} if it is sound.", name=name
+            )
         if shown.correction:
-            return "program", EXPLAINS
-        count = f"all {self.cursor} messages" if self.cursor > 1 else "the question"
-        plural = "" if len(shown.tools) == 1 else "s"
-        tools = f"{len(shown.tools)} tool definition{plural}"
-        return "model", f"The model is sent {count} and {tools}, and writes a reply."
+            return "program", _correction()
+        sent = tr("all {n} messages", n=self.cursor) if self.cursor > 1 else tr("the question")
+        tools = tr("{n} tool definitions", n=len(shown.tools))
+        if len(shown.tools) == 1:
+            tools = tr("1 tool definition")
+        return "model", tr(
+            "The model is sent {sent} and {tools}, and writes a reply.", sent=sent, tools=tools
+        )
+
+
+def _correction() -> str:
+    return tr("The answer does not fit its type, so the program tells the model why.")
 
 
 def _needing_approval(conversation: Conversation) -> ToolCall | None:

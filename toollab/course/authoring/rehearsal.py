@@ -8,10 +8,9 @@ import toollab.widgets
 from toollab import Conversation, NoReplyError, RoundLimitError
 from toollab.display.html import folded, tag
 from toollab.display.transcript import transcript_page
+from toollab.language import tr
 from toollab.widgets.stepper import Stepper
 from toollab.widgets.token_view import as_html, replies_in
-
-NEEDS_JUPYTER = "Editing, other questions and the model's seat need the lesson in JupyterLab."
 
 
 def rehearse_in_this_kernel() -> None:
@@ -38,9 +37,10 @@ class RehearsedStepper(Stepper):
 
     def static_html(self) -> str:
         """The whole conversation."""
-        note = tag("small", NEEDS_JUPYTER, css="tl-rehearsed")
+        needs = tr("Editing, other questions and the model's seat need the lesson in JupyterLab.")
+        note = tag("small", needs, css="tl-rehearsed")
         has_tokens = any(step.tokens for step in self._finished.steps)
-        tokens = has_tokens and folded("Tokens", as_html(replies_in(self._finished)))
+        tokens = has_tokens and folded(tr("Tokens"), as_html(replies_in(self._finished)))
         return transcript_page(self._finished.cards, tokens, note)
 
 
