@@ -15,8 +15,9 @@ from toollab.course.grading.guard import Endless, guarded
 from toollab.course.grading.reading import cell_running, defines_more, has_blank, is_same
 from toollab.course.grading.samples import Cell, Sample, text_of
 from toollab.display.html import box, folded, page, tag
+from toollab.language import tr
 from toollab.runtime import why_not_here
-from toollab.text import clip, printable
+from toollab.text import clip, in_a_row, printable
 
 RIGHT, WRONG, NOT_ATTEMPTED = "right", "wrong", "not attempted"
 NOT_CHECKED = "not checked"  # in a browser, which cannot run every answer
@@ -97,22 +98,23 @@ class Verdict:
 
     def _words(self) -> tuple[str, str]:
         if self.state == WRONG:
-            return "✗ Wrong,", f"because {self.because}"
+            return tr("✗ Wrong,"), tr("because {reason}", reason=self.because)
         if self.state == RIGHT:
-            return "✓ Right.", ""
+            return tr("✓ Right."), ""
         if self.state == NOT_CHECKED:
-            return "Not checked.", f"{self.because} Download your work to check it on a computer."
-        return "Not attempted.", "Finish the code above, then run this cell again."
+            way_on = tr("Download your work to check it on a computer.")
+            return tr("Not checked."), in_a_row(self.because, way_on)
+        return tr("Not attempted."), tr("Finish the code above, then run this cell again.")
 
     def __repr__(self) -> str:
-        headline = " ".join(self._words()).strip()
-        return printable(f"{headline}\n{self.detail}".strip())
+        return printable(f"{in_a_row(*self._words())}\n{self.detail}".strip())
 
     def _repr_html_(self) -> str:
         hints = [
-            folded(f"Hint {n}", tag("p", hint)) for n, hint in enumerate(self.exercise.hints, 1)
+            folded(tr("Hint {n}", n=n), tag("p", tr(hint)))
+            for n, hint in enumerate(self.exercise.hints, 1)
         ]
-        solution = folded("One solution", tag("pre", self.exercise.solution))
+        solution = folded(tr("One solution"), tag("pre", self.exercise.solution))
         help_ = [solution] if self.state == RIGHT else [*hints, solution]
         css = {RIGHT: "tl-good", WRONG: "tl-bad"}.get(self.state, "")
         return page(box(*self._words(), self.detail and tag("pre", self.detail), *help_, css=css))
@@ -145,9 +147,11 @@ def not_checked(name: str, reason: str) -> Verdict:
 def solved(name: str) -> bool:
     """For a cell that runs the learner's answer, and so must wait for a right one."""
     if _latest.get(name) == NOT_CHECKED:
-        print("This cell runs your answer, which needs a computer. Download your work to run it.")
+        print(
+            tr("This cell runs your answer, which needs a computer. Download your work to run it.")
+        )
     elif _latest.get(name) != RIGHT:
-        print("This cell runs your answer. Come back when the exercise above is right.")
+        print(tr("This cell runs your answer. Come back when the exercise above is right."))
     return _latest.get(name) == RIGHT
 
 

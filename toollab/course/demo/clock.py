@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from toollab import ToolError, tool
 from toollab.connecting.settings import read_settings
+from toollab.language import tr
 from toollab.loop.calls import asking_model
 
 DEFAULT_ZONE = "Asia/Shanghai"
@@ -31,11 +32,13 @@ def now(zone: str = DEFAULT_ZONE) -> datetime:
 def clock_note() -> str:
     """A sentence that says which time `now` gives."""
     if not is_stopped():
-        return "The course clock shows the real time, because the model is live."
-    stopped = f"The course clock is stopped at {now():%H:%M on %d %B %Y}, Shanghai time."
+        return tr("The course clock shows the real time, because the model is live.")
+    stopped = tr(
+        "The course clock is stopped at {time:%H:%M on %d %B %Y}, Shanghai time.", time=now()
+    )
     if read_settings().provider == "recorded":
         return stopped
-    return f"{stopped} It stays stopped for live replies too, so that all the answers agree."
+    return stopped + tr(" It stays stopped for live replies too, so that all the answers agree.")
 
 
 @cache

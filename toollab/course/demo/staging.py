@@ -19,6 +19,7 @@ from toollab.concurrency import in_thread
 from toollab.course.demo.clock import DEFAULT_ZONE, get_current_time, zones
 from toollab.display.html import box, page, tag
 from toollab.errors import ExplainedError
+from toollab.language import tr
 from toollab.runtime import PROCESS, SOCKET, require_computer
 from toollab.text import read_arguments
 
@@ -64,7 +65,10 @@ def with_a_clock_call(message: Any) -> Any:
         case [asked] if asked.name == "get_current_time" and _names_a_zone(asked.arguments):
             return message
     print(
-        "Your model did not make the one clock call that comes next, so a scripted call stands in."
+        tr(
+            "Your model did not make the one clock call that comes next, so a scripted call "
+            "stands in."
+        )
     )
     script = scripted(call("get_current_time", {"timezone": DEFAULT_ZONE}))
     question: Any = [{"role": "user", "content": "?"}]
@@ -87,7 +91,9 @@ def own_copy(original: str, name: str) -> None:
     elif copy.exists():
         spares = (Path(f"{name}_earlier_{number}") for number in count(1))
         spare = shutil.move(copy, next(one for one in spares if not one.exists()))
-        print(f"This lesson has a newer {name}. Yours is kept as {spare}.")
+        print(
+            tr("This lesson has a newer {name}. Yours is kept as {spare}.", name=name, spare=spare)
+        )
     shutil.copytree(original, copy, ignore=shutil.ignore_patterns(".*", "__pycache__"))
     stamp.write_text(version, encoding="utf-8")
 
