@@ -1,6 +1,6 @@
 // Running a lesson down to one of its cells, as "Run the lesson to here" does.
+import { tr } from "./language.js";
 
-const STOPPED = "This cell stopped the lesson. Correct it, and then go on.";
 const SECONDS_TO_DRAW = 5;
 
 const outputsOf = (cell) => cell.model.outputs?.toJSON() ?? [];
@@ -48,7 +48,8 @@ async function runDown(app, panel, count, place) {
     if (await runCell(app, panel, cell)) continue;
     if (outputsOf(cell).some((output) => output.output_type === "error")) {
       await show(app, panel, cell);
-      app.commands.execute("apputils:notify", { message: STOPPED, options: { autoClose: 10000 } });
+      const message = tr("This cell stopped the lesson. Correct it, and then go on.");
+      app.commands.execute("apputils:notify", { message, options: { autoClose: 10000 } });
     }
     return false;
   }

@@ -1,5 +1,6 @@
 // When a file has changed behind its tab, JupyterLab asks which version to lose, and the next
 // Enter answers. Here nothing is asked: one version stays the file, and the other becomes a copy.
+import { tr } from "./language.js";
 
 const text = (lines) => [lines ?? ""].flat().join("");
 const shownBy = ({ data = {}, ...rest }) =>
@@ -119,7 +120,7 @@ class Versions {
     const content = this.#content;
     await this.#app.serviceManager.contents.save(path, { ...options, content });
     this.#stored = summaryOf(content);
-    this.#tell(`${path} was changed elsewhere too. That version is kept whole, as ${copy}.`);
+    this.#tell(tr("{path} was changed elsewhere too. That version is kept whole, as {copy}.", { path, copy }));
   }
 
   #tell(message) {
@@ -129,11 +130,12 @@ class Versions {
 
   async #takeTheirs(isWorthKeeping) {
     const { path, model } = this.#context;
-    let message = `${path} was changed elsewhere, so this tab now shows that version.`;
+    let message = tr("{path} was changed elsewhere, so this tab now shows that version.", { path });
     model.readOnly = true; // a letter typed now would be in neither
     try {
       if (isWorthKeeping(summaryOf(this.#content))) {
-        message += ` What it showed is kept as ${await keepCopy(this.#app, path, this.#content)}.`;
+        const copy = await keepCopy(this.#app, path, this.#content);
+        message += tr(" What it showed is kept as {copy}.", { copy });
       }
       await this.#context.revert();
     } finally {
