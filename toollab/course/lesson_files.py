@@ -15,6 +15,7 @@ CHECK = re.compile(r"""^check\(\s*["']([\w-]+)["']""", re.MULTILINE)
 TITLE = re.compile(r"^# +(.+)", re.MULTILINE)
 HEADING = re.compile(r"^#{2,} +(?:Exercise[^:\n]*: *)?(.+)", re.MULTILINE)
 NUMBER = re.compile(r"(\d+)[_ -]")
+TRANSLATION = "translation"  # in a text cell's metadata: its English, and what took its place
 
 
 class UnreadableLessonError(CommandError):
@@ -32,6 +33,14 @@ def read_lesson(path: Path) -> Any:
 def write_lesson(path: Path, notebook: Any) -> None:
     """Replace the file, all at once."""
     replace_file(path, nbformat.writes(notebook) + "\n")
+
+
+def english_of(cell: Any) -> str:
+    """A cell's text as it was before it was translated, unless it has been edited since."""
+    match cell.metadata.get(TRANSLATION):
+        case {"english": str(english), "shown": shown} if shown == cell.source:
+            return english
+    return str(cell.source)
 
 
 @dataclass(frozen=True)
