@@ -64,6 +64,10 @@ def _parser() -> argparse.ArgumentParser:
         add = commands[name].add_argument
         add("--lessons", type=Path, metavar="FOLDER", help="add an instructor's own lessons")
 
+    for name in ("start", "solutions", "bundle"):
+        add = commands[name].add_argument
+        add("--language", metavar="CODE", help="such as zh, for Simplified Chinese, or en")
+
     add = commands["start"].add_argument
     add("folder", nargs="?", type=Path, help="where the lessons go (default: toollab-lessons)")
     add("--no-launch", action="store_true", help="only copy the lessons")

@@ -14,6 +14,7 @@ from toollab.course.own_lessons import (
     own_lessons,
 )
 from toollab.errors import CommandError
+from toollab.language import language_of
 
 FIRST_LESSON = "00_first_tool_call.ipynb"
 
@@ -67,6 +68,12 @@ def files_to_add(given: Path | None) -> dict[Path, Path]:
     names = ", ".join(lesson.file for lesson in own_lessons(folder))
     print(f"With the lessons in {folder.resolve()}: {names}")
     return own_files(folder)
+
+
+def language_around() -> str | None:
+    """The language of the lesson folder that we are in or beside, if it has one."""
+    folder = find_lessons(Path())
+    return language_of(folder) if folder else None
 
 
 def require_empty(folder: Path) -> None:

@@ -12,7 +12,9 @@ from pathlib import Path
 
 from toollab.course.folder import LAB_SETTINGS
 from toollab.course.own_lessons import STATE
+from toollab.course.translation.catalogue import catalogue
 from toollab.files import replace_file
+from toollab.language import ENGLISH, language_of
 from toollab.text import dumps
 
 SCRIPTS = sysconfig.get_path("scripts")
@@ -29,8 +31,12 @@ def use_this_environment() -> None:
 
 
 def write_lab_settings(folder: Path) -> None:
-    """JupyterLab's defaults for this folder."""
+    """JupyterLab's defaults for this folder, and its language for our extension."""
     replace_file(folder / STATE / "overrides.json", dumps(LAB_SETTINGS))
+    chosen = catalogue(language_of(folder) or ENGLISH)
+    language = {"tag": chosen.tag, "words": chosen.for_javascript}
+    page = {"toollabLanguage": json.dumps(language)}  # Jupyter would keep only a dict's keys
+    replace_file(folder / STATE / "page_config.json", json.dumps(page))
 
 
 def launch(folder: Path, notebook: str, options: list[str]) -> int:

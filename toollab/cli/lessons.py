@@ -9,6 +9,7 @@ from toollab.cli.folders import (
     files_to_add,
     find_lessons,
     holds_the_course,
+    language_around,
     require_empty,
 )
 from toollab.cli.launch import launch, use_this_environment, write_lab_settings
@@ -42,13 +43,14 @@ def start(
     no_browser: bool,
     port: int | None,
     lessons: Path | None = None,
+    language: str | None = None,
 ) -> int:
     """Copy the lessons to a folder of your own, and open them in JupyterLab."""
     folder = folder or find_lessons(Path(), holds_the_course) or Path(DEFAULT_FOLDER)
     if folder.is_file():
         cure = "Unzip it, and name the folder inside." if is_zipfile(folder) else "Name a folder."
         raise CommandError(f"{folder} is a file. {cure}")
-    copies = _opened(folder, lessons)
+    copies = _opened(folder, lessons, language)
     copied = copies.fill()
     print(f"Your lessons are in {folder.resolve()} ({copied} files added, none overwritten).")
     if copies.outdated():
@@ -68,9 +70,9 @@ def start(
     return launch(folder, START_PAGE if needs_the_list else FIRST_LESSON, options)
 
 
-def _opened(folder: Path, lessons: Path | None) -> LessonFolder:
+def _opened(folder: Path, lessons: Path | None, language: str | None = None) -> LessonFolder:
     own = files_to_add(lessons) if lessons and not is_emptied(lessons, folder) else {}
-    copies = LessonFolder(folder)
+    copies = LessonFolder(folder, language)
     if copies.repair:
         print(copies.repair)
     for line in hand_out(own, lessons, copies) if lessons else ():
@@ -111,13 +113,13 @@ def _renew(copies: LessonFolder, names: list[Path]) -> None:
     print(IF_STILL_OPEN if names else "Up to date.")
 
 
-def solutions(folder: Path, lessons: Path | None = None) -> None:
+def solutions(folder: Path, lessons: Path | None = None, language: str | None = None) -> None:
     """Write the lessons with their solutions filled in, to a new folder."""
     require_empty(folder)
     own = files_to_add(lessons)
     for place in {original.parent for name, original in own.items() if name.suffix == ".ipynb"}:
         import_judges(place)
-    copies = LessonFolder(folder)
+    copies = LessonFolder(folder, language or language_around())
     copies.adopt(own)
     copies.fill()
     for path in lessons_in(folder):

@@ -15,14 +15,18 @@ from toollab.course.lesson_files import (
     NUMBER,
     contents_of,
     course_files,
+    english_of,
     files_in,
     read_lesson,
     write_lesson,
 )
 from toollab.course.overview import START_PAGE, list_the_lessons
 from toollab.course.own_lessons import ORIGINALS, STATE, claim_exercises
+from toollab.course.translation.catalogue import catalogue
+from toollab.course.translation.lessons import translate_folder
 from toollab.errors import CommandError
 from toollab.files import NewerFormatError, read_versioned, replace_file
+from toollab.language import language_of
 from toollab.text import dumps
 
 DEFAULT_FOLDER = "toollab-lessons"
@@ -58,11 +62,16 @@ def named(notebooks: list[Path], names: list[str]) -> list[Path]:
 
 
 class LessonFolder:
-    """Keeps a fingerprint of each file as copied, to tell the learner's changes from ours."""
+    """Keeps a fingerprint of each file as copied, to tell the learner's changes from ours.
 
-    def __init__(self, path: Path) -> None:
+    It stays in the language that it has, unless it is given another.
+    """
+
+    def __init__(self, path: Path, language: str | None = None) -> None:
         if path.resolve() == shipped_lessons().resolve():
             raise CommandError(f"{path} holds the course's originals. Choose another folder.")
+        code = language or language_of(path)
+        self._catalogue = catalogue(code) if code else None
         self.path, self._list = path, path / STATE / "copied.json"
         self._list.parent.mkdir(parents=True, exist_ok=True)
         self._copied: dict[str, str] = {}
@@ -111,8 +120,13 @@ class LessonFolder:
             self._copy(name, originals[name])
         if missing:  # once is enough: a file that is not listed is taken as it is
             self._save_list()
-        list_the_lessons(self.path)
+        self._finish()
         return len(missing)
+
+    def _finish(self) -> None:
+        if self._catalogue:
+            translate_folder(self.path, self._catalogue)
+        list_the_lessons(self.path)
 
     def outdated(self) -> list[Path]:
         """Files of which the course has a newer version than the one that was copied."""
@@ -135,7 +149,7 @@ class LessonFolder:
             self._copy(name, originals[name], is_again=True)
             self._save_list()
             yield f"{name.as_posix()} is fresh{kept}."
-        list_the_lessons(self.path)
+        self._finish()
 
     def withdraw(self, name: Path) -> str:
         """Take an own lesson's file away. It is kept under another name, unless it is untouched."""
@@ -206,12 +220,12 @@ def without_outputs(notebook: Any) -> Any:
 
 
 def fingerprint(path: Path) -> str:
-    """Of a notebook, only what was typed counts: running it is no change."""
+    """Of a notebook, only what was typed counts: running or translating it is no change."""
     content = path.read_bytes()
     if path.suffix == ".ipynb":
         try:
             content = ascii(
-                [cell.source for cell in read_lesson(path).cells if cell.source]
+                [english_of(cell) for cell in read_lesson(path).cells if cell.source]
             ).encode()
         except CommandError:
             return "unreadable"

@@ -20,15 +20,9 @@ from toollab.course.lesson_files import (
 )
 from toollab.course.own_lessons import own_lessons
 from toollab.display.html import Html, box, page, run_again, table, tag
+from toollab.language import Words, tr, words_of
 
 START_PAGE = "start_here.ipynb"
-PARTS = {  # by first lesson
-    "00": "The call",
-    "08": "Tools in an application",
-    "16": "Whole tasks",
-    "21": "Under the hood, and on your own",
-}
-OWN_PART = "More lessons"
 
 
 @dataclass(frozen=True)
@@ -46,13 +40,15 @@ class Lesson:
         """How far the learner is, in a few words."""
         in_all = self.solved + len(self.left)
         if not in_all:
-            return "no exercises"
+            return tr("no exercises")
         if not self.left:
-            return "✓ done"
+            return tr("✓ done")
         if not self.solved:
-            return f"0 of {in_all}"
-        left = ", ".join(f"“{heading}”" for heading in self.left)
-        return f"{self.solved} of {in_all}; left: {left}"
+            return tr("0 of {in_all}", in_all=in_all)
+        left = tr(", ").join(f"“{heading}”" for heading in self.left)
+        return tr(
+            "{solved} of {in_all}; left: {left}", solved=self.solved, in_all=in_all, left=left
+        )
 
 
 class Overview(list[Lesson]):
@@ -62,13 +58,13 @@ class Overview(list[Lesson]):
     problem = ""  # why the progress could not be read
 
     def _state(self, lesson: Lesson) -> str:
-        return "unknown" if self.problem else lesson.state
+        return tr("unknown") if self.problem else lesson.state
 
     def __repr__(self) -> str:
         lines = [self.problem] if self.problem else []
         for one in self:
-            minutes = f" ({one.minutes} min)" if one.minutes else ""
-            lines.append(f"{one.title}{minutes}: {self._state(one)}")
+            lesson = one.title + _minutes(one.minutes, words_of(Path()))
+            lines.append(tr("{name}: {detail}", name=lesson, detail=self._state(one)))
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
@@ -76,13 +72,26 @@ class Overview(list[Lesson]):
             (tag("a", one.title, href=quote(one.file)), str(one.minutes or ""), self._state(one))
             for one in self
         ]
-        problem = self.problem and box("Your progress cannot be read.", self.problem, css="tl-bad")
-        return page(self._age(), problem, table([("Lesson", "Minutes", "Exercises solved"), *rows]))
+        problem = self.problem and box(
+            tr("Your progress cannot be read."), self.problem, css="tl-bad"
+        )
+        return page(
+            self._age(),
+            problem,
+            table([(tr("Lesson"), tr("Minutes"), tr("Exercises solved")), *rows]),
+        )
 
     def _age(self) -> Html:
         """The output stays in the notebook long after it was true."""
-        when = f"on {self.read_at:%d %B %Y at %H:%M %Z}, " if self.read_at else ""
-        return run_again(f"This is your progress as it was {when}when this cell ran.", "Update")
+        sentence = tr("This is your progress as it was when this cell ran.")
+        if self.read_at:
+            # Translators: the day takes the codes of strftime, and %B is a month in English.
+            sentence = tr(
+                "This is your progress as it was on {day:%d %B %Y} at {day:%H:%M %Z}, "
+                "when this cell ran.",
+                day=self.read_at,
+            )
+        return run_again(sentence, tr("Update"))
 
 
 def overview() -> Overview:
@@ -96,30 +105,36 @@ def overview() -> Overview:
             lessons.problem = f"{error} {progress.CURE}"
     solved = {name for name, record in records.items() if record.solved}
     for one in [*course_lessons(), *own_lessons(Path())]:
-        left = [heading for name, heading in one.exercises.items() if name not in solved]
+        left = [tr(heading) for name, heading in one.exercises.items() if name not in solved]
         done = len(one.exercises) - len(left)
-        lessons.append(Lesson(one.file, one.title, one.minutes, done, left))
+        lessons.append(Lesson(one.file, tr(one.title), one.minutes, done, left))
     return lessons
 
 
-def by_part(folder: Path, place: str = "") -> str:
+def by_part(folder: Path, tr: Words, place: str = "") -> str:
     """The course and the folder's own lessons, as Markdown. Each link starts with `place`."""
-    grouped = [(part, list(lessons)) for part, lessons in groupby(course_lessons(), _part_of)]
+    parts = {  # by first lesson
+        "00": tr("The call"),
+        "08": tr("Tools in an application"),
+        "16": tr("Whole tasks"),
+        "21": tr("Under the hood, and on your own"),
+    }
+    firsts = groupby(course_lessons(), lambda one: max(x for x in parts if x <= one.label))
+    grouped = [(parts[first], list(lessons)) for first, lessons in firsts]
     return "\n".join(
-        f"## {part}\n\n" + "".join(_item(lesson, place) for lesson in lessons)
-        for part, lessons in [*grouped, (OWN_PART, own_lessons(folder))]
+        f"## {part}\n\n" + "".join(_item(lesson, place, tr) for lesson in lessons)
+        for part, lessons in [*grouped, (tr("More lessons"), own_lessons(folder))]
         if lessons
     )
 
 
-def _part_of(lesson: Contents) -> str:
-    return PARTS[max(first for first in PARTS if first <= lesson.label)]
+def _item(lesson: Contents, place: str, tr: Words) -> str:
+    title = re.sub(r"([\\\[\]<>*_`])", r"\\\1", tr(lesson.title))
+    return f"- [{title}]({place}{quote(lesson.file)}){_minutes(lesson.minutes, tr)}\n"
 
 
-def _item(lesson: Contents, place: str) -> str:
-    title = re.sub(r"([\\\[\]<>*_`])", r"\\\1", lesson.title)
-    minutes = f" ({lesson.minutes} min)" if lesson.minutes else ""
-    return f"- [{title}]({place}{quote(lesson.file)}){minutes}\n"
+def _minutes(minutes: int | None, tr: Words) -> str:
+    return tr(" ({minutes} min)", minutes=minutes) if minutes else ""
 
 
 def list_the_lessons(folder: Path) -> None:
@@ -128,7 +143,9 @@ def list_the_lessons(folder: Path) -> None:
         page = read_lesson(folder / START_PAGE)
         for cell in page.cells:
             if cell.get("execution_count", 1) is None and cell.source.endswith("overview()"):
-                outputs = [new_output("display_data", {"text/markdown": by_part(folder)})]
+                outputs = [
+                    new_output("display_data", {"text/markdown": by_part(folder, words_of(folder))})
+                ]
                 if cell.outputs != outputs:
                     cell.outputs = outputs
                     write_lesson(folder / START_PAGE, page)

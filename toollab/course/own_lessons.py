@@ -17,6 +17,7 @@ from toollab.course.lesson_files import (
     course_lessons,
     files_in,
 )
+from toollab.course.translation.lessons import is_redrawn
 from toollab.errors import CommandError
 
 STATE = ".toollab"
@@ -74,7 +75,7 @@ def own_files(folder: Path) -> dict[Path, Path]:
     files, ours = {}, set(course_files())
     for place in (folder, folder / ORIGINALS):
         for name in files_in(place, [place / lesson.file for lesson in lessons]):
-            if name not in ours and not KEPT_COPY.search(name.stem):
+            if not (name in ours or is_redrawn(name) or KEPT_COPY.search(name.stem)):
                 files[name] = place / name
     return files
 
