@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from toollab.browser import lessons
+from toollab.browser import languages, lessons
 from toollab.browser.downloads import Downloads, download, run
 from toollab.browser.python import write_python
 from toollab.course.folder import LAB_SETTINGS, LessonFolder
@@ -33,6 +33,7 @@ def build(folder: Path, executed: Path, own: dict[Path, Path]) -> None:
         copies = LessonFolder(scratch / "lessons")
         copies.adopt(own)
         copies.fill()
+        languages.write_languages(scratch / "languages", copies.path)
         lessons.write_contents(scratch / "contents", copies, executed)
         version = write_python(scratch / "python", downloads, lessons.beside_lessons(copies, own))
         extensions = [*downloads.widget_extensions, PACKAGE / "widgets/extension"]
@@ -40,6 +41,7 @@ def build(folder: Path, executed: Path, own: dict[Path, Path]) -> None:
         write_lab(folder, downloads, scratch / "contents", extensions, _page_settings(version))
         # On Windows, what is moved out of a temporary folder stays for its owner alone.
         shutil.copytree(scratch / "python", folder / "course")
+        shutil.copytree(scratch / "languages", folder / "course", dirs_exist_ok=True)
         lessons.write_originals(folder / "course", copies)
 
 
@@ -51,6 +53,7 @@ def _page_settings(version: str) -> Json:
     }
     return {
         "appName": "toollab",
+        "toollabLanguages": languages.offered(),
         "litePluginSettings": {KERNEL_PLUGIN: kernel},
         "settingsOverrides": LAB_SETTINGS | LITE_SETTINGS,
         "showLoadingIndicator": True,

@@ -14,9 +14,11 @@ from typing import Any
 from toollab.browser.files import Files, PageError
 from toollab.browser.output import CellOutput
 from toollab.display.html import box, page
+from toollab.language import ENGLISH, Words, as_saved, tr
+from toollab.language import FILE as LANGUAGE_FILE
 from toollab.library_internals import forget_what_is_printed
-from toollab.runtime import lacking, why_not_here
-from toollab.text import Json
+from toollab.runtime import PROCESS, SOCKET, THREAD, why_not_here
+from toollab.text import Json, in_a_row
 
 LESSON_FOLDER = Path("/home/pyodide/toollab-lessons")
 
@@ -79,13 +81,14 @@ class _Hooks:
     def __init__(self, kernel: Any, ask: Callable[[Json], Awaitable[Json]]) -> None:
         self._kernel, self._ask, self._files = kernel, ask, Files(LESSON_FOLDER, ask)
         self._run, self._comm_msg = kernel.run, kernel.comm_manager.comm_msg
-        self._is_in_its_folder = False
+        self._is_in_its_folder, self._language = False, ENGLISH
         self._saving: asyncio.Future[None] | None = None
 
     async def run_cell(self, code: str) -> Json:
         request = self._kernel.get_parent()
         if not self._is_in_its_folder:
             await self._go_to_the_folder_of(request["header"]["session"])
+        await self._follow_the_pages_language()
         if stand_in := request["metadata"].get(KEY):
             show_stand_in(stand_in, code)
             return {"status": "ok", "payload": []}
@@ -94,7 +97,7 @@ class _Hooks:
             result: Json = await self._run(code)
         await self._files.save_changes()
         if result["status"] == "error" and (reason := why_not_here(sys.last_value)):
-            result["traceback"] = [f"{reason} Download your work to run it on a computer."]
+            result["traceback"] = [f"{reason} " + tr("Download your work to run it on a computer.")]
         return result
 
     @contextmanager
@@ -122,6 +125,14 @@ class _Hooks:
         self._comm_msg(*_swapped(message, jsnull, None))
         self._saving = asyncio.ensure_future(self._files.save_changes())
 
+    async def _follow_the_pages_language(self) -> None:
+        answer = await self._ask({"about": "language", "known": self._language})
+        if answer["code"] != self._language:
+            self._language, path = answer["code"], LESSON_FOLDER / LANGUAGE_FILE
+            path.parent.mkdir(exist_ok=True)
+            saved = answer.get("saved") or as_saved(ENGLISH, Words())
+            path.write_text(saved, encoding="utf-8")
+
     async def _go_to_the_folder_of(self, session: str) -> None:
         answer = await self._ask({"about": "folder", "session": session})
         folder = LESSON_FOLDER / answer["folder"]
@@ -134,23 +145,25 @@ def show_stand_in(stand_in: Json, code: str) -> None:
     """`stand_in` holds what the cell needs, and its source and outputs from the site's build."""
     from IPython.display import display
 
-    reason = lacking(stand_in["needs"])
+    names = {THREAD: tr("a thread"), SOCKET: tr("a socket"), PROCESS: tr("a process")}
+    need = tr(" and ").join(names[one] for one in stand_in["needs"].split(" and "))
+    reason = tr("This needs {need}, which Python does not have in a browser.", need=need)
     if name := stand_in["exercise"]:
         from toollab.course.checking import exercises, not_checked
 
         if name in exercises():
             display(not_checked(name, reason))
             return
-    title, label = "Not run here.", "Below is what it gave on a computer."
+    title, label = tr("Not run here."), tr("Below is what it gave on a computer.")
     if WAITS in code:
-        label = "Below is what the lesson's own solutions, and not yours, gave on a computer."
+        label = tr("Below is what the lesson's own solutions, and not yours, gave on a computer.")
     if code.strip() != stand_in["source"].strip():
-        label = (
+        label = tr(
             "Below is what it gave on a computer before your change. "
             "To run other code here, use a new cell."
         )
-    note = page(box(title, f"{reason} {label}"))
-    display({"text/plain": f"{title} {reason} {label}", "text/html": str(note)}, raw=True)
+    note = page(box(title, in_a_row(reason, label)))
+    display({"text/plain": in_a_row(title, reason, label), "text/html": str(note)}, raw=True)
     for output in stand_in["outputs"]:
         if output["output_type"] == "stream":
             getattr(sys, output["name"]).write(output["text"])

@@ -13,15 +13,12 @@ from toollab.course.folder import LessonFolder, fingerprint
 from toollab.course.lesson_files import CHECK, read_lesson, write_lesson
 from toollab.course.own_lessons import STATE, import_judges
 from toollab.files import files_under
+from toollab.language import Words
 from toollab.runtime import PROCESS, SOCKET, THREAD
 
 NEEDS = {"needs-thread": THREAD, "needs-socket": SOCKET, "needs-process": PROCESS}  # by cell tag
 COMPUTER_ONLY = "computer-only"
 IN_A_BROWSER = "in_a_browser"  # in a text cell's metadata: words, and those to put in their place
-NOTE = (
-    "\n\n> **In a browser,** {} of this lesson's cells cannot run. Each says so, and shows what it "
-    "gave on a computer. To change one, press **Download my work**, and run the lesson there."
-)
 KERNEL = {"display_name": "Python (Pyodide)", "language": "python", "name": "python"}
 
 
@@ -40,7 +37,7 @@ def write_contents(contents: Path, copies: LessonFolder, executed: Path) -> None
 def _for_a_browser(path: Path, executed: Path) -> Any:
     notebook = read_lesson(path)
     for place, cell in enumerate(notebook.cells):
-        if needs := [NEEDS[tag] for tag in _tags(cell) if tag in NEEDS]:
+        if needs := _needs(cell):
             checked = CHECK.search(cell.source)
             cell.metadata[KEY] = {
                 "needs": " and ".join(needs),
@@ -48,7 +45,9 @@ def _for_a_browser(path: Path, executed: Path) -> Any:
                 "source": cell.source,
                 "outputs": _on_a_computer(executed, cell.source).cells[place].get("outputs", []),
             }
-    _reword(notebook.cells)
+    for cell, shown in zip(notebook.cells, reworded(notebook.cells, Words()), strict=True):
+        if shown != cell.source:  # a download puts the original words back
+            cell.metadata[KEY], cell.source = {"source": cell.source, "shown": shown}, shown
     notebook.cells = [cell for cell in notebook.cells if COMPUTER_ONLY not in _tags(cell)]
     notebook.metadata.kernelspec = KERNEL
     notebook.metadata[KEY] = {"file": path.name, "fingerprint": fingerprint(path)}
@@ -63,24 +62,30 @@ def _on_a_computer(executed: Path, source: str) -> Any:
     return execute(filled_in(read_lesson(executed)), executed, REPLAY, REHEARSE)
 
 
-def _reword(cells: list[Any]) -> None:
-    """Make the prose true of a browser. A download puts the original words back."""
-    standing_in = sum(KEY in cell.metadata for cell in cells)
-    is_under_one = False
+def reworded(cells: list[Any], tr: Words) -> list[str]:
+    """Each cell's text, with the prose made true of a browser."""
+    texts, is_under_one = [cell.source for cell in cells], False
     for place, cell in enumerate(cells):
         if cell.cell_type == "code":
-            is_under_one = KEY in cell.metadata
+            is_under_one = bool(_needs(cell))
             continue
-        changes = dict(cell.metadata.get(IN_A_BROWSER, {}))
+        for old, new in cell.metadata.get(IN_A_BROWSER, {}).items():
+            texts[place] = texts[place].replace(tr(old), tr(new))
         if is_under_one:
-            changes["**Try:**"] = "**Try, on a computer:**"
-        shown = cell.source
-        for old, new in changes.items():
-            shown = shown.replace(old, new)
-        if standing_in and not place:
-            shown += NOTE.format(standing_in)
-        if shown != cell.source:
-            cell.metadata[KEY], cell.source = {"source": cell.source, "shown": shown}, shown
+            texts[place] = texts[place].replace(tr("**Try:**"), tr("**Try, on a computer:**"))
+    standing_in = sum(bool(_needs(cell)) for cell in cells)
+    if standing_in and cells[0].cell_type != "code":
+        texts[0] += "\n\n> " + tr(
+            "**In a browser,** {n} of this lesson's cells cannot run. Each says so, and shows what "
+            "it gave on a computer. To change one, press **Download my work**, and run the lesson "
+            "there.",
+            n=standing_in,
+        )
+    return texts
+
+
+def _needs(cell: Any) -> list[str]:
+    return [NEEDS[tag] for tag in _tags(cell) if tag in NEEDS]
 
 
 def _tags(cell: Any) -> list[str]:

@@ -22,7 +22,7 @@ from toollab.files import files_under
 SCRIPTS = Path(__file__).with_name("runtime")
 SITE_PACKAGES = f"lib/python{PYTHON}/site-packages"
 LESSON_FOLDER = "home/pyodide/toollab-lessons"
-LEFT_OUT = shutil.ignore_patterns("__pycache__", "lessons", "manual", "cli", "extension")
+LEFT_OUT = shutil.ignore_patterns("__pycache__", "lessons", "manual", "cli", "extension", "*.po")
 
 
 def write_python(folder: Path, downloads: Downloads, beside_lessons: Mapping[Path, Path]) -> str:

@@ -1,7 +1,9 @@
 // The learner's work as a lesson folder, in a zip file.
+import { ENGLISH, translate } from "./languages.js";
 
 const FOLDER = "toollab-lessons";
 const COPIED = ".toollab/copied.json";
+const LANGUAGE = ".toollab/language.json";
 const KERNEL = { display_name: "Python 3 (ipykernel)", language: "python", name: "python3" };
 
 const parse = (bytes) => JSON.parse(new TextDecoder().decode(bytes));
@@ -27,7 +29,6 @@ function forAComputer(notebook, originals) {
     if (shown === [cell.source].flat().join("")) cell.source = source; // reworded for a browser
     delete cell.metadata.toollab;
   }
-  return notebook;
 }
 
 // Fetched ahead, since a classroom's server may be gone by the time that the work is wanted.
@@ -35,25 +36,28 @@ export async function prepareDownload(baseUrl, fetchCurrent) {
   const { unzipSync, zipSync } = await import(`${baseUrl}course/fflate.mjs`);
   const archive = await (await fetchCurrent("course/lessons.zip")).arrayBuffer();
   const originals = unzipSync(new Uint8Array(archive), { filter: ({ name }) => !name.endsWith("/") });
-  return (own) => download(own, originals, zipSync);
+  return (own, language) => download(own, language, originals, zipSync);
 }
 
-function download(own, originals, zipSync) {
+function download(own, language, originals, zipSync) {
   const files = { ...originals, ...own };
   const copied = parse(originals[COPIED]);
-  for (const path of Object.keys(own)) {
-    if (!path.endsWith(".ipynb")) continue;
+  for (const path of Object.keys(files)) {
+    const isAsWanted = language === ENGLISH && !(path in own);
+    if (!path.endsWith(".ipynb") || path.startsWith(".") || isAsWanted) continue;
     try {
       const notebook = parse(files[path]);
       // So that `toollab update` knows which version of the lesson this work began from.
       const began = notebook.metadata.toollab;
       if (began?.file === path) copied.files[path] = began.fingerprint;
-      files[path] = encode(forAComputer(notebook, originals));
+      if (path in own) forAComputer(translate(notebook, ENGLISH), originals);
+      files[path] = encode(translate(notebook, language));
     } catch {
       // A damaged notebook goes as it is.
     }
   }
   files[COPIED] = encode(copied);
+  if (language.saved) files[LANGUAGE] = new TextEncoder().encode(language.saved);
   const inFolder = Object.entries(files).map(([path, bytes]) => [`${FOLDER}/${path}`, bytes]);
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([zipSync(Object.fromEntries(inFolder))]));

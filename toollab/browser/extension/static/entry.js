@@ -15,7 +15,7 @@
         borrow("@jupyterlab/coreutils"),
         borrow("@lumino/widgets"),
       ]);
-      const plugin = makePlugin(PageConfig, Widget);
+      const plugin = await makePlugin(PageConfig, Widget);
       return () => ({ __esModule: true, default: [plugin] });
     },
   };

@@ -1,5 +1,6 @@
 // Joins the page to its kernels, and gives it the bar.
 import { Bar } from "./bar.js";
+import { Languages } from "./languages.js";
 import { Storage } from "./storage.js";
 
 const KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel";
@@ -58,20 +59,29 @@ async function openWhereTheyAre(app, storage) {
   await app.commands.execute("docmanager:open", { path: isBack ? START_PAGE : FIRST_LESSON });
 }
 
-export function makePlugin(PageConfig, Widget) {
+export async function makePlugin(PageConfig, Widget) {
   // JupyterLite adds to the history at each start, and again at each Back, which so never leaves.
   history.pushState = history.replaceState;
   const pageId = nameTheChannel(PageConfig);
   const namesALesson = new URLSearchParams(location.search).has("path");
+  const offered = JSON.parse(PageConfig.getOption("toollabLanguages"));
+  const languages = new Languages(PageConfig.getBaseUrl(), offered);
+  await languages.restore();
   return {
     id: "toollab:browser",
     autoStart: true,
     activate(app) {
-      const storage = new Storage(app.serviceManager.contents, PageConfig.getBaseUrl());
-      const bar = new Bar(app, storage, PageConfig.getBaseUrl());
+      const { contents } = app.serviceManager;
+      languages.translateWhatOpens(contents);
+      const storage = new Storage(contents, PageConfig.getBaseUrl(), languages.isDrawing);
+      const bar = new Bar(app, storage, PageConfig.getBaseUrl(), languages);
       answerKernels(pageId, {
         files: ({ changes, stamps }) => storage.exchange(changes, stamps),
         folder: ({ session }) => ({ folder: folderOf(app, session) }),
+        language({ known }) {
+          const { code, saved } = languages.current;
+          return code === known ? { code } : { code, saved };
+        },
         failure: ({ reason }) => bar.sayPythonFailed(reason),
       });
       app.docRegistry.addWidgetExtension("Notebook", {

@@ -1,12 +1,13 @@
 // A browser cannot interrupt its Python. So a cell that does not end gets one way on: a restart
 // that comes back to the same place.
+import { inEachLanguage, tr } from "../../toollab/static/language.js";
 
 const SECONDS_BEFORE_THE_OFFER = 5;
 const SETTLING_MS = 300; // after a command, the notebook takes the focus back
 const INTERRUPTS = ["notebook:interrupt-kernel", "kernelmenu:interrupt"];
-const OFFER = "Python is still busy. In a browser, only a restart can stop it. Your work is kept.";
-const RESTARTING = "Restarting Python, and running the cells above…";
-const BACK = "Python was restarted, and the cells above have run. You can go on from here.";
+const OFFER = () => tr("Python is still busy. In a browser, only a restart can stop it. Your work is kept.");
+const RESTARTING = () => tr("Restarting Python, and running the cells above…");
+const BACK = () => tr("Python was restarted, and the cells above have run. You can go on from here.");
 
 function placeOfTheWork({ content }) {
   const running = content.widgets.findIndex((cell) => cell.model.executionState === "running");
@@ -18,11 +19,11 @@ export function offerToStop(app, panel, button, status) {
   let timer, saidBefore;
   const offer = () => {
     if (!button.hidden) return;
-    [saidBefore, status.textContent, button.hidden] = [status.textContent, OFFER, false];
+    [saidBefore, status.words, button.hidden] = [status.words, OFFER, false];
   };
   const withdraw = () => {
     clearTimeout(timer);
-    if (status.textContent === OFFER) status.textContent = saidBefore;
+    if (status.words === OFFER) status.words = saidBefore;
     button.hidden = true;
   };
   sessionContext.statusChanged.connect((_, state) => {
@@ -35,13 +36,13 @@ export function offerToStop(app, panel, button, status) {
     offer();
     setTimeout(() => button.focus(), SETTLING_MS);
   });
-  button.textContent = "Restart, and run the cells above";
+  inEachLanguage(() => (button.textContent = tr("Restart, and run the cells above")));
   button.onclick = async () => {
     const place = placeOfTheWork(panel);
     withdraw();
-    status.textContent = RESTARTING;
+    status.words = RESTARTING;
     await sessionContext.restartKernel();
     const isBack = await app.commands.execute("toollab:run-above", { place });
-    if (status.textContent === RESTARTING) status.textContent = isBack ? BACK : saidBefore;
+    if (status.words === RESTARTING) status.words = isBack ? BACK : saidBefore;
   };
 }

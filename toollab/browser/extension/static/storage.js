@@ -13,10 +13,11 @@ function bytesOf({ format, content }) {
 export class Storage {
   #contents;
   #baseUrl;
+  #isTranslatedDrawing;
   #settings = new Map(); // a .env file may hold a key, so it stays in this page's memory
 
-  constructor(contents, baseUrl) {
-    [this.#contents, this.#baseUrl] = [contents, baseUrl];
+  constructor(contents, baseUrl, isTranslatedDrawing) {
+    [this.#contents, this.#baseUrl, this.#isTranslatedDrawing] = [contents, baseUrl, isTranslatedDrawing];
   }
 
   // Every stored file's path, with a stamp that changes when the file does.
@@ -58,8 +59,9 @@ export class Storage {
     const stamps = accepted.length ? await this.#stamps() : before;
     const newer = {};
     for (const path of Object.keys(stamps)) {
-      if (path.endsWith(".ipynb") && !(path in known) && !(path in changes)) {
-        delete stamps[path]; // open lessons change every second, and no kernel reads them
+      const isOnlyToRead = path.endsWith(".ipynb") || this.#isTranslatedDrawing(path);
+      if (isOnlyToRead && !(path in known) && !(path in changes)) {
+        delete stamps[path]; // no kernel needs them, and open lessons change every second
       } else if (stamps[path] !== known[path] && !accepted.includes(path)) {
         newer[path] = this.#settings.get(path)?.content ?? toBase64(await this.#read(path));
       }
