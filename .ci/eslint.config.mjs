@@ -7,6 +7,6 @@ export default [
     languageOptions: { globals: globals.browser },
     rules: { eqeqeq: "error", "no-unused-vars": ["error", { ignoreRestSiblings: true }] },
   },
-  { files: ["**/tokens.js"], languageOptions: { sourceType: "script" } },
+  { files: ["**/tokens.js", "**/site_assets/language.js"], languageOptions: { sourceType: "script" } },
   { files: ["**/compile.mjs"], languageOptions: { globals: globals.node } },
 ];

@@ -31,6 +31,7 @@ def test_without_npm_the_pages_are_built_and_an_earlier_edition_stays(unset, mon
     site = import_module("toollab.cli.site")
     lessons_in = site.lessons_in
     monkeypatch.setattr(site, "lessons_in", lambda folder: lessons_in(folder, ["00", "21"]))
+    monkeypatch.setattr(site, "languages", lambda: ["en"])
     monkeypatch.setattr(shutil, "which", lambda name: None)
     lesson = unset / "site/notebooks/00_first_tool_call.html"
 

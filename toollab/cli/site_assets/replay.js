@@ -1,4 +1,5 @@
 // Gives each transcript buttons that reveal its messages one at a time. No kernel is involved.
+/* global tr */
 addEventListener("DOMContentLoaded", () => {
   for (const lanes of document.querySelectorAll(".tl-lanes")) {
     const rows = [...lanes.querySelectorAll(".tl-row:not(.tl-head)")];
@@ -9,15 +10,15 @@ addEventListener("DOMContentLoaded", () => {
     const show = (count) => {
       shown = Math.min(rows.length, Math.max(1, count));
       rows.forEach((row, index) => (row.style.display = index < shown ? "" : "none"));
-      place.textContent = `${shown} of ${rows.length} messages`;
+      place.textContent = tr("{shown} of {in_all} messages", { shown, in_all: rows.length });
     };
-    const moves = {
-      Step: () => shown + 1,
-      Back: () => shown - 1,
-      "Run to end": () => rows.length,
-      Reset: () => 1,
-    };
-    for (const [label, target] of Object.entries(moves)) {
+    const moves = [
+      [tr("Step"), () => shown + 1],
+      [tr("Back"), () => shown - 1],
+      [tr("Run to end"), () => rows.length],
+      [tr("Reset"), () => 1],
+    ];
+    for (const [label, target] of moves) {
       const button = Object.assign(document.createElement("button"), { textContent: label });
       button.addEventListener("click", () => show(target()));
       bar.append(button);
@@ -37,6 +38,6 @@ addEventListener("DOMContentLoaded", () => {
   if (location.protocol !== "file:") return;
   for (const link of document.querySelectorAll(".tl-run a")) {
     if (link.dataset.read) link.href = link.dataset.read;
-    else link.replaceWith("To run the lessons, this folder must be served: open serve.py in it with Python.");
+    else link.replaceWith(tr("To run the lessons, this folder must be served: open serve.py in it with Python."));
   }
 });

@@ -1,4 +1,5 @@
 // Takes the place of Sphinx's file of this name. searchindex.js calls it with every section.
+/* global tr */
 const LETTERS_BEFORE = 70, LETTERS_IN_ALL = 240;
 
 const made = (name, ...children) => {
@@ -30,7 +31,8 @@ function searchIn(sections) {
   const results = found.map(({ title, address, text }) =>
     made("li", Object.assign(made("a", title), { href: address }), excerptOf(text, anyWord)),
   );
-  const count = `${found.length || "No"} section${found.length === 1 ? " has" : "s have"} “${query}”.`;
+  const few = [tr("No sections have “{query}”.", { query }), tr("1 section has “{query}”.", { query })];
+  const count = few[found.length] ?? tr("{n} sections have “{query}”.", { n: found.length, query });
   const list = Object.assign(made("ul", ...results), { className: "search" });
-  document.getElementById("search-results").append(made("h1", "Search"), made("p", count), list);
+  document.getElementById("search-results").append(made("h1", tr("Search")), made("p", count), list);
 }
