@@ -13,7 +13,12 @@ from pathlib import Path
 
 here = Path(__file__).resolve().parent
 sys.path.insert(0, str(here))
-from settings_checks import check_certificate, check_lessons, check_model  # noqa: E402
+from settings_checks import (  # noqa: E402
+    check_certificate,
+    check_language,
+    check_lessons,
+    check_model,
+)
 
 c = get_config()  # noqa: F821 (JupyterHub provides it)
 
@@ -58,6 +63,10 @@ c.JupyterHub.load_roles = [
 
 # The lessons are copied as the learner, never as root, and never over their work.
 start = "toollab start --no-launch toollab-lessons"
+if language := os.environ.get("TOOLLAB_HUB_LANGUAGE"):
+    check_language(language)
+    # Only for a folder that has none, so that a learner's own choice stays.
+    start += f" $(test -e toollab-lessons/.toollab/language.json || echo --language {language})"
 if own_lessons := os.environ.get("TOOLLAB_HUB_LESSONS"):
     check_lessons(Path(own_lessons).resolve(), group)
     # If the folder goes wrong later, the log says why, and learners still get the course.

@@ -10,6 +10,7 @@ from pathlib import Path
 from toollab.connecting.connect import go_live
 from toollab.connecting.settings import read_settings
 from toollab.course.own_lessons import check_fit_to_hand_out, own_files
+from toollab.course.translation.catalogue import catalogue
 from toollab.errors import CommandError, ModelError
 
 FIRST_UNREADABLE = 'for path; do test -r "$path" || { echo "$path"; exit; }; done'
@@ -27,6 +28,13 @@ def check_certificate(certificate: str, key: str) -> None:
             f"TOOLLAB_HUB_KEY ({key}) is not the key of TOOLLAB_HUB_CERT ({certificate}). "
             f"Both must be PEM files, and the key must have no password. {error}"
         )
+
+
+def check_language(code: str) -> None:
+    try:
+        catalogue(code)
+    except CommandError as error:
+        sys.exit(f"TOOLLAB_HUB_LANGUAGE: {error}")
 
 
 def check_lessons(folder: Path, group: str) -> None:

@@ -39,6 +39,7 @@ def hub():
             "TOOLLAB_MODEL": "shared",
             "TOOLLAB_BASE_URL": server.url,
             "TOOLLAB_RECORDED_FIRST": "1",
+            "TOOLLAB_HUB_LANGUAGE": "zh",
             "TOOLLAB_HUB_LESSONS": str(shutil.copytree(EXAMPLE, Path(public, "own"))),
         }
         with running_hub(2, settings) as running:
@@ -97,9 +98,9 @@ def test_in_a_browser_nothing_covers_the_lesson_or_offers_a_download(hub):
         run_all(page)
         expect(page.get_by_role("link", name="A tool for the library")).to_be_visible()
         offer = page.locator(".tl-widget")
-        button(offer, "Get a live model").click()
-        expect(offer.get_by_label("The model that this server shares")).to_be_checked()
-        expect(offer).not_to_contain_text("on this computer")
+        button(offer, "接入实时模型").click()
+        expect(offer.get_by_label("本服务器共享的模型")).to_be_checked()
+        expect(offer).not_to_contain_text("在本机运行")
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
 
         frames = []
@@ -153,6 +154,7 @@ def test_a_learner_is_removed_while_their_server_runs(hub):
         ({"TOOLLAB_HUB_CERT": "a.pem", "TOOLLAB_HUB_KEY": "b.pem"}, "There is no file a.pem"),
         ({"TOOLLAB_HUB_LESSONS": "/typo"}, "There is no folder /typo"),
         ({"TOOLLAB_HUB_LESSONS": "private/own"}, "learners cannot read"),
+        ({"TOOLLAB_HUB_LANGUAGE": "cn; id"}, "There is no language 'cn; id'"),
         ({"TOOLLAB_PROVIDER": "olama"}, "There is no provider 'olama'"),
         ({"TOOLLAB_BASE_URL": "gpu-box:8000"}, "The base URL is missing or malformed"),
         ({"TOOLLAB_HUB_CERT": "cert.pem", "TOOLLAB_HUB_KEY": "private/key.pem"}, "not the key of"),

@@ -12,6 +12,7 @@ from toollab.cli.folders import docs_folder, files_to_add, require_empty, requir
 from toollab.cli.platforms import PLATFORMS
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.lesson_files import course_files
+from toollab.course.translation.catalogue import catalogue
 from toollab.errors import CommandError
 from toollab.files import files_under, replace_file
 
@@ -24,6 +25,7 @@ def bundle(
     platforms: list[str] | None,
     pythons: list[str] | None,
     lessons: Path | None = None,
+    language: str | None = None,
 ) -> None:
     """Write a folder for a USB stick: wheels (by default for this machine), and the lessons."""
     require_teaching_extra("uv", "wheel")
@@ -32,7 +34,7 @@ def bundle(
     platforms, pythons = platforms or [install.this_platform()], pythons or [install.this_python()]
     if platforms[0] not in PLATFORMS:
         raise CommandError(f"Choose --platform from {', '.join(PLATFORMS)}.")
-    own = files_to_add(lessons)
+    own, chosen = files_to_add(lessons), language and catalogue(language)
     for part in ("wheels", "requirements"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     for old in (folder / "wheels").glob("toollab-*.whl"):
@@ -40,6 +42,8 @@ def bundle(
     _write_own_wheel(folder / "wheels")
     _copy({name: shipped_lessons() / name for name in course_files()}, folder / "lessons")
     _copy(own, folder / install.OWN_LESSONS)
+    if chosen:
+        replace_file(folder / install.LANGUAGE, chosen.code)
     shutil.copyfile(install.__file__, folder / "install.py")
     for platform, python in product(platforms, pythons):
         print(f"Fetching wheels for {platform}, Python {python}…")

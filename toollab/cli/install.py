@@ -12,6 +12,7 @@ import sysconfig
 from pathlib import Path
 
 OWN_LESSONS = "own-lessons"
+LANGUAGE = "language.txt"  # holds the code that the bundle was made with
 
 
 def this_platform() -> str:
@@ -41,7 +42,11 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     parser = argparse.ArgumentParser(description="Install toollab with no network.")
     parser.add_argument("target", type=Path, help="a folder on your own disk, such as course")
-    target, here = parser.parse_args().target.resolve(), Path(__file__).resolve().parent
+    parser.add_argument("--language", metavar="CODE", help="such as zh or en")
+    given, here = parser.parse_args(), Path(__file__).resolve().parent
+    target, language = given.target.resolve(), given.language
+    if not language and (here / LANGUAGE).exists():
+        language = (here / LANGUAGE).read_text(encoding="utf-8-sig").strip()
     pins = here / "requirements" / f"{this_platform()}-{this_python()}.txt"
     if not pins.exists():
         offered = ", ".join(sorted(path.stem for path in pins.parent.glob("*.txt")))
@@ -59,8 +64,9 @@ def main() -> None:
     run(cure, *offline, "--requirement", pins)
     run(cure, *offline, "--force-reinstall", "toollab")
     lessons = target / "toollab-lessons"
-    own = ["--lessons", here / OWN_LESSONS] if (here / OWN_LESSONS).is_dir() else []
-    run(cure, scripts / "python", "-m", "toollab", "start", "--no-launch", lessons, *own)
+    options = ["--lessons", here / OWN_LESSONS] if (here / OWN_LESSONS).is_dir() else []
+    options += ["--language", language] if language else []
+    run(cure, scripts / "python", "-m", "toollab", "start", "--no-launch", lessons, *options)
     call = "& " if sys.platform == "win32" else ""  # PowerShell needs it before a quoted program
     program = scripts / "toollab"
     print(f'\nInstalled. To start, now and every time:\n\n  {call}"{program}" start "{lessons}"')
