@@ -32,6 +32,13 @@ def solved(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def solved_in_chinese(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course") / "solved"
+    assert main(["solutions", str(folder), "--language", "zh"]) == 0
+    return folder
+
+
 def tagged(notebook, tag):
     return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", ())]
 
@@ -46,7 +53,7 @@ def headlines(notebook):
 
 
 def printed(notebook):
-    return json.dumps([cell.get("outputs") for cell in notebook.cells])
+    return json.dumps([cell.get("outputs") for cell in notebook.cells], ensure_ascii=False)
 
 
 def test_the_course_is_whole():
@@ -74,11 +81,12 @@ def test_what_is_committed(path):
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", [*NAMES, "playground.ipynb"])
-def test_solutions_tries_and_offered_questions_are_recorded(solved, name):
-    notebook = read_lesson(solved / name)
-    execute(as_explored(notebook), solved / name, {}, REHEARSE)
-    assert headlines(notebook) <= {"✓ Right."}
-    assert re.findall("was recorded.{,300}|Come back", printed(notebook)) == []
+def test_solutions_tries_and_offered_questions_are_recorded(solved_in_chinese, name):
+    """The code is the same in each language, and a translated word in a request would miss."""
+    notebook = read_lesson(solved_in_chinese / name)
+    execute(as_explored(notebook), solved_in_chinese / name, {}, REHEARSE)
+    assert headlines(notebook) <= {"✓ 正确。"}
+    assert re.findall("was recorded.{,300}|请做对上面的练习", printed(notebook)) == []
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert {x.ename for x in outputs if x.output_type == "error"} <= {"RoundLimitError"}
 
