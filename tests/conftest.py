@@ -5,12 +5,11 @@ import signal
 from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
-from urllib.parse import urlsplit
 
 import fake_ollama
 import pytest
 from browser import chromium, jupyterlab
-from edition import ROOM, loopback_only, static_files
+from edition import new_tab, static_files
 from processes import free_port
 from strict_server import StrictServer
 
@@ -105,10 +104,5 @@ def site(built):
 
 @pytest.fixture
 def tab():
-    """A page in a new browser, which must ask nothing of any other computer."""
-    with loopback_only() as launched:
-        context = launched.new_context(viewport={"width": 1280, "height": 1100})
-        opened, asked = context.new_page(), set()
-        opened.context.on("request", lambda request: asked.add(urlsplit(request.url).hostname))
+    with new_tab() as opened:
         yield opened
-        assert asked <= {"127.0.0.1", ROOM, None}

@@ -4,7 +4,7 @@ import json
 import threading
 from contextlib import contextmanager
 from functools import partial
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import nbformat
 from browser import button, chromium
@@ -40,6 +40,17 @@ def loopback_only():
         f"--proxy-bypass-list={ROOM}",
         f"--host-resolver-rules=MAP {ROOM} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     )
+
+
+@contextmanager
+def new_tab():
+    """A page in a new browser, which must ask nothing of any other computer."""
+    with loopback_only() as launched:
+        context = launched.new_context(viewport={"width": 1280, "height": 1100})
+        opened, asked = context.new_page(), set()
+        opened.context.on("request", lambda request: asked.add(urlsplit(request.url).hostname))
+        yield opened
+        assert asked <= {"127.0.0.1", ROOM, None}
 
 
 def link(site, name):

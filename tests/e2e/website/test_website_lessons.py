@@ -3,7 +3,18 @@
 import re
 
 import pytest
-from edition import notebook_in, open_lesson, run_all, set_source, text_of
+from edition import (
+    NOTEBOOK,
+    command,
+    new_tab,
+    notebook_in,
+    open_lesson,
+    run_all,
+    set_source,
+    text_of,
+    wait_for_python,
+    wait_until_saved,
+)
 
 from toollab.browser.lessons import NEEDS
 from toollab.connecting.course_recordings import shipped_lessons
@@ -14,6 +25,26 @@ from toollab.course.lesson_files import read_lesson
 pytestmark = pytest.mark.edition
 ON_A_COMPUTER = re.compile(r"\nIn a terminal, `toollab model`.*")
 TERMINAL = re.compile(r"(?i)\bterminal\b|`toollab [a-z]+|pip install")
+IN_ORDER = sorted(lessons_in(shipped_lessons()), key=lambda path: path.stem != "start_here")
+
+
+@pytest.fixture(scope="module")
+def course(site):
+    """One page for every lesson, as a learner has it. The start page is seen before any work."""
+    with new_tab() as opened:
+        open_lesson(opened, site, IN_ORDER[0].name)
+        yield opened
+
+
+@pytest.fixture(params=IN_ORDER, ids=lambda path: path.stem)
+def path(course, request):
+    """A lesson, which is open for the length of the test."""
+    command(course, "docmanager:open", path=request.param.name)
+    wait_for_python(course)
+    yield request.param
+    wait_until_saved(course)
+    course.evaluate(f"{NOTEBOOK}.sessionContext.shutdown()")
+    course.evaluate(f"{NOTEBOOK}.dispose()")
 
 
 def needs_a_computer(cell):
@@ -24,10 +55,8 @@ def code_in(notebook):
     return {cell.id: cell for cell in notebook.cells if cell.cell_type == "code"}
 
 
-@pytest.mark.parametrize("path", lessons_in(shipped_lessons()), ids=lambda path: path.stem)
-def test_it_gives_the_committed_outputs_and_takes_the_solutions(tab, site, path):
-    open_lesson(tab, site, path.name)
-    committed, ran = code_in(read_lesson(path)), code_in(run_all(tab))
+def test_it_gives_the_committed_outputs_and_takes_the_solutions(course, path):
+    committed, ran = code_in(read_lesson(path)), code_in(run_all(course))
     assert list(ran) == list(committed)
     for key, cell in committed.items():
         expected, shown = ON_A_COMPUTER.sub("", text_of(cell)), text_of(ran[key])
@@ -45,13 +74,13 @@ def test_it_gives_the_committed_outputs_and_takes_the_solutions(tab, site, path)
             label, _, rest = shown.partition("\n")
             assert re.fullmatch("Not run here. This needs a .* it gave on a computer.", label)
             assert rest.strip() == expected
-    everything = "\n".join(cell.source + text_of(cell) for cell in notebook_in(tab).cells)
+    everything = "\n".join(cell.source + text_of(cell) for cell in notebook_in(course).cells)
     assert TERMINAL.findall(everything) == []
 
-    for place, cell in enumerate(filled_in(notebook_in(tab)).cells):
+    for place, cell in enumerate(filled_in(notebook_in(course)).cells):
         if "exercise" in cell.metadata.get("tags", ()):
-            set_source(tab, place, cell.source)
-    for cell in code_in(run_all(tab)).values():
+            set_source(course, place, cell.source)
+    for cell in code_in(run_all(course)).values():
         assert cell.execution_count > len(ran), "an error stopped the lesson"
         assert "Come back when" not in text_of(cell)
         assert "error" not in [output.output_type for output in cell.outputs]
