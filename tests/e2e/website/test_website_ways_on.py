@@ -50,6 +50,8 @@ def test_on_a_phone_the_lesson_has_the_width(tab, site):
     assert_it_fits(bar(tab))
     for part in bar(tab).locator("a:visible, button:visible").all():
         expect(part).to_be_in_viewport(ratio=1)
+    tab.set_viewport_size({"width": 800, "height": 390})  # it is turned on its side
+    expect(bar(tab)).to_have_js_property("offsetHeight", 44)
 
 
 def start_new_cell(tab, source):

@@ -91,6 +91,10 @@ export async function makePlugin(PageConfig, Widget) {
           return { isDisposed: false, dispose() {} };
         },
       });
+      // The bar has more rows in a narrow window, and Lumino reads its height only when asked.
+      addEventListener("resize", () => {
+        for (const panel of app.shell.widgets("main")) panel.contentHeader?.fit();
+      });
       app.shell.currentPathChanged.connect(() => putInTheAddress(app));
       saveAsTheyGo(app);
       if (!namesALesson) app.restored.then(() => openWhereTheyAre(app, storage));
