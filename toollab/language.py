@@ -29,7 +29,7 @@ def tr(english: str, /, **values: object) -> str:
 
 
 def words_of(folder: Path) -> Words:
-    """None where no language was chosen. `toollab start` reports a damaged file."""
+    """Empty if no language was chosen, or the file is damaged, which `toollab start` reports."""
     try:
         path = (folder / FILE).absolute()
         stat = path.stat()
