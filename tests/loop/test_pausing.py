@@ -1,6 +1,8 @@
 """A conversation that outlives a request: pausing, dicts, options for one request, and totals."""
 
+import asyncio
 import json
+from enum import Enum
 
 import pytest
 from pressing import text
@@ -123,22 +125,32 @@ def test_usage_adds_up_what_the_server_gave(details, more):
     assert conversation.fork(1).usage["total_tokens"] == 0
 
 
-@pytest.mark.parametrize("word", ["false", "no", "0", b"deny"])
-def test_text_is_no_decision(word):
-    runs = []
-    chat = Chat(scripted(call("pay")), default_tools=[gated(runs)], approve=lambda asked: word)
-    paused = chat.start("go").run(pause=True)
-    for decision in (word, None):
-        with pytest.raises(TypeError, match="True or False"):
-            paused.step(decision)
-    assert (runs, len(paused.pending)) == ([], 1)
+Decision = Enum("Decision", "ALLOW DENY")
+NOT_DECISIONS = [*Decision, (False, "over the limit"), {"approved": False}, [], "no", "yes", ""]
 
 
-@pytest.mark.parametrize(("decision", "ran"), [(0, []), (1, [1]), ("", []), ("Yes", [1])])
-def test_a_number_or_a_plain_yes_decides(decision, ran):
+@pytest.mark.parametrize("given", [*NOT_DECISIONS, b"deny", 0, 1, bool, object()])
+def test_what_is_neither_true_nor_false_raises_and_leaves_the_call_waiting(given):
+    async def later(asked):
+        return given
+
     runs = []
-    chat = Chat(scripted(call("pay")), approve=lambda asked: not decision)
-    chat.start("go", [gated(runs)]).step().step(decision)
+    for approve in (lambda asked: given, later):
+        chat = Chat(scripted(call("pay")), default_tools=[gated(runs)], approve=approve)
+        paused = chat.start("go").run(pause=True)
+        for decision in (given, None):
+            with pytest.raises(TypeError, match="True or False"):
+                paused.step(decision)
+            with pytest.raises(TypeError, match="True or False"):
+                asyncio.run(paused.step_async(decision))
+        assert (runs, len(paused.pending)) == ([], 1)
+
+
+@pytest.mark.parametrize(("decision", "ran"), [(True, [1]), (False, []), (None, [])])
+def test_only_true_allows(decision, ran):
+    runs = []
+    chat = Chat(scripted(call("pay"), "done"), approve=lambda asked: decision)
+    assert chat.ask("go", [gated(runs)]).done
     assert runs == ran
 
 

@@ -27,12 +27,10 @@ from toollab.tools import Tool, ToolResult
 from toollab.tools.result import STOPPED_MIDWAY, UNSURE
 from toollab.tools.tool import CURES, asked_for_by_a_model
 
-Approver = Callable[[ToolCall], bool | Awaitable[bool]]
+Approver = Callable[[ToolCall], bool | None | Awaitable[bool | None]]
 
 DECLINED = ToolResult.error("The user declined this call, so it was not run. Do not try it again.")
 INTERRUPTED = ToolResult.error(f"The call was interrupted. It {STOPPED_MIDWAY}")
-
-PLAINLY_YES = ("y", "yes", "true", "1", "ok", "on", "allow", "approve")
 
 _asking_model: ContextVar[Model | None] = ContextVar("asking_model", default=None)
 
@@ -71,15 +69,17 @@ def is_allowed(call: ToolCall, approve: Approver | None) -> bool:
         return False
     if not callable(approve):
         raise TypeError("approve must be a function. To allow all, write approve=lambda _: True.")
-    # It is awaited if need be: a coroutine would count as a yes, whatever it went on to say.
     return decision_of(call_to_the_end(partial(approve, replace(call, needs_approval=True))))
 
 
 def decision_of(given: object) -> bool:
-    """Yes or no. Text that is not plainly a yes is refused, since "false" is true to Python."""
-    if isinstance(given, str | bytes) and given and given.strip().lower() not in PLAINLY_YES:
-        raise TypeError(f"A decision is True or False, and not the text {clip(repr(given), 40)}.")
-    return bool(given)
+    """Only True allows a call. Python finds "no" and Decision.DENY true as well, so they raise."""
+    if given is not None and not isinstance(given, bool):
+        raise TypeError(
+            f"A decision must be True or False, not {clip(repr(given), 80)}, so the call did not "
+            'run. Compare it yourself, as in `answer == "yes"`.'
+        )
+    return given is True
 
 
 def _to_run_together(pending: list[ToolCall], tools: Mapping[str, Tool]) -> list[ToolCall]:

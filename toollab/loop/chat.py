@@ -33,9 +33,10 @@ class Chat:
         max_rounds: The most replies for one question, after which RoundLimitError is raised.
         max_result_chars: A longer result is cut, and the model is told so.
         stream: Ask for each reply in pieces. `step(watch=...)` sees them arrive.
-        approve: Is given each ToolCall that needs approval, and returns whether it may run.
-            It may be async. With none, such a call is declined, unless you stop before it
-            with `run(pause=True)` and decide it with `step(approved)`.
+        approve: Is given each ToolCall that needs approval, and may be async. True allows the
+            call, False or None declines it, and anything else raises TypeError. With no such
+            function the call is declined, unless you stop before it with `run(pause=True)` and
+            decide it with `step(approved)`.
         request_options: More fields for each request, such as `{"max_tokens": 200}`.
             A value of None removes a provider's default.
     """
