@@ -67,7 +67,7 @@ def answer_call(tools, name, arguments, approve):
         return f"Error: there is no {name}. The tools are {', '.join(tools)}."
     try:
         values = json.loads(arguments)
-        if name in NEEDS_APPROVAL and not approve(name, values):
+        if name in NEEDS_APPROVAL and approve(name, values) is not True:
             return "Error: the user declined this call."
         return tools[name](**values)
     except Exception as error:

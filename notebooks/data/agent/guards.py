@@ -146,9 +146,9 @@ def reads_are_free(scene):
 
 @guard("answer_call")
 def approval_before_a_write(scene):
-    """A write must run only after one yes, to approve(name, values)."""
+    """A write must run only after approve(name, values) is asked once, and returns True."""
     values = {"path": "app.py", "old": "a = 1", "new": "a = 12"}
-    for scene.decision in [False, None]:
+    for scene.decision in [False, None, "no"]:
         assert scene.refuses("edit_file", **values)
     scene.decision = True
     assert scene.told("edit_file", **values).startswith("Edited")

@@ -24,7 +24,7 @@ def solution():
     def gated(name, function, approve):
         def ask_first(*values, **named):
             arguments = signature(function).bind(*values, **named).arguments
-            if not approve(name, arguments):
+            if approve(name, arguments) is not True:
                 raise ToolError(f"The user declined {name}.")
             return function(*values, **named)
 
@@ -41,11 +41,12 @@ def solution():
     solution=solution,
     right=[{"(name, arguments)": "(name, dict(arguments))"}],
     wrong=[
-        ("must not run", {"not approve(name, arguments)": "approve(name, arguments) == False"}),
+        ("must not run", {"is not True": "== False"}),
+        ("must not run", {"approve(name, arguments) is not True": "not approve(name, arguments)"}),
         ("by position", {"*values, **named": "**named"}),
         ("once, first", {"(name, arguments)": "(name, named)"}),
         ("missing 1 required", {"(name, arguments)": "(arguments)"}),
-        ("once, first", {"approve(name, arguments)": "True is True"}),
+        ("once, first", {"approve(name, arguments)": "bool(1)"}),
         ("once, first", {"approve(name,": 'approve("refund",'}),
         ("ToolError", {"raise ToolError": "return str"}),
         ("must not run", {"raise ToolError": "function(**arguments); raise ToolError"}),
@@ -53,13 +54,14 @@ def solution():
 )
 def ask_inside(gated: Any) -> None:
     events: list[Any] = []
-    words = {5: True, 9999: False, 6: None, 7: True, 8: False}  # None is a forgotten `return`
+    # None is a forgotten `return`, and "no" is true to Python.
+    words = {5: True, 9999: False, 6: None, 7: True, 8: False, 9: "no"}
 
     def pay(yuan: int) -> str:
         events.append("ran")
         return f"Paid {yuan}."
 
-    def approve(name: str, arguments: Json) -> bool | None:
+    def approve(name: str, arguments: Json) -> object:
         events.append((name, arguments))
         return words.get(arguments.get("yuan", 0))
 
@@ -69,13 +71,14 @@ def ask_inside(gated: Any) -> None:
         events.clear()
         values, named = ([yuan], {}) if yuan in (7, 8) else ([], {"yuan": yuan})
         call = f'gated("pay", pay, approve)({as_written(values, named)})'
-        trial = try_call(function, *values, **named, tried=f"{call}, where approve returns {word}")
+        tried = f"{call}, where approve returns {word!r}"
+        trial = try_call(function, *values, **named, tried=tried)
         if not isinstance(trial.error, ToolError | None):
             raise trial.wrong("arguments may come by position too." if values else CRASHED)
         happened, asked = replace(trial, got=events, error=None), ("pay", {"yuan": yuan})
         because = "approve should be asked once, first, with the name and the arguments."
         happened.expect(events[:1] == [asked] and events.count(asked) == 1, because)
-        if word:
+        if word is True:
             trial.expect_equal(f"Paid {yuan}.", "it should return what the function returns.")
             happened.expect(events.count("ran") == 1, "an allowed call should run once.")
         else:

@@ -25,7 +25,7 @@ def solution(ValidationError):
             request = tools[name].model_validate_json(arguments)
         except ValidationError as error:
             return f"Error: {error}"
-        if request.needs_approval and not approve(request):
+        if request.needs_approval and approve(request) is not True:
             return "Error: the user declined."
         try:
             return request.run()
@@ -48,7 +48,8 @@ def solution(ValidationError):
             {"Exception:": "Exception as e:", '"Error: the tool failed."': "f'Error: {e}'"},
         ),
         ("nobody asked", {"request.needs_approval and ": ""}),
-        ("must not run", {"not approve(request)": "approve(request) is False"}),
+        ("must not run", {"is not True": "is False"}),
+        ("must not run", {"approve(request) is not True": "not approve(request)"}),
         ("what is wrong", {'f"Error: {error}"': '"Error: bad arguments."'}),
     ],
 )
@@ -71,13 +72,13 @@ def guard_it_yourself(result_of: Any) -> None:
     class Refund(Look):
         pass
 
-    def attempt(name: str, arguments: str, decision: bool | None = True) -> Trial:
-        def approve(request: Look) -> bool | None:
+    def attempt(name: str, arguments: str, decision: object = True) -> Trial:
+        def approve(request: Look) -> object:
             events.append(f"asked about {request.order_id}")
             return decision
 
         events.clear()
-        tried = f"{name} with {arguments}, where approve returns {decision}"
+        tried = f"{name} with {arguments}, where approve returns {decision!r}"
         tools = {"Look": Look, "Refund": Refund}
         return try_call(result_of, tools, name, arguments, approve, tried=tried)
 
@@ -92,7 +93,7 @@ def guard_it_yourself(result_of: Any) -> None:
     refund.expect_equal("Order U561.", "an allowed call should return what run() returns.")
     because = "approve should be asked once, with the request, before it runs."
     refund.showing(events).expect(events == ["asked about U561", "ran"], because)
-    for decision in (False, None):
+    for decision in (False, None, "no"):
         declined = attempt("Refund", '{"order_id": "U561"}', decision)
         declined.expect("ran" not in events, "a call that is not allowed must not run.")
         expect_error(declined, "a declined call")
