@@ -3,6 +3,7 @@
 import asyncio
 import copy
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache, partial, partialmethod, update_wrapper, wraps
 
 import pytest
@@ -108,7 +109,7 @@ def test_a_method_under_a_decorator_is_offered_with_its_approval():
 
 
 @pytest.mark.parametrize("options", [{}, {"timeout": 30}])
-@pytest.mark.parametrize("kind", ["closure", "async", "thread", "pool", "object"])
+@pytest.mark.parametrize("kind", ["closure", "async", "thread", "pool", "object", "run"])
 def test_a_tool_inside_a_body_runs_only_if_the_outer_one_was_approved(kind, options):
     paid = []
     refund = refunding(paid, needs_approval=True)
@@ -124,17 +125,65 @@ def test_a_tool_inside_a_body_runs_only_if_the_outer_one_was_approved(kind, opti
 
     def pooled(order_id: str):
         with ThreadPoolExecutor() as pool:
-            pool.submit(lambda: refund(order_id)).result()
+            pool.submit(copy_context().run, closure, order_id).result()
+
+    def through_another(order_id: str):
+        if error := tool(closure, description="d").run({"order_id": order_id}).exception:
+            raise error
 
     class Holder:
         def __call__(self, order_id: str):
             refund(order_id)
 
     wrappers = {"closure": closure, "async": awaited, "thread": threaded, "object": Holder()}
-    outer = tool((wrappers | {"pool": pooled})[kind], name="refund", description="d", **options)
+    wrappers |= {"pool": pooled, "run": through_another}
+    outer = tool(wrappers[kind], name="refund", description="d", **options)
     refused = converse(ASKED, tools=[outer])
     assert "needs_approval=True" in refused.steps[2].notes[0]
     assert paid == []
     converse(ASKED, tools=[tool(outer, needs_approval=True)], approve=lambda asked: True)
-    refund("T208")  # your own code, outside a conversation
-    assert paid == [("H774", "mei"), ("T208", "mei")]
+    assert paid == [("H774", "mei")]
+
+
+@pytest.mark.parametrize("wrap", WRAPPERS.values(), ids=WRAPPERS)
+def test_a_direct_call_raises_and_names_the_way_round(wrap):
+    paid = []
+    refund = refunding(paid, needs_approval=True)
+    with pytest.raises(DefinitionError, match=r"\.function"):
+        wrap(refund)("H774")
+    assert paid == []
+    refund.function("H774")
+    assert not tool(wrap(refund)).run({"order_id": "H774"}).is_error
+    assert len(paid) == 2
+
+
+def test_a_helper_in_a_pool_does_not_get_round_an_approval():
+    paid = []
+    desk = {"pay": refunding(paid, needs_approval=True)}
+
+    def helper(order_id):
+        desk["pay"](order_id)
+
+    def outer(order_id: str):
+        with ThreadPoolExecutor() as pool:
+            pool.submit(helper, order_id).result()
+
+    refused = converse(ASKED, tools=[tool(outer, name="refund", description="d")])
+    assert (".function" in refused.steps[2].notes[0], paid) == (True, [])
+
+
+def test_an_approval_reaches_no_other_conversation_and_ends_with_its_call():
+    paid, contexts = [], []
+    refund = refunding(paid, needs_approval=True)
+    hidden = tool(lambda: refund("H774"), name="hidden", description="d")
+
+    @tool(needs_approval=True, description="d")
+    def delegate():
+        contexts.append(copy_context())  # as a task that it starts would have
+        return results(converse(call("hidden"), tools=[hidden]))[0]
+
+    (said,) = results(converse(call("delegate"), tools=[delegate], approve=lambda asked: True))
+    assert said == "Error: hidden failed with DefinitionError."
+    with pytest.raises(DefinitionError):
+        contexts[0].run(refund, "H774")
+    assert paid == []

@@ -25,7 +25,7 @@ from toollab.runtime import IN_BROWSER
 from toollab.text import clip, read_arguments
 from toollab.tools import Tool, ToolResult
 from toollab.tools.result import STOPPED_MIDWAY, UNSURE
-from toollab.tools.tool import CURES, asked_for_by_a_model
+from toollab.tools.tool import CURES, without_earlier_approvals
 
 Approver = Callable[[ToolCall], bool | None | Awaitable[bool | None]]
 
@@ -114,7 +114,7 @@ def run_next(
 def _run(call: ToolCall, tools: Mapping[str, Tool], stragglers: "Stragglers") -> ToolResult:
     tool = tools[call.name]
     keep = partial(stragglers.add, call)
-    with asked_for_by_a_model(tool), nullcontext() if tool.may_overlap else keeping_track(keep):
+    with without_earlier_approvals(), nullcontext() if tool.may_overlap else keeping_track(keep):
         return tool.run(call.arguments)
 
 

@@ -90,6 +90,7 @@ def tool(
         read_only: A promise that it changes nothing. Async reads then run side by side.
         thread_safe: With read_only, a promise that lets a blocking tool do so too, in threads.
         needs_approval: A call waits for a decision, and is declined if nobody can give one.
+            To call it from your own code, use its `function`.
         timeout: Seconds to wait. An async tool is then cancelled. A blocking one goes on in its
             thread, and its conversation starts no other call until it ends.
         strict: Send the schema in OpenAI's strict form.

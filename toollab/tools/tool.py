@@ -4,8 +4,8 @@ import inspect
 import json
 import time
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -19,7 +19,7 @@ from toollab.tools.result import STILL_GOING, ToolResult, to_text
 from toollab.tools.schema import for_providers, make_strict
 from toollab.tools.validation import Checker
 from toollab.tools.wording import AccidentError
-from toollab.tools.wrapping import layers, mentions, signature_of
+from toollab.tools.wrapping import layers, signature_of
 
 SQLITE_IN_A_THREAD = (
     "This tool ran in another thread, as thread_safe, async and timed tools may do, and any under "
@@ -101,8 +101,8 @@ class _Unchanged:
 
 OFF: Any = _Unchanged()
 
-_asked_for: ContextVar["Tool | None"] = ContextVar("asked_for", default=None)
-_running: list["Tool"] = []  # the same for every thread, as a pool's threads have no context
+# The tools whose calls this code is inside, from the outermost.
+_running: ContextVar[Sequence["Tool"]] = ContextVar("running", default=())
 
 
 @dataclass(eq=False, repr=False)
@@ -121,6 +121,7 @@ class Tool:
         read_only: A promise that it changes nothing. Async reads then run side by side.
         thread_safe: With read_only, a promise that lets a blocking tool do so too, in threads.
         needs_approval: A call waits for a decision, and is declined if nobody can give one.
+            To call it from your own code, use its `function`.
         timeout: Seconds to wait. An async tool is then cancelled. A blocking one goes on in its
             thread, and its conversation starts no other call until it ends.
         strict: Send the schema in OpenAI's strict form.
@@ -180,7 +181,7 @@ class Tool:
             args, kwargs = self._python_values(values)
             shown = [*map(repr, args), *(f"{key}={value!r}" for key, value in kwargs.items())]
             python_call = f"{self.name}({', '.join(map(clip, shown))})"
-            with copying_prints(printed):
+            with copying_prints(printed), _inside(self):
                 work = partial(self.function, *args, **kwargs)
                 late = ToolError(
                     f"The tool timed out after {self.timeout} seconds. It {STILL_GOING}"
@@ -272,23 +273,22 @@ class Tool:
             ) from None
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        """Call the plain function. The arguments are not checked."""
-        if self.needs_approval and (outer := self._unapproved_caller()):
+        """Call the plain function. The arguments are not checked.
+
+        A tool that needs approval raises DefinitionError, unless an approved call is calling it.
+        """
+        if self.needs_approval and not any(map(self._is_covered_by, _running.get())):
             raise DefinitionError(
-                f"{outer.name} called {self.name}, which needs an approval that nobody gave, so "
-                f"it did not run. Give {outer.name} needs_approval=True. If your own code has "
-                f"already asked, call {self.name}.run(arguments)."
+                f"{self.name} needs approval, and nobody gave it, so it did not run. If your own "
+                "code has already asked, call the tool's .function, or its .run(arguments). If "
+                "another tool calls it, give that one needs_approval=True. An approval does not "
+                "reach a thread that you start yourself, so use .function there."
             )
         return self.function(*args, **kwargs)
 
-    def _unapproved_caller(self) -> "Tool | None":
-        """The tool from inside which this is being called, if no approval covers that."""
-        *_, plain = layers(self)
-        known = _asked_for.get()
-        callers = [known] if known else [x for x in list(_running) if mentions(x.function, plain)]
-        # One that wraps this in plain sight has had its approval turned off on purpose.
-        uncovered = (x for x in callers if not (x.needs_approval or plain in layers(x.function)))
-        return next(uncovered, None)
+    def _is_covered_by(self, outer: "Tool") -> bool:
+        """A wrapper inherits the approval, so one that has none was told to drop it."""
+        return outer.needs_approval or any(layer is self for layer in layers(outer.function))
 
     def __get__(self, instance: object, owner: type | None = None) -> "Tool":
         return self
@@ -302,15 +302,19 @@ def tool_inside(function: Any) -> Tool | None:
     return next((layer for layer in layers(function) if isinstance(layer, Tool)), None)
 
 
+def without_earlier_approvals() -> AbstractContextManager[object]:
+    """Keep an approved tool's approval from the calls of a conversation that it holds."""
+    return setting(_running, ())
+
+
 @contextmanager
-def asked_for_by_a_model(tool: Tool) -> Iterator[None]:
-    """In this block, a wrapper that hides a tool inside its body cannot get round an approval."""
-    _running.append(tool)
+def _inside(tool: Tool) -> Iterator[None]:
+    tools = [*_running.get(), tool]
     try:
-        with setting(_asked_for, tool):
+        with setting(_running, tools):
             yield
     finally:
-        _running.remove(tool)
+        tools.clear()  # a task that the call started may outlive it, and must not stay approved
 
 
 def _is_async(function: Any) -> bool:

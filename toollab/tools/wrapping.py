@@ -3,9 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial, partialmethod
-from types import CodeType
 from typing import Any
 
 MOST_LAYERS = 100  # a proxy may make up a `__wrapped__` for ever
@@ -35,27 +33,6 @@ def bound_keywords(function: Any) -> set[str]:
     return {
         key for layer in layers(function) if isinstance(layer, partial) for key in layer.keywords
     }
-
-
-def mentions(function: Any, plain: Any) -> bool:
-    """Whether its body names this function, or something that wraps it."""
-    bodies = (one for x in (function, type(function).__call__) for one in layers(x))
-    for body in filter(inspect.isfunction, bodies):
-        names = set(_names_in(body.__code__))
-        values = [body.__globals__.get(name) for name in names]
-        with suppress(ValueError):  # a variable that has no value yet
-            values += [cell.cell_contents for cell in body.__closure__ or ()]
-        is_held = any(layer is plain for one in filter(callable, values) for layer in layers(one))
-        if is_held or getattr(plain, "__name__", None) in names:
-            return True
-    return False
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names_in(inner)
 
 
 def signature_of(function: Callable[..., Any]) -> inspect.Signature:
