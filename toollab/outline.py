@@ -10,14 +10,6 @@ from toollab.text import Json
 NAMED_CHILDREN = ("properties", "patternProperties", "$defs", "definitions", "dependentSchemas")
 LISTED_CHILDREN = ("anyOf", "oneOf", "allOf", "prefixItems")
 ONE_CHILD = ("items", "additionalProperties", "propertyNames", "not", "if", "then", "else")
-MAY_ALLOW_MORE_KEYS = {
-    "additionalProperties",
-    "patternProperties",
-    "allOf",
-    "anyOf",
-    "oneOf",
-    "$ref",
-}
 
 
 def map_children(schema: Json, change: Callable[[Json, str], Json]) -> Json:
@@ -71,6 +63,12 @@ def types_of(schema: Any) -> list[str]:
     return own_types(schema) + others
 
 
+def item_schema(schema: Json, index: int) -> Any:
+    """Return the schema of the item at this place in a list, or None if it has none."""
+    places = schema.get("prefixItems", ())
+    return places[index] if index < len(places) else schema.get("items")
+
+
 class Outline:
     """A whole schema, in which references can be followed."""
 
@@ -113,10 +111,8 @@ class Outline:
         for option in self.options(schema):
             if isinstance(key, str):
                 found = option.get("properties", {}).get(key, option.get("additionalProperties"))
-            elif key < len(option.get("prefixItems", ())):
-                found = option["prefixItems"][key]
             else:
-                found = option.get("items")
+                found = item_schema(option, key)
             if isinstance(found, dict):
                 return found
         return None

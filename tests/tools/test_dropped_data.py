@@ -114,6 +114,51 @@ def test_a_hand_written_object_is_closed_if_it_lists_all_its_keys(inner, is_take
     assert by_hand(schema, lambda value: 0).accepts({"value": {"a": 1, "b": 2}}) == is_taken
 
 
+PIECED = [
+    A | {"anyOf": [{"required": ["a"]}, {"required": ["b"]}], "allOf": [B]},
+    {"allOf": [A, B]},
+    {"allOf": [{"$ref": "#/$defs/A"}, B]},
+    B | {"$ref": "#/$defs/A"},
+    A | {"oneOf": [B, {"properties": {"c": {}}, "required": ["d"]}]},
+    A | {"if": {"required": ["a"]}, "then": B, "else": {"properties": {"c": {}}}},
+    A | {"dependentSchemas": {"a": B}},
+    A | {"patternProperties": {"^b": {}}},
+    {"properties": {"a": {}, "b": {}}, "not": {"required": ["d"]}},
+]
+
+
+@pytest.mark.parametrize("schema", PIECED)
+@pytest.mark.parametrize(
+    ("around", "inside", "path"),
+    [
+        (lambda x: x, lambda x: x, "c"),
+        (lambda x: {"properties": {"v": x}}, lambda x: {"v": x}, "v.c"),
+        (lambda x: {"properties": {"v": {"items": x}}}, lambda x: {"v": [x]}, "v.0.c"),
+    ],
+)
+def test_a_schema_in_pieces_takes_the_keys_that_they_name_and_no_other(
+    schema, around, inside, path
+):
+    def made(schema):
+        return by_hand(around(schema) | {"type": "object", "$defs": {"A": A}}, lambda **_: "ran")
+
+    known, extra = inside({"a": 1, "b": 2}), inside({"a": 1, "b": 2, "c": 3})
+    assert made(schema).run(known).content == "ran"
+    assert f"There is no argument '{path}'. Allowed: " in made(schema).run(extra).content
+    for keyword in ("additionalProperties", "unevaluatedProperties"):
+        assert made(schema | {keyword: True}).accepts(extra)
+
+
+def test_pieces_share_the_keys_of_an_inner_object_and_leave_a_definition_closed():
+    pieces = [{"properties": {"v": inner}} for inner in ({"$ref": "#/$defs/A"}, B)]
+    fields = {"own": {"$ref": "#/$defs/A"}, "free": {"type": "object"}}
+    schema = {"type": "object", "properties": fields, "allOf": pieces, "$defs": {"A": A}}
+    made = by_hand(schema, lambda **_: 0)
+    assert made.accepts({"v": {"a": 1, "b": 2}, "own": {"a": 1}, "free": {"c": 3}})
+    assert not made.accepts({"v": {"c": 3}})
+    assert not made.accepts({"own": {"b": 2}})
+
+
 def test_a_key_with_two_values_is_refused():
     pay, received = taking(int)
     assert "two different values" in pay.run('{"value": 1, "value": 999}').content

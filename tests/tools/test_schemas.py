@@ -131,9 +131,11 @@ def test_others_schemas_work_with_errors_as_clear_as_our_own(schema, good, bad, 
     assert words in made.run({} if bad is ... else {"v": bad}).content
 
 
-def test_a_schema_with_no_properties_works_and_opens_no_parameter():
-    free = by_hand({"type": "object"}, lambda **arguments: arguments)
-    assert free.entry["function"]["parameters"] == {"type": "object", "properties": {}}
+def test_a_schema_with_no_properties_is_closed_until_it_says_otherwise():
+    bare = by_hand({"type": "object"}, lambda **arguments: arguments)
+    assert bare.entry["function"]["parameters"] == {"type": "object", "properties": {}}
+    assert bare.run({"a": 1}).content == "Error: There is no argument 'a'. Allowed: no arguments."
+    free = by_hand({"type": "object", "additionalProperties": True}, bare.function)
     assert free.run({"a": 1}).content == '{"a": 1}'
     private = by_hand({"type": "object"}, lambda user="mei": user)
     assert private.run().content == "mei"

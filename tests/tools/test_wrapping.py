@@ -187,3 +187,26 @@ def test_an_approval_reaches_no_other_conversation_and_ends_with_its_call():
     with pytest.raises(DefinitionError):
         contexts[0].run(refund, "H774")
     assert paid == []
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"anyOf": [{"required": ["order_id"]}]},
+        {"allOf": [{"properties": {"user": {}}}]},
+        {"additionalProperties": True},
+        {"patternProperties": {"^u": {}}},
+    ],
+)
+@pytest.mark.parametrize("wrap", [lambda x: x, logged])
+def test_no_schema_lets_a_model_overrule_a_bound_value(more, wrap):
+    bound = Tool(written(ORDER, **more), wrap(partial(lambda **given: given["user"], user="mei")))
+    overruling = {"order_id": "H774", "user": "omar"}
+    assert "There is no argument 'user'" in bound.run(overruling).content
+    assert not bound.accepts(overruling)
+    assert bound.run({"order_id": "H774"}).content == "mei"
+
+
+def test_a_schema_that_asks_for_a_bound_value_is_refused():
+    with pytest.raises(DefinitionError, match="asks a model for user"):
+        Tool(written(ORDER | {"user": {}}), partial(lambda order_id, user: user, user="mei"))

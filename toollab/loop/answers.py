@@ -14,13 +14,8 @@ from toollab.models.model import Model
 from toollab.models.providers import provider_named
 from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE, REFUSED_NOTE
 from toollab.text import Json, clip, dumps, parse
-from toollab.tools.schema import (
-    extra_for,
-    for_providers,
-    make_strict,
-    simplified,
-    without_null_defaults,
-)
+from toollab.tools.closing import extra_for
+from toollab.tools.schema import for_providers, make_strict, simplified, without_null_defaults
 from toollab.tools.validation import Checker
 from toollab.tools.wording import AccidentError
 

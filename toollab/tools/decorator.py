@@ -18,10 +18,10 @@ from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 
 from toollab.errors import DefinitionError, ToolError
-from toollab.outline import MAY_ALLOW_MORE_KEYS
 from toollab.text import Json, dumps
+from toollab.tools.closing import extra_for, is_pieced_together
 from toollab.tools.docstring import read_docstring
-from toollab.tools.schema import extra_for, for_providers, simplified, without_null_defaults
+from toollab.tools.schema import for_providers, simplified, without_null_defaults
 from toollab.tools.tool import OFF, Tool, ToolDefinition, tool_inside
 from toollab.tools.validation import Checker, MismatchError
 from toollab.tools.wrapping import bound_keywords, layers, signature_of, without_partials
@@ -197,8 +197,8 @@ def _less_what_is_bound(inner: Tool, wrapper: Any) -> Json:
     by_position = signature_of(inner).parameters.keys() - signature_of(wrapper).parameters.keys()
     if not (bound := by_position | bound_keywords(wrapper)):
         return schema
-    is_open = any(schema.get(key, False) is not False for key in MAY_ALLOW_MORE_KEYS)
-    if is_open or "properties" not in schema:
+    is_open = schema.get("additionalProperties", False) is not False
+    if is_open or is_pieced_together(schema) or "properties" not in schema:
         raise DefinitionError(
             f"The schema of {inner.name} may let a model send {', '.join(sorted(bound))}, which "
             "you have bound. Write a schema without that, and use Tool(definition, function)."

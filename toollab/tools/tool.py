@@ -19,7 +19,7 @@ from toollab.tools.result import STILL_GOING, ToolResult, to_text
 from toollab.tools.schema import for_providers, make_strict
 from toollab.tools.validation import Checker
 from toollab.tools.wording import AccidentError
-from toollab.tools.wrapping import layers, signature_of
+from toollab.tools.wrapping import bound_keywords, layers, signature_of
 
 SQLITE_IN_A_THREAD = (
     "This tool ran in another thread, as thread_safe, async and timed tools may do, and any under "
@@ -208,7 +208,7 @@ class Tool:
     def accepted(self, arguments: str | Json) -> Json | None:
         """The arguments as a dict, with any repairs, or None if they do not fit. Nothing runs."""
         try:
-            values, _ = self._checker.read(_as_text(arguments))
+            values, _ = self._read(arguments)
             self._python_values(values)
         except DefinitionError:
             raise
@@ -231,12 +231,14 @@ class Tool:
     @cached_property
     def _checker(self) -> Checker:
         schema = self.definition.input_schema
-        if "properties" not in schema and _takes_any_keyword(self.function):
-            schema = {"additionalProperties": True} | schema  # there is no parameter to protect
         return Checker(self.name, schema, strict=self.strict, is_hand_written=True)
 
     def _read(self, arguments: str | Json) -> tuple[Json, tuple[str, ...]]:
-        return self._checker.read(_as_text(arguments))
+        values, repairs = self._checker.read(_as_text(arguments))
+        if bound := values.keys() & bound_keywords(self.function):  # an open schema lets them by
+            allowed = self.definition.input_schema.get("properties", ())
+            raise ToolError(self._checker.wording.of_unknown_keys((), bound, allowed))
+        return values, repairs
 
     def _python_values(self, values: Json) -> tuple[list[Any], Json]:
         return [], values
@@ -261,9 +263,15 @@ class Tool:
 
     def _check_function_fits(self) -> None:
         properties = self.definition.input_schema.get("properties")
+        if not isinstance(properties, dict):
+            return
+        if bound := properties.keys() & bound_keywords(self.function):
+            raise DefinitionError(
+                f"The schema of {self.name} asks a model for {', '.join(sorted(bound))}, which you "
+                "have bound with partial. Take that out of the schema, or do not bind it."
+            )
         try:
-            if isinstance(properties, dict):
-                signature_of(self.function).bind(**properties)
+            signature_of(self.function).bind(**properties)
         except ValueError:
             pass  # some built-in functions have no signature to check
         except TypeError as error:
@@ -325,11 +333,3 @@ def _is_async(function: Any) -> bool:
 
 def _as_text(arguments: str | Json) -> str:
     return arguments if isinstance(arguments, str) else dumps(arguments)
-
-
-def _takes_any_keyword(function: Callable[..., Any]) -> bool:
-    try:
-        parameters = signature_of(function).parameters.values()
-    except ValueError:
-        return False
-    return [parameter.kind for parameter in parameters] == [inspect.Parameter.VAR_KEYWORD]

@@ -12,7 +12,8 @@ from toollab.library_internals import import_jsonschema
 from toollab.outline import Outline, each_part, types_of
 from toollab.runtime import IN_BROWSER
 from toollab.text import Json, clip, parse, read_arguments, refuse_rival_values
-from toollab.tools.schema import closed, in_current_draft
+from toollab.tools.closing import UnknownKeys, closed, is_pieced_together
+from toollab.tools.schema import in_current_draft
 from toollab.tools.wording import MOST_PROBLEMS, Place, Wording, quoted
 
 DATE_FORMATS = ("date", "date-time", "time", "duration")
@@ -64,17 +65,31 @@ class Checker:
         arguments = self._repaired(arguments, self._schema, (), repairs)
         errors = list(islice(self._validator.iter_errors(arguments), MOST_PROBLEMS))
         problems = {sentence for error in errors for sentence in self.wording.of_mismatch(error)}
+        at_fault = {error.absolute_path[0] for error in errors if error.absolute_path}
+        if self._is_pieced_together:
+            found = UnknownKeys(self._outline, self._fits).find(arguments, [self._schema])
+            for place, unknown, allowed in islice(found, MOST_PROBLEMS):
+                problems.add(self.wording.of_unknown_keys(place, unknown, allowed))
+                at_fault.update(place[:1] or unknown)
         if problems:
-            at_fault = {error.absolute_path[0] for error in errors if error.absolute_path}
             checked = arguments if len(errors) < MOST_PROBLEMS else {}
             fitting = {key: value for key, value in checked.items() if key not in at_fault}
             raise MismatchError(" ".join(sorted(problems)), fitting)
         return arguments, tuple(repairs)
 
     @cached_property
+    def _is_pieced_together(self) -> bool:
+        return is_pieced_together(self._schema)
+
+    @cached_property
     def _validator(self) -> Any:
-        schema = closed(self._schema, self._is_hand_written)
+        schema = self._schema
+        if not self._is_pieced_together:
+            schema = closed(schema, self._is_hand_written)
         return validator_for(schema, refuse_numbers_as_dates=not self._is_hand_written)
+
+    def _fits(self, value: Any, part: Any) -> bool:
+        return next(self._validator.descend(value, part), None) is None
 
     def _repaired(self, value: Any, schema: Any, place: Place, repairs: list[str]) -> Any:
         if not isinstance(value, str | float | list | dict):  # no repair applies to the rest
@@ -204,7 +219,7 @@ def _additional_properties(validator: Any, part: Any, value: Any, schema: Json) 
     unnamed = [key for key in value if key not in schema.get("properties", ())]
     others = [key for key in unnamed if not any(_matches(pattern, key) for pattern in patterns)]
     if others and part is False:
-        yield import_jsonschema().ValidationError("has other keys")
+        yield import_jsonschema().ValidationError("has other keys", instance=others)
         return
     for key in others:
         yield from validator.descend(value[key], part, path=key)

@@ -5,7 +5,7 @@ A validator's own refusal is passed on. An accident inside it is not, as it may 
 """
 
 import dis
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from types import TracebackType
 from typing import Any
@@ -86,14 +86,18 @@ class Wording:
                 allowed = self.allowed(known.get(key))
                 yield f"{capital} {quoted([*place, key])} is missing. It must be {allowed}."
         elif error.validator == "additionalProperties":
-            unknown = sorted(set(sent) - set(known))
-            extra = clip(", ".join(quoted([*place, key]) for key in unknown))
-            yield f"There is no {noun} {extra}. Allowed: {', '.join(known) or f'no {noun}s'}."
+            yield self.of_unknown_keys(place, sent, known)
         elif deeper:
             yield from self.of_mismatch(deeper[0])
         else:
             what = f"{capital} {quoted(place)} was" if place else f"The {noun}s were"
             yield f"{what} {clip(dumps(sent))}, but must be {self.allowed(error.schema)}."
+
+    def of_unknown_keys(self, place: Place, unknown: Iterable[str], allowed: Iterable[str]) -> str:
+        """Return the sentence for keys that the object at this place may not have."""
+        extra = clip(", ".join(quoted([*place, key]) for key in sorted(unknown)))
+        listed = ", ".join(allowed) or f"no {self._noun}s"
+        return f"There is no {self._noun} {extra}. Allowed: {listed}."
 
     def of_conversion(self, error: ValidationError, sent: Any) -> ToolError:
         """Why values that fit the schema were refused by their types, as a bad date is."""
