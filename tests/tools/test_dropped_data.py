@@ -2,16 +2,22 @@
 
 import json
 import sqlite3
-from collections import namedtuple
+from array import array
+from collections import deque, namedtuple
 from contextlib import closing
 from dataclasses import dataclass
+from email import message_from_string
+from types import SimpleNamespace
 from typing import Literal, TypedDict
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
 from pydantic import BaseModel, ConfigDict, Json
-from samples import by_hand, returning, taking
+from samples import by_hand, converse, results, returning, taking
+
+from toollab import call, tool
 
 
 class Filter(BaseModel):
@@ -190,6 +196,9 @@ class Report:
         (SALES.groupby((SALES.day - 1).to_numpy())["yuan"].sum(), {"0": 38, "1": 10}),
         (pd.Series([0, 0, 1]).value_counts(), {"0": 2, "1": 1}),
         (SALES["yuan"], [30, 8, 10]),
+        (SALES.columns, ["city", "day", "yuan"]),
+        (SALES["city"].astype("category").unique(), ["b", "a"]),
+        ([deque([1]), array("i", [2]), {"a": 3}.values(), {4}], [[1], [2], [3], [4]]),
         (SALES[["yuan"]], {"yuan": [30, 8, 10]}),
         (SALES.iloc[0], {"city": "b", "day": 1, "yuan": 30}),
         (pd.Series([5], [NEW_YEAR]), {"2026-01-01T00:00:00": 5}),
@@ -210,13 +219,58 @@ def test_a_result_keeps_its_labels_and_its_meaning(value, told):
 
 
 def test_a_result_that_would_lose_a_value_or_a_label_is_refused():
-    class OtherTable(set):
-        columns = ["city"]
-
     with closing(sqlite3.connect(":memory:")) as db:
         db.row_factory = sqlite3.Row
         joined = db.execute("select 1 as id, 2 as id").fetchall()
         assert returning(db.execute("select 1 a, 2 A").fetchone()).content == '{"a": 1, "A": 2}'
     for value in (joined, {1: "a", "1": "b"}, SALES[["yuan", "yuan"]]):
         assert "two values under the name" in str(returning(value).exception)
-    assert "result_converter" in str(returning(OtherTable()).exception)
+
+
+class OtherTable:
+    columns = ["city"]
+
+    def __len__(self):
+        return 0
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        ElementTree.fromstring("<order><item>kettle</item></order>"),
+        message_from_string("To: mei\n\nYour kettle has been sent."),
+        OtherTable(),
+        SimpleNamespace(keys=list, tolist=list),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+def test_what_only_looks_like_a_dict_or_a_list_is_refused(value):
+    for result in (returning(value), returning({"found": [value]})):
+        assert f"is a {type(value).__name__}, which is not data" in str(result.exception)
+        assert "cannot be shown" in result.content
+
+
+@pytest.mark.parametrize("converter", [None, lambda cursor: cursor.no_such_secret])
+@pytest.mark.parametrize("is_direct", [False, True])
+def test_a_write_whose_result_is_refused_is_not_reported_as_failed(converter, is_direct):
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute("create table paid (yuan)")
+
+        @tool(description="d", result_converter=converter, return_direct=is_direct)
+        def pay():
+            return db.execute("insert into paid values (5)")
+
+        paid = converse(call("pay"), tools=[pay])
+        assert db.execute("select * from paid").fetchall() == [(5,)]
+    for one in (paid, paid.chat.from_dict(paid.to_dict())):
+        assert results(one) == ["pay ran, but its result cannot be shown. Do not repeat the call."]
+        assert (one.steps[2].result.is_error, one.answer) == (False, "done")
+        assert "result.exception" in one.steps[2].notes[0]
+
+
+def test_a_generator_that_never_ran_is_not_reported_as_having_run():
+    @tool(description="d")
+    def pay():
+        yield "Paid."
+
+    assert pay.run().content == "Error: pay failed with TypeError."

@@ -319,7 +319,7 @@ def test_results_are_readable():
 )
 def test_results_that_are_not_data(value):
     result = returning(value)
-    assert result.is_error
+    assert result.content == "f ran, but its result cannot be shown. Do not repeat the call."
     assert "result_converter" in str(result.exception)
 
 

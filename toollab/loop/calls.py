@@ -135,6 +135,8 @@ def notes_on(result: ToolResult, limit: int) -> tuple[str, ...]:
     notes = [cure for cure in CURES if cure in result.traceback]
     if isinstance(result.exception, DefinitionError):  # the programmer's own mistake
         notes.append(str(result.exception))
+    if result.exception and not result.is_error:
+        notes.append("The tool ran, but its result was refused. See this step's result.exception.")
     if len(result.content) > limit:
         notes.append(
             f"The result has {len(result.content):,} characters, and was cut to max_result_chars "

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
@@ -13,6 +13,9 @@ from pydantic.dataclasses import is_pydantic_dataclass
 from pydantic_core import to_jsonable_python
 
 from toollab.text import Json, clip, dumps, sendable
+
+# A class must declare that it is one. An XML element has a length and keys, and holds much more.
+LISTS = (Sequence, Set, ValuesView)
 
 # An error that leaves a call's effect unknown ends in one of these, so any copy of it tells.
 STILL_GOING, STOPPED_MIDWAY, NO_WORD_OF_IT = UNSURE = (
@@ -28,8 +31,9 @@ class ToolResult:
 
     Attributes:
         content: The text that the model is told.
-        is_error: Whether the call was refused, or failed.
-        exception: What was raised, if anything was.
+        is_error: Whether the call was refused, or its function raised.
+        exception: What was raised. If `is_error` is False, it says why the function's return
+            value could not become text.
         traceback: Where it was raised, unless it was a ToolError.
         python_call: The call as Python ran it. It is empty if the function never ran.
         printed: What the function printed.
@@ -104,9 +108,7 @@ def as_data(value: Any) -> Any:
     value = _outside_numpy(_outside_pandas(value))
     if (labelled := _labelled(value)) is not None:
         return _as_object(labelled)
-    if hasattr(value, "tolist"):
-        return as_data(value.tolist())
-    if isinstance(value, Collection) and not isinstance(value, str | bytes | bytearray | Enum):
+    if isinstance(value, LISTS) and not isinstance(value, str | bytes | bytearray | Enum):
         return [as_data(item) for item in value]
     _refuse_iterators(value)
     return as_data(to_jsonable_python(value, fallback=lambda part: _inside_a_model(part, value)))
@@ -132,15 +134,15 @@ def _labelled(value: Any) -> Iterable[tuple[Any, Any]] | None:
         return None
     if dataclasses.is_dataclass(value):
         return [(one.name, getattr(value, one.name)) for one in dataclasses.fields(value)]
+    if isinstance(value, Mapping):
+        return value.items()
+    if not isinstance(value, Sequence):
+        return None
     names = getattr(value, "_fields", None) or getattr(value, "__match_args__", ())
-    if isinstance(value, tuple) and names and len(names) == len(value):
+    if names and len(names) == len(value):
         return zip(names, value, strict=True)
-    if hasattr(value, "columns") and hasattr(value, "__len__"):  # any other table
-        return [(name, list(value[name])) for name in value.columns]
-    if hasattr(value, "keys") and issubclass(type(value), Sequence):  # a database's row
+    if hasattr(value, "keys"):  # a database's row
         return zip(value.keys(), value, strict=True)
-    if hasattr(value, "keys") and hasattr(value, "__getitem__"):
-        return [(key, value[key]) for key in value.keys()]  # noqa: SIM118
     return None
 
 
@@ -169,6 +171,8 @@ def _outside_pandas(value: Any) -> Any:
         return None
     if isinstance(value, pandas.Period | pandas.Interval):
         return str(value)
+    if isinstance(value, pandas.Index | pandas.api.extensions.ExtensionArray):
+        return list(value)
     if not isinstance(value, pandas.Series | pandas.DataFrame):
         return value
     index = value.index

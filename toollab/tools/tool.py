@@ -19,7 +19,7 @@ from toollab.tools.result import STILL_GOING, ToolResult, to_text
 from toollab.tools.schema import for_providers, make_strict
 from toollab.tools.validation import Checker
 from toollab.tools.wording import AccidentError
-from toollab.tools.wrapping import bound_keywords, layers, signature_of
+from toollab.tools.wrapping import bound_keywords, is_generator, layers, signature_of
 
 SQLITE_IN_A_THREAD = (
     "This tool ran in another thread, as thread_safe, async and timed tools may do, and any under "
@@ -186,9 +186,7 @@ class Tool:
                 late = ToolError(
                     f"The tool timed out after {self.timeout} seconds. It {STILL_GOING}"
                 )
-                value = call_to_the_end(work, self.timeout, late)
-                converted = self.result_converter(value) if self.result_converter else value
-            result = ToolResult(to_text(converted))
+                result = self._result_of(call_to_the_end(work, self.timeout, late))
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -242,6 +240,19 @@ class Tool:
 
     def _python_values(self, values: Json) -> tuple[list[Any], Json]:
         return [], values
+
+    def _result_of(self, value: object) -> ToolResult:
+        """The function has returned. A model that was told of a failure would call it again."""
+        try:
+            converted = self.result_converter(value) if self.result_converter else value
+            return ToolResult(to_text(converted))
+        except Exception as error:
+            if is_generator(self.function):  # its body runs only while its result is read
+                raise
+            told = f"{self.name} ran, but its result cannot be shown. Do not repeat the call."
+            if isinstance(error, ToolError):
+                told = sendable(f"{told} {error}")
+            return replace(self._failure(error), content=told, is_error=False)
 
     def _failure(self, error: BaseException) -> ToolResult:
         if not isinstance(error, ToolError):

@@ -68,8 +68,8 @@ class Checker:
         at_fault = {error.absolute_path[0] for error in errors if error.absolute_path}
         if self._is_pieced_together:
             found = UnknownKeys(self._outline, self._fits).find(arguments, [self._schema])
-            for place, unknown, allowed in islice(found, MOST_PROBLEMS):
-                problems.add(self.wording.of_unknown_keys(place, unknown, allowed))
+            for place, unknown, known in islice(found, MOST_PROBLEMS):
+                problems.add(self.wording.of_unknown_keys(place, unknown, known))
                 at_fault.update(place[:1] or unknown)
         if problems:
             checked = arguments if len(errors) < MOST_PROBLEMS else {}

@@ -35,6 +35,12 @@ def bound_keywords(function: Any) -> set[str]:
     }
 
 
+def is_generator(function: Any) -> bool:
+    """Return whether it, or a function that it wraps, has a `yield`."""
+    tests = (inspect.isgeneratorfunction, inspect.isasyncgenfunction)
+    return any(test(layer) for layer in layers(function) for test in tests)
+
+
 def signature_of(function: Callable[..., Any]) -> inspect.Signature:
     """Python 3.14 works out annotations only when asked. A faulty one must not raise here."""
     if sys.version_info >= (3, 14):

@@ -104,7 +104,8 @@ class Inspector(View):
         told = cut_to_limit(result.content, Chat.max_result_chars)
         body = run_html(run_of(result), told, timed=True)
         repairs = (tag("p", tr("Repaired: {repair}", repair=repair)) for repair in result.repairs)
-        title, css = (tr("✗ Error"), "tl-bad") if result.is_error else (tr("✓ Result"), "tl-good")
+        is_bad = result.is_error or result.exception
+        title, css = (tr("✗ Error"), "tl-bad") if is_bad else (tr("✓ Result"), "tl-good")
         self._result.value = panel(tag("div", box(title, body, *repairs, css=css), role="status"))
 
     def _sheet(self) -> Html:
