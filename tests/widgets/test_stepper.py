@@ -70,6 +70,35 @@ def test_a_denial_is_told_and_can_be_allowed_on_a_fork():
     assert runs == [1]
 
 
+def two_refunds(paid):
+    @tool(needs_approval=True, description="d")
+    def refund(order: str):
+        paid.append(order)
+
+    calls = [call("refund", {"order": order}) for order in "AB"]
+    return Stepper(Chat(scripted(calls, "Done.")).start("Go.", [refund]).step())
+
+
+@pytest.mark.parametrize(("label", "ran"), [("Allow", ["A"]), ("Deny", [])])
+def test_a_double_click_decides_one_call(label, ran):
+    view = two_refunds(paid := [])
+    on_screen = [control(view, name) for name in (label, label, "Allow", "Deny")]
+    for button in on_screen:
+        button.click()
+    assert (paid, len(view.conversation.pending)) == (ran, 1)
+    press(view, "Allow")
+    assert paid == [*ran, "B"]
+
+
+def test_a_late_click_does_not_reverse_another_calls_denial():
+    view = two_refunds(paid := [])
+    press(view, "Deny", "Deny", "Back", "Back")
+    for_the_first = control(view, "Allow on a fork")
+    press(view, "Step")
+    for_the_first.click()
+    assert paid == []
+
+
 @pytest.mark.parametrize("approve", [None, lambda _: False])
 def test_a_denial_by_the_program_is_not_called_yours(approve):
     view = Stepper(gated([], approve=approve).run())

@@ -23,6 +23,7 @@ from toollab.errors import ModelError, NoReplyError
 from toollab.language import tr
 from toollab.runtime import IN_BROWSER
 from toollab.text import Json, in_a_row
+from toollab.widgets.approval import ApprovalButtons
 from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.exchange import exchange
 from toollab.widgets.panels import Editor, QuestionBox, Seat
@@ -73,9 +74,7 @@ class Stepper(View):
         self._back = button(tr("Back"), walk.back, tr("Hide the last message"))
         self._run = button(tr("Run to end"), self.run_to_end, tr("Step until there is an answer"))
         self._reset = button(tr("Reset"), walk.reset, tr("Go back to the first question"))
-        self._allow = button(tr("Allow"), partial(self._step, True), tr("Run this call"), main=True)
-        self._deny = button(tr("Deny"), partial(self._step, False), tr("Decline this call"))
-        self._otherwise = button("", self._decide_otherwise, tr("Try the other decision"))
+        self._approval = ApprovalButtons(self, walk, self._step, self._decide_otherwise)
         self._leave = button(
             tr("Go on from here"), walk.leave_the_log, tr("Leave the log, on a fork")
         )
@@ -102,7 +101,7 @@ class Stepper(View):
         self._status, self._transcript, self._json = widgets.HTML(), widgets.HTML(), widgets.HTML()
         moves = [self._next, self._back, self._run, self._reset, self._edit, self._sit]
         self._moves = widgets.HBox([*moves, self._show_json, self._show_tokens])
-        self._gate = widgets.HBox([self._allow, self._deny, self._otherwise, self._leave])
+        self._gate = widgets.HBox([self._approval, self._leave])
         # The buttons come first, so that they stay under the pointer as the transcript grows.
         self.children = [
             *(self.styles, self._moves, self._forks, self._status, self._gate, self.problem),
@@ -113,8 +112,6 @@ class Stepper(View):
     def _step(self, approved: bool | None = None) -> None:
         walk = self.walk
         if walk.at_end or (not walk.can_step and approved is None):  # a click that came late
-            return
-        if approved is not None and not walk.gated_call:
             return
         self._carry_on = self._step
         try:
@@ -257,13 +254,10 @@ class Stepper(View):
             self._forks.options = list(walk.forks)
         self._forks.value = walk.fork_name
         self._rendering = False
-        was_allowed = walk.decision
-        self._otherwise.description = tr("Deny on a fork") if was_allowed else tr("Allow on a fork")
+        self._approval.render()
         for part, visible in [
             (self._gate, not writing),
-            (self._allow, walk.gated_call),
-            (self._deny, walk.gated_call),
-            (self._otherwise, was_allowed is not None),
+            (self._approval, self._approval.children),
             (self._leave, walk.can_leave_the_log),
             (self._editor, writing is self._editor),
             (self._seat, seated),

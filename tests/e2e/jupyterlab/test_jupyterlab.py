@@ -65,6 +65,43 @@ Stepper(Chat(scripted(call("echo", {"text": "a"}))).start("Go.", tools=[echo]))"
     expect(stepper.locator(".tl-card").last).to_contain_text("Mine.written by you")
 
 
+def test_a_double_click_or_a_held_key_allows_one_call(page, url, home):
+    code = """@tool(needs_approval=True, description="Refund.")
+def refund(order: str):
+    return f"Paid {order}."
+calls = [call("refund", {"order": order}) for order in "ABCDE"]
+Stepper(Chat(scripted(calls)).start("Go.", tools=[refund]).step())"""
+    stepper = show(page, url, home, "twice", IMPORTS + code)
+    status, allow = stepper.get_by_role("status"), button(stepper, "Allow")
+
+    def expect_to_be_asked_about(order):
+        expect(status).to_contain_text(f'"{order}"')
+        press_request = button(stepper, "Request and reply")  # behind any click that was sent
+        press_request.click()
+        expect(stepper).to_contain_text("tool_call_id")
+        expect(status).to_contain_text(f'"{order}"')
+        press_request.click()
+        expect(stepper).not_to_contain_text("tool_call_id")
+
+    allow.dblclick()
+    expect_to_be_asked_about("B")
+    # A slower one, whose second half comes just as the next call's button is drawn under it.
+    page.evaluate("""() => new MutationObserver(() => {
+      const drawn = document.querySelector(".tl-decision");
+      if (drawn && drawn !== window.drawn) {
+        window.takesClicks = getComputedStyle(window.drawn = drawn).pointerEvents !== "none";
+      }
+    }).observe(document.body, { subtree: true, childList: true })""")
+    allow.click()
+    expect_to_be_asked_about("C")
+    assert page.evaluate("window.takesClicks") is False
+    allow.focus()
+    page.keyboard.press("Enter")
+    expect(status).to_contain_text('"D"')
+    page.keyboard.press("Enter")
+    expect_to_be_asked_about("D")
+
+
 def test_a_live_model_is_busy_streams_and_can_be_interrupted(page, url, home, server):
     thought = threading.Event()
 
