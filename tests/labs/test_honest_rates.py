@@ -130,3 +130,32 @@ def test_the_interval_holds_the_truth_at_least_95_times_in_100():
             if low <= win - lose <= high
         )
         assert held >= 0.95
+
+
+NOTHING = [
+    completion(),
+    completion(content=" \n"),
+    completion(content="", reasoning="I need no tool."),
+    completion(content="<think>I need no tool.</think>\n"),
+]
+
+
+@pytest.mark.parametrize("nothing", NOTHING)
+def test_an_empty_reply_is_never_right_and_the_table_counts_it(nothing):
+    questions = [("Hello!", None), ("Thanks.", None), ("Ping?", "ping")]
+    asked = evaluate({"a": TOOLS}, questions, scripted(*[nothing] * 3))
+    assert [one.verdict for one in asked.failures()] == ["empty reply"] * 3
+    rates = [asked.rate("a", verdict) for verdict in ("right", "miss", "false call")]
+    assert rates == [Rate(0, 1), Rate(1, 1), Rate(2, 2)]
+    tried = evaluate_tasks({"a": DESIGNS["a"]}, [TASK] * 5, list, scripted(*[nothing] * 5))
+    assert tried.rate("a") == Rate(0, 5)
+    for measured, empty in ((asked, "3"), (tried, "5")):
+        headings, row = (line.split(" | ") for line in repr(measured).splitlines()[:2])
+        assert row[headings.index("empty reply")] == empty
+
+
+@pytest.mark.parametrize("replies", [[call("ping"), ""], ["", "Bye."], ["Hi.", ""]])
+def test_an_empty_reply_at_any_turn_fails_a_task(replies):
+    task = (["Hello!", "Goodbye."], lambda state: True)
+    tried = evaluate_tasks({"a": DESIGNS["a"]}, [task], list, scripted(*replies))
+    assert tried.outcomes()[0].verdict == "empty reply"

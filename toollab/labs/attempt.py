@@ -7,7 +7,15 @@ from typing import Any
 
 from toollab import Conversation, ModelError, NoReplyError, RoundLimitError
 from toollab.errors import NoAnswerError, UnreadableCallError
-from toollab.labs.outcome import CUT_OFF, FAILED, REFUSED, TIMED_OUT, verdict_on, writers_in
+from toollab.labs.outcome import (
+    CUT_OFF,
+    FAILED,
+    REFUSED,
+    TIMED_OUT,
+    verdict_on,
+    verdict_on_unusable_reply,
+    writers_in,
+)
 from toollab.labs.pacing import Pacer
 from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE
 from toollab.text import clip, printable
@@ -71,9 +79,9 @@ class Attempt:
         design: The design's name.
         task: The Task that was tried.
         number: Which try it was, from 1.
-        verdict: passed, wrong state, wrong state or answer, out of rounds, cut off, unreadable
-            call, refused request, timed out, judge failed, crashed, no state, or failed request.
-            The last two are in no rate.
+        verdict: passed, wrong state, wrong state or answer, out of rounds, empty reply, cut off,
+            unreadable call, refused request, timed out, judge failed, crashed, no state, or
+            failed request. The last two are in no rate.
         conversation: All of it, ready for a Stepper.
         state: What the tools worked on, as they left it.
         error: What the server said, or what your code raised.
@@ -132,8 +140,7 @@ def run_and_judge(
     try:
         _run_turns(conversation, task.turns[1:], pacer)
     except NoAnswerError as error:
-        is_cut = CUT_OFF_NOTE in conversation.steps[-1].notes
-        return ended(CUT_OFF if is_cut else REFUSED, str(error))
+        return ended(verdict_on_unusable_reply(conversation) or REFUSED, str(error))
     except RoundLimitError:
         return ended(OUT_OF_ROUNDS)
     except UnreadableCallError as error:  # the server's error, but the model's mistake
@@ -143,10 +150,8 @@ def run_and_judge(
     except Exception as error:  # the other tries may have taken an hour, and must not be lost
         return ended(CRASHED, words_of(error))
     # With no whole answer, a task that asks for no change would pass by default.
-    if CUT_OFF_NOTE in conversation.steps[-1].notes:
-        return ended(CUT_OFF)
-    if FILTERED_NOTE in conversation.steps[-1].notes:
-        return ended(REFUSED, FILTERED_NOTE)
+    if unusable := verdict_on_unusable_reply(conversation):
+        return ended(unusable, FILTERED_NOTE if unusable == REFUSED else "")
     try:
         if task.passes(state, conversation):
             return ended(PASSED)
@@ -162,7 +167,7 @@ def _run_turns(conversation: Conversation, follow_ups: list[str], pacer: Pacer) 
     while True:
         while not conversation.done:
             pacer.send(conversation.step)
-        if not follow_ups or {CUT_OFF_NOTE, FILTERED_NOTE} & set(conversation.steps[-1].notes):
+        if not follow_ups or verdict_on_unusable_reply(conversation):
             return
         conversation.say(follow_ups.pop(0))
 

@@ -1,6 +1,5 @@
 """Measuring whether a model asks for the right tool. Only its first reply counts; no tool runs."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,6 +10,7 @@ from toollab import Chat, Model
 from toollab.labs.measurement import Measurement
 from toollab.labs.outcome import (
     CUT_OFF,
+    EMPTY,
     FAILED,
     MISTAKES,
     NO_WHOLE_REPLY,
@@ -131,14 +131,11 @@ class Evaluation(Measurement[int, Outcome]):
             outcome.verdict if outcome.verdict == FAILED or (of_false_calls and is_unknown) else ""
         )
 
-    def counts(self, variant: str) -> Counter[str]:
-        """How many of a variant's outcomes have each verdict."""
-        return Counter(outcome.verdict for outcome in self.outcomes(variant))
-
     def rate(self, variant: str, verdict: str = "right") -> Rate:
         """A share of the questions that could have had this verdict, with its interval.
 
         "false call" is a share of those that need no tool; the others, of those that need one.
+        An empty reply counts as a false call among the first, and as a miss among the others.
         """
         if verdict not in ("right", *MISTAKES, "false call"):
             raise ValueError(
@@ -149,8 +146,9 @@ class Evaluation(Measurement[int, Outcome]):
         reasons = {place: self._why_left_out(variant, place, of_false_calls) for place in places}
         outcomes = self._of(variant)
         pool = [outcomes[place] for place, reason in reasons.items() if not reason]
+        counted = (verdict, EMPTY) if verdict == "miss" else (verdict,)
         count = sum(
-            one.verdict != "right" if of_false_calls else one.verdict == verdict for one in pool
+            one.verdict != "right" if of_false_calls else one.verdict in counted for one in pool
         )
         return Rate(
             count, len(pool), mixture(pool), left_out=left_out(filter(None, reasons.values()))
@@ -183,7 +181,7 @@ class Evaluation(Measurement[int, Outcome]):
     def _rows(self) -> list[list[str]]:
         verdicts = ("right", *MISTAKES, "false call")
         seen = {outcome.verdict for outcome in self.outcomes()}
-        counted = [*(verdict for verdict in NO_WHOLE_REPLY if verdict in seen), FAILED]
+        counted = [*(verdict for verdict in (EMPTY, *NO_WHOLE_REPLY) if verdict in seen), FAILED]
         rows = [["variant", "right call", *verdicts[1:], *counted]]
         for name in self.chats:
             rates = (repr(replace(self.rate(name, verdict), mixture="")) for verdict in verdicts)
@@ -192,6 +190,11 @@ class Evaluation(Measurement[int, Outcome]):
 
     def _remarks(self) -> list[str]:
         remarks = [f"Brackets hold 95% intervals. {self._whose_figures()}"]
+        if empty := sum(outcome.verdict == EMPTY for outcome in self.outcomes()):
+            remarks.append(
+                "Empty replies count as misses, or as false calls where no tool is needed: "
+                f"{empty} here. Some servers send one in place of a call that they cannot parse."
+            )
         if cut := sum(outcome.verdict == CUT_OFF for outcome in self.outcomes()):
             remarks.append(
                 f"Replies cut off at the token limit count as not right: {cut} here. "

@@ -2,6 +2,7 @@
 
 import sys
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Generic, TypeVar
@@ -57,6 +58,10 @@ class Measurement(ABC, Generic[Place, One]):
     def failures(self, variant: str | None = None) -> list[One]:
         """Those that are not right. `toollab.widgets.Failures` opens them in a stepper."""
         return [one for one in self.outcomes(variant) if one.verdict not in ("right", "passed")]
+
+    def counts(self, variant: str) -> Counter[str]:
+        """How many of the results of a variant or design have each verdict."""
+        return Counter(outcome.verdict for outcome in self.outcomes(variant))
 
     def chart(self) -> Chart:
         """The rates, with their intervals. It shows itself in a notebook."""

@@ -9,12 +9,14 @@ from toollab import Chat, Conversation, ModelError, NoReplyError
 from toollab.errors import RefusedError, TimedOutError, UnreadableCallError
 from toollab.labs.pacing import Pacer
 from toollab.labs.questions import Question
+from toollab.loop.answers import END_OF_REASONING
 from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE
 from toollab.text import clip, dumps, printable
 
 FAILED = "failed request"  # for a cause outside the design, so it is in no rate
 # A design can bring these on itself, so they count as failing.
 CUT_OFF, REFUSED, TIMED_OUT = NO_WHOLE_REPLY = ("cut off", "refused request", "timed out")
+EMPTY = "empty reply"  # never a success: it is often a call that the server dropped
 NOT_RUN = "not yet run"
 MISTAKES = ("miss", "wrong tool", "wrong arguments")
 
@@ -54,8 +56,8 @@ class Outcome:
     Attributes:
         variant: The variant's name.
         question: The Question that was asked.
-        verdict: right, miss, wrong tool, wrong arguments, false call, cut off, refused request,
-            timed out, or failed request. Only the last is left out of the right calls.
+        verdict: right, miss, wrong tool, wrong arguments, false call, empty reply, cut off,
+            refused request, timed out, or failed request. Only the last is in no rate.
         conversation: Stopped after the first reply, and ready for a Stepper.
         error: What the server said, if it sent an error in place of a reply.
         unrecorded: Whether the request failed only because there is no reply to replay.
@@ -124,12 +126,22 @@ def left_out(reasons: Iterable[str]) -> str:
     return ", ".join(f"{count} × {reason}" for reason, count in Counter(reasons).items())
 
 
-def _verdict(question: Question, conversation: Conversation) -> str:
-    calls = conversation.pending
-    if CUT_OFF_NOTE in conversation.steps[-1].notes:
+def verdict_on_unusable_reply(conversation: Conversation) -> str:
+    """Return the verdict if the last message is a cut-off, filtered or empty reply, or else ""."""
+    notes, last = conversation.steps[-1].notes, conversation.messages[-1]
+    if CUT_OFF_NOTE in notes:
         return CUT_OFF
-    if FILTERED_NOTE in conversation.steps[-1].notes:
+    if FILTERED_NOTE in notes:
         return REFUSED
+    if last["role"] != "assistant" or last.get("tool_calls"):
+        return ""
+    return "" if END_OF_REASONING.split(last["content"])[-1].strip() else EMPTY
+
+
+def _verdict(question: Question, conversation: Conversation) -> str:
+    if unusable := verdict_on_unusable_reply(conversation):
+        return unusable
+    calls = conversation.pending
     if question.tool is None:
         return "false call" if calls else "right"
     if not calls:

@@ -22,6 +22,7 @@ from toollab.labs.attempt import (
 from toollab.labs.evaluate import Variant
 from toollab.labs.measurement import Measurement
 from toollab.labs.outcome import (
+    EMPTY,
     NOT_RUN,
     REFUSED,
     TIMED_OUT,
@@ -244,11 +245,13 @@ class TaskEvaluation(Measurement[Place, Attempt]):
 
     def _rows(self) -> list[list[str]]:
         panels = self._panels()
-        rows = [["design", *map(str.lower, panels), "mean rounds", "mean tokens"]]
+        counted = [EMPTY] if any(one.verdict == EMPTY for one in self.outcomes()) else []
+        rows = [["design", *map(str.lower, panels), *counted, "mean rounds", "mean tokens"]]
         for name in self.designs:
             rates = (repr(replace(panel[name], mixture="")) for panel in panels.values())
             means = (f"{self.rounds(name):.1f}", f"{self.tokens(name):,.0f}")
-            rows.append([name, *rates, *(one.replace("nan", "unknown") for one in means)])
+            counts = (str(self.counts(name)[verdict]) for verdict in counted)
+            rows.append([name, *rates, *counts, *(one.replace("nan", "unknown") for one in means)])
         return rows
 
     def _remarks(self) -> list[str]:
@@ -261,6 +264,8 @@ class TaskEvaluation(Measurement[Place, Attempt]):
                 "The temperature is 0, so the tries of a task may all be the same. "
                 'Set request_options={"temperature": …} to what your app uses.'
             )
+        if empty := sum(one.verdict == EMPTY for one in attempts):
+            remarks.append(f"An empty reply ended {empty} tries, which count as failing.")
         for verdict, words in ERRORS.items():
             if found := [one for one in attempts if one.verdict == verdict]:
                 first = f"First, on {found[0].task.text!r}: {found[0].error}"
