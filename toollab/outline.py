@@ -106,6 +106,18 @@ class Outline:
         schema = self.resolved(schema)
         return [schema, *map(self.resolved, schema.get("anyOf", []))]
 
+    def with_defaults(self, value: Any, schema: Any) -> Any:
+        """Return a value with the schema's default for each key that it omits, at any depth."""
+        if isinstance(value, list):
+            return [self.with_defaults(x, self.child(schema, n)) for n, x in enumerate(value)]
+        if not isinstance(value, dict):
+            return value
+        objects = [one["properties"] for one in self.options(schema) if one.get("properties")]
+        fields = objects[0] if len(objects) == 1 else {}  # of several, any might be meant
+        defaults = {key: x.get("default") for key, x in fields.items() if isinstance(x, dict)}
+        given = {key: self.with_defaults(x, self.child(schema, key)) for key, x in value.items()}
+        return defaults | given
+
     def child(self, schema: Any, key: str | int) -> Json | None:
         """The schema of the value under this key, or at this place in a list."""
         for option in self.options(schema):

@@ -1,11 +1,13 @@
 """No rate hides a failure, and no comparison contradicts itself."""
 
 import re
+from enum import Enum
 from itertools import count
 from math import comb
 
 import pytest
-from samples import TOOLS, completion, entry
+from pydantic import BaseModel, Field
+from samples import TOOLS, by_hand, completion, entry
 
 from toollab import call, connect, recording, scripted, tool
 from toollab.labs import Rate, evaluate, evaluate_tasks
@@ -159,3 +161,41 @@ def test_an_empty_reply_at_any_turn_fails_a_task(replies):
     task = (["Hello!", "Goodbye."], lambda state: True)
     tried = evaluate_tasks({"a": DESIGNS["a"]}, [task], list, scripted(*replies))
     assert tried.outcomes()[0].verdict == "empty reply"
+
+
+Unit = Enum("Unit", {"C": "celsius", "F": "fahrenheit"})
+NO_TAGS = Field(default_factory=list)
+
+
+class Span(BaseModel):
+    days: int = 1
+    city: str | None = None
+
+
+@tool(name="f", description="d")
+def forecast(unit: Unit = Unit.C, span: Span | None = None, tags: list[str] = NO_TAGS): ...
+
+
+UNIT = {"type": "object", "properties": {"unit": {"type": "string"}}}
+SAYS_SO = {"type": "object", "properties": {"unit": {"type": "string", "default": "celsius"}}}
+
+
+@pytest.mark.parametrize(
+    ("offered", "sent", "expected", "verdict"),
+    [
+        (forecast, {}, {"unit": "celsius"}, "right"),
+        (tool(forecast, strict=True), {"unit": None}, {"unit": "celsius"}, "right"),
+        (forecast, {}, {"span": None, "tags": []}, "right"),
+        (forecast, {"span": {}}, {"span": {"days": 1}}, "right"),
+        (forecast, {"span": {"days": 1, "city": None}}, {"span": {}}, "right"),
+        (by_hand(UNIT, lambda unit="celsius": 0), {}, {"unit": "celsius"}, "right"),
+        (by_hand(SAYS_SO, lambda **_: 0), {}, {"unit": "celsius"}, "right"),
+        (by_hand(SAYS_SO, lambda unit="kelvin": 0), {}, {"unit": "celsius"}, "wrong arguments"),
+        (forecast, {}, {"unit": "fahrenheit"}, "wrong arguments"),
+        (forecast, {}, {"unit": None}, "wrong arguments"),
+        (forecast, {"span": {}}, {"span": {"days": 2}}, "wrong arguments"),
+    ],
+)
+def test_an_argument_that_is_left_out_has_its_default(offered, sent, expected, verdict):
+    asked = evaluate({"a": [offered]}, [("?", "f", expected)], scripted(call("f", sent)))
+    assert asked.outcomes()[0].verdict == verdict

@@ -149,12 +149,8 @@ def _verdict(question: Question, conversation: Conversation) -> str:
     if any(call.name != question.tool for call in calls):
         return "wrong tool"
     tool = conversation.tools[question.tool]
-    wanted = question.arguments or {}
-    for call in calls:
-        sent = tool.accepted(call.arguments)
-        if sent is None or any(sent.get(name) != value for name, value in wanted.items()):
-            return "wrong arguments"
-    return "right"
+    is_right = all(question.is_met_by(tool, call.arguments) for call in calls)
+    return "right" if is_right else "wrong arguments"
 
 
 def _verdict_on_unreadable_call(question: Question, servers_words: str) -> str:

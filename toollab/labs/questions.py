@@ -7,7 +7,10 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from toollab import Tool
+from toollab.outline import Outline
 from toollab.text import Json, clip, read_arguments
+from toollab.tools.decorator import defaults_of
 
 MAX_BYTES = 5_000_000
 NO_TOOL = {"", "none", "no tool", "-", "无"}
@@ -28,6 +31,7 @@ class Question:
         text: What the user says.
         tool: The name of the tool that it needs, or None where no call is right.
         arguments: Values that the call must have. Any that you leave out are not compared.
+            A call that omits an argument has that argument's default.
     """
 
     text: str
@@ -39,6 +43,15 @@ class Question:
             raise ValueError("The question is blank.")
         if self.arguments and not (self.tool and isinstance(self.arguments, dict)):
             raise ValueError("Expected arguments must be a dict, and need an expected tool.")
+
+    def is_met_by(self, tool: Tool, arguments: str) -> bool:
+        """Return whether the arguments are valid, and give the tool each expected value."""
+        if (sent := tool.accepted(arguments)) is None:
+            return False
+        wanted, schema = self.arguments or {}, tool.definition.input_schema
+        sent = defaults_of(tool.function, wanted.keys() - sent.keys()) | sent
+        got, expected = (Outline(schema).with_defaults(one, schema) for one in (sent, wanted))
+        return all(got.get(name) == expected[name] for name in wanted)
 
 
 def read_questions(path: str | Path) -> list[Question]:

@@ -21,6 +21,7 @@ from toollab.concurrency import (
 from toollab.errors import DefinitionError
 from toollab.loop.history import Entry, History
 from toollab.models import Model, ToolCall
+from toollab.outline import Outline
 from toollab.runtime import IN_BROWSER
 from toollab.text import clip, read_arguments
 from toollab.tools import Tool, ToolResult
@@ -208,10 +209,9 @@ def _is_unsure(entry: Entry) -> bool:
 
 def _meaning(call: ToolCall, tool: Tool) -> object:
     """It is the same whether or not a default is spelt out."""
-    fields = tool.definition.input_schema.get("properties", {})
-    defaults = {key: one.get("default") for key, one in fields.items() if isinstance(one, dict)}
+    schema = tool.definition.input_schema
     with suppress(ValueError):
-        return call.name, defaults | read_arguments(call.arguments)[0]
+        return call.name, Outline(schema).with_defaults(read_arguments(call.arguments)[0], schema)
     return call
 
 

@@ -7,6 +7,7 @@ import types
 import typing
 import warnings
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 from types import MethodType
@@ -21,6 +22,7 @@ from toollab.errors import DefinitionError, ToolError
 from toollab.text import Json, dumps
 from toollab.tools.closing import extra_for, is_pieced_together
 from toollab.tools.docstring import read_docstring
+from toollab.tools.result import as_data
 from toollab.tools.schema import for_providers, simplified, without_null_defaults
 from toollab.tools.tool import OFF, Tool, ToolDefinition, tool_inside
 from toollab.tools.validation import Checker, MismatchError
@@ -298,6 +300,18 @@ class Signature:
             raise DefinitionError(
                 f"Parameter {parameter.name!r} of {self.name} {cause}."
             ) from error
+
+
+def defaults_of(function: Callable[..., Any], names: Iterable[str]) -> Json:
+    """Return the defaults of these parameters, as JSON data. A schema may not show them all."""
+    defaults = {}
+    for name in names:
+        with suppress(KeyError, TypeError, ValueError):  # it has none, or one that is not data
+            default = signature_of(function).parameters[name].default
+            if isinstance(default, FieldInfo):
+                default = default.get_default(call_default_factory=True)
+            defaults[name] = as_data(default)
+    return defaults
 
 
 def _for_pydantic(kind: Any) -> Any:
