@@ -55,6 +55,28 @@ def test_an_interrupt_keeps_finished_answers(monkeypatch):
     assert asked[-1]["messages"][0] == {"role": "system", "content": "Rules."}
 
 
+@pytest.mark.parametrize(("stop_at", "left"), [(3, 4), (6, 1)])
+def test_stop_ends_a_run_that_is_given_new_options_at_once(server, monkeypatch, stop_at, left):
+    """As in lesson 12, whose first two replies here are cut off until they get more tokens."""
+    cut, model = completion(content="Let me", finish="length"), connect(base_url=server.url)
+    server.replies = [cut, cut, *[completion(content="Hi.")] * 4]
+    real, attempts = model.ask, []
+
+    def stopped_once(*arguments):
+        attempts.append(1)
+        if len(attempts) == stop_at:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    monkeypatch.setattr(model, "ask", stopped_once)
+    short = evaluate({"a": TOOLS}, [("Hi", None)] * 4, model, request_options={"max_tokens": 96})
+    measured = short.resume({"max_tokens": 400})
+    assert (len(attempts), len(measured.outcomes())) == (stop_at, min(stop_at - 1, 4))
+    assert f"Interrupted with {left} still to ask. Call .resume()" in repr(measured)
+    assert measured.resume().counts("a") == {"right": 4}
+    assert (len(server.requests), server.requests[-1]["max_tokens"]) == (6, 400)
+
+
 @pytest.mark.parametrize("question", [TWICE, ("Hi", None)])
 @pytest.mark.parametrize("calls", [(), (entry("a", "double", '{"n": 2}'),)])
 def test_a_reply_that_was_cut_off_is_not_right(question, calls):

@@ -107,14 +107,16 @@ class Evaluation(Measurement[int, Outcome]):
         """Ask whatever has no answer yet. An interrupt stops this, and keeps what is finished.
 
         A reply that was cut off, or a request that was refused, is asked for again only with new
-        options, such as more max_tokens.
+        options, such as more max_tokens. After an interrupt, new options are only noted, and a
+        plain `resume()` goes on. So `evaluate(...).resume(options)` obeys the Stop button.
         """
         if request_options:
             for name, chat in self.chats.items():
                 merged = (chat.request_options or {}) | request_options
                 self.chats[name] = replace(chat, request_options=merged)
-        again = (FAILED, *NO_WHOLE_REPLY) if request_options else (FAILED, TIMED_OUT)
-        self._work_through(again)
+            self._queue(NO_WHOLE_REPLY)
+        if not (request_options and self._was_interrupted):
+            self._work_through((FAILED, TIMED_OUT))
         return self
 
     def _measure(self, name: str, place: int) -> Outcome:

@@ -4,7 +4,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
+from itertools import product
 from typing import Generic, TypeVar
 
 from toollab import Model, NoReplyError
@@ -32,7 +32,8 @@ class Measurement(ABC, Generic[Place, One]):
     def __init__(self, model: Model, names: Iterable[str], places: Iterable[Place]) -> None:
         self.model, self._places = model, list(places)
         self._results: dict[str, dict[Place, One]] = {name: {} for name in names}
-        self._pacer, self._left_the_recordings = Pacer(), False
+        self._queued: set[tuple[str, Place]] = set()
+        self._pacer, self._left_the_recordings, self._was_interrupted = Pacer(), False, False
 
     @abstractmethod
     def _measure(self, name: str, place: Place) -> One:
@@ -74,27 +75,36 @@ class Measurement(ABC, Generic[Place, One]):
             raise ValueError(f"There is no {kind} {name!r}. Choose from {names}.")
         return self._results[name]
 
+    def _queue(self, verdicts: tuple[str, ...]) -> None:
+        """Queue each case that has no verdict, or has one of these."""
+        self._queued |= {
+            (name, place)
+            for name, results in self._results.items()
+            for place in self._places
+            if place not in results or results[place].verdict in verdicts
+        }
+
     def _work_through(self, again: tuple[str, ...]) -> None:
         """Measure what has no verdict, or one of these. An interrupt keeps what is finished."""
         if self._pacer.must_stop:  # the user has chosen to try again now
             self._pacer = Pacer()
         live = self._fallback() if self.model.source == "recorded-first" else None
+        self._queue(again)
         # One variant at a time, so that a local server can reuse the prompt that its cases share.
-        jobs = [
-            (name, place)
-            for name, results in self._results.items()
-            for place in self._places
-            if place not in results or results[place].verdict in again
-        ]
-        with suppress(KeyboardInterrupt):
+        jobs = [job for job in product(self._results, self._places) if job in self._queued]
+        self._was_interrupted = False
+        try:
             for name, place in self._with_a_bar(jobs):
                 self._results[name][place] = self._measure(name, place)
+                self._queued.remove((name, place))
                 if self._pacer.must_stop:
                     break
                 if live and self._mixes_recorded_and_live():
                     self._start_again_on(live)
                     self._work_through(again)
                     break
+        except KeyboardInterrupt:
+            self._was_interrupted = True
         if missed := next((one for one in self.outcomes() if one.unrecorded), None):
             error = NoReplyError(missed.error)
             error.conversation = missed.conversation.fork()
@@ -142,9 +152,7 @@ class Measurement(ABC, Generic[Place, One]):
         sources = " and ".join(source for source, _ in written_by)
         return f"Model: {sources} replies from {written_by[0][1]}."
 
-    def _remarks_on_the_run(
-        self,
-    ) -> list[str]:
+    def _remarks_on_the_run(self) -> list[str]:
         remarks = []
         if self._left_the_recordings:
             remarks.append(
@@ -153,7 +161,7 @@ class Measurement(ABC, Generic[Place, One]):
             )
         if errors := [one.error for one in self.outcomes() if one.verdict == FAILED]:
             remarks.append(f"{len(errors)} failed requests are in no rate. First: {errors[0]}")
-        if left := len(self._results) * len(self._places) - len(self.outcomes()):
+        if left := len(self._queued):
             why = "Stopped by the server's limit" if self._pacer.must_stop else "Interrupted"
             remarks.append(f"{why} with {left} still to ask. Call .resume() to go on.")
         return remarks
