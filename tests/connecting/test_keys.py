@@ -96,3 +96,43 @@ def test_a_key_in_the_environment_belongs_to_the_url_in_the_file(
     monkeypatch.setenv("TOOLLAB_API_KEY", "key-of-a")
     assert not between or main(between) == 0
     assert [choose("b"), choose("a")] == [NONE, "key-of-a"]
+
+
+def put(variables, place, monkeypatch):
+    for name, value in variables.items():
+        if place == "shell":
+            monkeypatch.setenv(name, value)
+        else:
+            with Path(".env").open("a") as file:
+                file.write(f"{name}={value}\n")
+
+
+DEEPSEEK = {"TOOLLAB_PROVIDER": "deepseek", "DEEPSEEK_API_KEY": "key-of-deepseek"}
+ROOM = "http://127.0.0.1:9/v1/"
+CLASS = {"TOOLLAB_BASE_URL": ROOM, "TOOLLAB_MODEL": "theirs", "TOOLLAB_API_KEY": "key-of-class"}
+
+
+@pytest.mark.parametrize(
+    ("file", "shell", "used"),
+    [
+        (DEEPSEEK, CLASS, (ROOM, "theirs", "key-of-class")),
+        (CLASS, DEEPSEEK, ("https://api.deepseek.com", "deepseek-flash", "key-of-deepseek")),
+        (DEEPSEEK | {"TOOLLAB_MODEL": "pro"}, {"TOOLLAB_BASE_URL": ROOM}, (ROOM, "default", NONE)),
+        (DEEPSEEK | CLASS, {}, (ROOM, "theirs", "key-of-class")),
+        ({}, DEEPSEEK | CLASS, (ROOM, "theirs", "key-of-class")),
+        (DEEPSEEK, CLASS | {"TOOLLAB_PROVIDER": "deepseek"}, (ROOM, "theirs", "key-of-class")),
+        (DEEPSEEK | {"TOOLLAB_BASE_URL": ROOM}, {}, (ROOM, "deepseek-flash", "key-of-deepseek")),
+    ],
+)
+def test_each_server_gets_only_its_own_key(unset, monkeypatch, file, shell, used):
+    put(file, "file", monkeypatch)
+    put(shell, "shell", monkeypatch)
+    model = connect()
+    assert (str(model.client.base_url), model.name, model.client.api_key) == used
+    assert connect("deepseek").client.api_key == "key-of-deepseek"
+
+
+def test_a_key_with_no_server_does_not_displace_a_providers_at_another_url(choose):
+    Path(".env").write_text("TOOLLAB_API_KEY=left-over\n")
+    assert choose("a", "--provider", "groq", typed="key-of-groq") == "key-of-groq"
+    assert "left-over" in Path(".env").read_text()

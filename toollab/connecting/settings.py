@@ -16,10 +16,10 @@ from pydantic import TypeAdapter
 from toollab.connecting.keys import filed, implied_claim, key_changes, own_server
 from toollab.errors import ModelError
 from toollab.files import replace_file
-from toollab.models.providers import ALIASES, OWN_SERVER_KEY, PROVIDERS
+from toollab.models.providers import ALIASES, OWN_SERVER_KEY, PROVIDERS, provider_named
 
-PROVIDER = "TOOLLAB_PROVIDER"
-CHOICE = (PROVIDER, "TOOLLAB_MODEL", "TOOLLAB_BASE_URL")
+PROVIDER, BASE_URL = "TOOLLAB_PROVIDER", "TOOLLAB_BASE_URL"
+CHOICE = (PROVIDER, "TOOLLAB_MODEL", BASE_URL)
 RECORDED_FIRST = "TOOLLAB_RECORDED_FIRST"
 OUR_NAMES = (*CHOICE, RECORDED_FIRST, OWN_SERVER_KEY)
 SHARED_SERVER = "TOOLLAB_SHARED_SERVER"
@@ -58,26 +58,35 @@ def read_settings(folder: Path = Path()) -> Settings:
         saved = _read_file(folder / ".env")
     except UnicodeDecodeError:
         raise ModelError(f"{folder / '.env'} is not UTF-8 text. Save it again as UTF-8.") from None
-    saved, given = (
-        filed(saved | _implied_claim(saved), _server_in(saved)),
-        _filled(dict(os.environ)),
-    )
-    chosen = {provider_name(place[PROVIDER]) for place in (saved, given) if PROVIDER in place}
-    if len(chosen) > 1:  # the file's model, URL and key were meant for another provider
+    saved, given = _with_its_provider(saved), _with_its_provider(_filled(dict(os.environ)))
+    saved = filed(saved | _implied_claim(saved), _server_in(saved))
+    if len({place[PROVIDER] for place in (saved, given) if PROVIDER in place}) > 1:
+        # The file's model, URL and key were meant for another provider.
         saved = {name: value for name, value in saved.items() if name not in OUR_NAMES}
     variables = saved | given
-    if OWN_SERVER_KEY in given and given.keys() & {PROVIDER, "TOOLLAB_BASE_URL"}:
+    if OWN_SERVER_KEY in given and PROVIDER in given:
         variables = filed(variables, _server_in(variables))
-    if PROVIDER not in variables and "TOOLLAB_BASE_URL" not in variables:
-        variables = defaults() | variables
+    if PROVIDER not in variables:
+        variables = _with_its_provider(defaults()) | variables
     provider, model, base_url = (variables.get(name, "") for name in CHOICE)
-    provider = provider_name(provider) or ("custom" if base_url else "recorded")
-    return Settings(provider, model, base_url, variables)
+    return Settings(provider or "recorded", model, base_url, variables)
 
 
-def _server_in(variables: dict[str, str]) -> str:
-    provider = provider_name(variables.get(PROVIDER, ""))
-    return own_server(provider, variables.get("TOOLLAB_BASE_URL", ""))
+def _with_its_provider(place: dict[str, str]) -> dict[str, str]:
+    """Add the provider that one place chooses, so that its URL never gets another's key.
+
+    A URL is a server of your own if it has no provider beside it, or has a key of its own.
+    """
+    provider = provider_name(place.get(PROVIDER, ""))
+    known = provider_named(provider)
+    has_another_key = OWN_SERVER_KEY in place and known.key_variable and not known.url_varies
+    if place.get(BASE_URL) and (not provider or has_another_key):
+        provider = "custom"
+    return place | {PROVIDER: provider} if provider else place
+
+
+def _server_in(place: dict[str, str]) -> str:
+    return own_server(_with_its_provider(place).get(PROVIDER, ""), place.get(BASE_URL, ""))
 
 
 def _implied_claim(saved: dict[str, str]) -> dict[str, str]:
@@ -136,6 +145,8 @@ def write_settings(
     changes = dict(zip(CHOICE, (provider, model, base_url), strict=True))
     path = folder / ".env"
     saved = _read_file(path)
+    if _server_in(saved | changes) != _server_in(changes):
+        keys = {OWN_SERVER_KEY: ""} | (keys or {})  # or it would pass for the new URL's own key
     keys = key_changes(saved, _server_in(saved), _server_in(changes), keys or {})
     changes |= {RECORDED_FIRST: "1" if recorded_first else "0"} | _implied_claim(saved) | keys
     path.touch(mode=0o600)

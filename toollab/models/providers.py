@@ -24,6 +24,7 @@ class Provider:
     model: str
     key_variable: str = ""  # empty where no key is needed
     api: str = "chat"
+    url_varies: bool = False  # by account or by region
     example_url: str = "http://localhost:8000/v1"
     options: Json = field(default_factory=dict)  # sent unless request_options says otherwise
     keeps_responses: bool = False  # unless it is told not to
@@ -130,6 +131,7 @@ PROVIDERS = {
         "gpt-6-luna",  # the name of your deployment, which is the model's unless you changed it
         "AZURE_OPENAI_API_KEY",
         "responses",
+        url_varies=True,
         example_url="https://YOUR-RESOURCE.openai.azure.com/openai/v1",
         answer_schema="always",
         keeps_responses=True,
@@ -147,6 +149,7 @@ PROVIDERS = {
         "https://dashscope.aliyuncs.com/compatible-mode/v1",
         "qwen-plus",
         "DASHSCOPE_API_KEY",
+        url_varies=True,
         thinking_off={"enable_thinking": False},
     ),
     "gemini": Provider(
