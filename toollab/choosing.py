@@ -60,7 +60,9 @@ def set_up(choice: Choice, lessons: Path, report: Report) -> str:
     variables = before.variables | keys
     if keys.get(OWN_SERVER_KEY):
         variables = filed(variables, server)
-    settings = Settings(choice.provider, model, url, variables)
+    settings = replace(
+        before, provider=choice.provider, model=model, base_url=url, variables=variables
+    )
     live = go_live(choice.provider, settings)
     if is_ollama and is_shared_server():
         _check_it_is_served(Ollama(str(live.client.base_url)), live.name)

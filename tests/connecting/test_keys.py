@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from samples import completion, entry
 
-from toollab import connect
+from toollab import Chat, ModelError, connect
 from toollab.cli import main
 
 NONE = "no-key-needed"
@@ -136,3 +136,28 @@ def test_a_key_with_no_server_does_not_displace_a_providers_at_another_url(choos
     Path(".env").write_text("TOOLLAB_API_KEY=left-over\n")
     assert choose("a", "--provider", "groq", typed="key-of-groq") == "key-of-groq"
     assert "left-over" in Path(".env").read_text()
+
+
+@pytest.mark.parametrize(
+    ("provider", "variable"), [("groq", "GROQ_API_KEY"), ("vllm", "TOOLLAB_API_KEY")]
+)
+@pytest.mark.parametrize(
+    ("file", "shell", "passed", "sent", "words"),
+    [
+        ("key-new", "key-old", None, "key-old", r"from the environment\. To use .*\.env .*unset"),
+        ("", "key-old", None, "key-old", r"from the environment\.(?! To use)"),
+        ("key-new", "", None, "key-new", r"sent is the one in the \.env file"),
+        ("key-new", "key-old", "key-mine", "key-mine", "you passed as api_key"),
+    ],
+)
+def test_a_refusal_says_which_key_was_sent(
+    unset, server, monkeypatch, provider, variable, file, shell, passed, sent, words
+):
+    choice = {"TOOLLAB_PROVIDER": provider, "TOOLLAB_BASE_URL": server.url}
+    put(choice | {variable: file}, "file", monkeypatch)
+    put({variable: shell}, "shell", monkeypatch)
+    server.policy = lambda body: lambda handler: handler.send(401, {"error": "Who are you?"})
+    with pytest.raises(ModelError, match=words) as refused:
+        Chat(connect(api_key=passed)).ask("Hello")
+    assert server.headers[0]["authorization"] == f"Bearer {sent}"
+    assert "key-" not in str(refused.value)

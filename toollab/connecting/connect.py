@@ -9,7 +9,7 @@ from toollab.connecting.settings import Settings, provider_name, read_settings
 from toollab.errors import ModelError
 from toollab.models.http import is_loopback, live_client
 from toollab.models.model import Model
-from toollab.models.providers import PROVIDERS
+from toollab.models.providers import PROVIDERS, key_variable
 from toollab.models.replay import Replay
 from toollab.runtime import IN_BROWSER
 
@@ -17,6 +17,7 @@ HOSTED_TIMEOUT = 120.0
 OWN_SERVER_TIMEOUT = 300.0  # a laptop may need minutes to load a model and read a prompt
 TAKE_THE_SEAT = "To take the model's seat"
 GO_ON = "run this in a new cell:\n  from toollab.widgets import go_on; go_on()"
+PASSED_KEY = "The key that was sent is the one that you passed as api_key."
 IN_A_TERMINAL = (
     "\nIn a terminal, `toollab model` gets one too. Add --recorded-first to keep the recordings."
 )
@@ -133,7 +134,8 @@ def go_live(
     client = live_client(url, key, timeout, name)
     if "/openai/deployments/" in url:  # Azure's older URLs serve only Chat Completions
         api = api or "chat"
-    return Model(client, model or known.model, api or known.api, provider=name)
+    source = PASSED_KEY if api_key else settings.source_of(key, key_variable(name), url)
+    return Model(client, model or known.model, api or known.api, provider=name, key_source=source)
 
 
 def _check_url(url: str, example: str, key_owner: str) -> None:

@@ -13,7 +13,7 @@ from dotenv import dotenv_values, set_key
 from dotenv.parser import Binding, parse_stream
 from pydantic import TypeAdapter
 
-from toollab.connecting.keys import filed, implied_claim, key_changes, own_server
+from toollab.connecting.keys import filed, filed_key, implied_claim, key_changes, own_server
 from toollab.errors import ModelError
 from toollab.files import replace_file
 from toollab.models.providers import ALIASES, OWN_SERVER_KEY, PROVIDERS, provider_named
@@ -32,7 +32,22 @@ class Settings:
     provider: str
     model: str
     base_url: str
+    file: Path
     variables: dict[str, str] = field(repr=False)  # keys are among them
+    saved: dict[str, str] = field(repr=False)  # those of the file
+    given: dict[str, str] = field(repr=False)  # those of the environment
+
+    def source_of(self, key: str, variable: str, server: str) -> str:
+        """Say which key is sent to this server, for an error that it is refused."""
+        in_file = self.saved.get(variable) or filed_key(self.saved, server)
+        if not key:
+            return "No key was sent."
+        if key != self.given.get(variable):
+            return "The key that was sent is the one in the .env file." if key == in_file else ""
+        sent = f"The key that was sent is {variable}, from the environment."
+        if in_file in ("", key):
+            return sent
+        return f"{sent} To use the different one in the .env file, unset that and start again."
 
     @property
     def replays(self) -> bool:
@@ -54,10 +69,11 @@ def provider_name(text: str) -> str:
 
 def read_settings(folder: Path = Path()) -> Settings:
     """The environment wins over the folder's `.env`, and that over a shared server's choice."""
+    file = folder / ".env"
     try:
-        saved = _read_file(folder / ".env")
+        saved = _read_file(file)
     except UnicodeDecodeError:
-        raise ModelError(f"{folder / '.env'} is not UTF-8 text. Save it again as UTF-8.") from None
+        raise ModelError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
     saved, given = _with_its_provider(saved), _with_its_provider(_filled(dict(os.environ)))
     saved = filed(saved | _implied_claim(saved), _server_in(saved))
     if len({place[PROVIDER] for place in (saved, given) if PROVIDER in place}) > 1:
@@ -69,7 +85,7 @@ def read_settings(folder: Path = Path()) -> Settings:
     if PROVIDER not in variables:
         variables = _with_its_provider(defaults()) | variables
     provider, model, base_url = (variables.get(name, "") for name in CHOICE)
-    return Settings(provider or "recorded", model, base_url, variables)
+    return Settings(provider or "recorded", model, base_url, file, variables, saved, given)
 
 
 def _with_its_provider(place: dict[str, str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import math
 import re
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -25,10 +26,20 @@ NO_TOOLS = re.compile(r"(?i)support tool|tool.{0,20}not supported")
 PASSING = (407, 408, 409, 499)  # these say nothing against the request
 
 
-def failure_of(error: Exception, provider: str, host: str) -> ModelError:
+@dataclass(frozen=True)
+class Server:
+    """What an error needs to know of the server that was asked."""
+
+    provider: str
+    host: str
+    key_source: str
+
+
+def failure_of(error: Exception, server: Server) -> ModelError:
     """The error to raise in place of this one. Its last line is the cure."""
     import openai
 
+    host = server.host
     if isinstance(error, ModelError):
         return error
     if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
@@ -37,14 +48,14 @@ def failure_of(error: Exception, provider: str, host: str) -> ModelError:
             f"{host} timed out. Try the step again, or allow longer with connect(timeout=...)."
         )
     if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
-        return _connection_failure(error.__cause__ or error, provider, host)
+        return _connection_failure(error.__cause__ or error, server.provider, host)
     if isinstance(error, openai.APIStatusError):
         status, wait = error.status_code, _seconds_to_wait(error.response.headers)
-        return _refusal(f"{host} answered {status}", status, error.body, provider, wait)
+        return _refusal(f"{host} answered {status}", status, error.body, server, wait)
     if isinstance(error, openai.APIError | ServerSaidError):
         code = error.body.get("code") if isinstance(error.body, dict) else None
         status = code if isinstance(code, int) and code >= 400 else 200
-        return _refusal("The server reported an error", status, error.body, provider, None)
+        return _refusal("The server reported an error", status, error.body, server, None)
     return ModelError(
         f"The reply from {host} could not be read ({type(error).__name__}: {error}).\n"
         "Try the step again, and check that the URL is an OpenAI-compatible API; most end in /v1."
@@ -65,7 +76,7 @@ def _connection_failure(cause: BaseException, provider: str, host: str) -> Model
     return ModelError(f"The connection to {host} failed ({type(cause).__name__}: {cause}). {cure}")
 
 
-def _refusal(lead: str, status: int, body: Any, provider: str, wait: float | None) -> ModelError:
+def _refusal(lead: str, status: int, body: Any, server: Server, wait: float | None) -> ModelError:
     said, everything = f"{lead}: {_words(body)}", dumps(body)
     if UNREADABLE_CALL.search(everything):
         return UnreadableCallError(
@@ -83,21 +94,29 @@ def _refusal(lead: str, status: int, body: Any, provider: str, wait: float | Non
     if status == 403 and "flagged" in everything:
         cure = "The provider's moderation refused this request. Change its words, or the model."
         return RefusedError(f"{said}\n{cure}")
-    if cure := _cure_for_the_set_up(status, everything, provider):
+    if cure := _cure_for_the_set_up(status, everything, server):
         return ModelError(f"{said}\n{cure}")
-    if cure := _cure_for_the_request(status, everything, provider):
+    if cure := _cure_for_the_request(status, everything, server.provider):
         return RefusedError(f"{said}\n{cure}")
     whose = "The fault is the server's. " if status >= 500 else ""
     return ModelError(f"{said}\n{whose}{TRY_AGAIN}")
 
 
-def _cure_for_the_set_up(status: int, said: str, provider: str) -> str:
+def _cure_for_the_key(server: Server) -> str:
+    if IN_BROWSER:
+        return "Check the key, and that it may use this model."
+    sentences = [
+        f"Check the key in {key_variable(server.provider)}, and that it may use this model.",
+        server.key_source,
+    ]
+    if not provider_named(server.provider).key_variable:
+        sentences.append("A new server is not sent another's key: add --key to `toollab model`.")
+    return " ".join(filter(None, sentences))
+
+
+def _cure_for_the_set_up(status: int, said: str, server: Server) -> str:
     if status in (401, 403) or BAD_KEY.search(said):
-        where = "" if IN_BROWSER else f" in {key_variable(provider)}"
-        cure = f"Check the key{where}, and that it may use this model."
-        if IN_BROWSER or provider_named(provider).key_variable:
-            return cure
-        return f"{cure} A new server is not sent another's key: add --key to `toollab model`."
+        return _cure_for_the_key(server)
     if '"param": "reasoning_effort"' in said:
         return 'This model may take tools only through connect(..., api="responses").'
     if NO_TOOLS.search(said):

@@ -5,13 +5,12 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from toollab.errors import DefinitionError, ModelError, NoReplyError
 from toollab.models import chat_api, responses_api
 from toollab.models.backend import MAX_TOOLS, NO_KEY, Backend, backend_at
-from toollab.models.failures import failure_of, shortened
+from toollab.models.failures import Server, failure_of, shortened
 from toollab.models.providers import provider_named
 from toollab.models.reply import Reply, refuse_error_body, repaired, usage_of
 from toollab.text import Json, plain_copy, sendable
@@ -43,6 +42,7 @@ class Model:
         api: "chat" for Chat Completions, or "responses" for the Responses API.
         provider: Whose rules and default options apply, as named in `connect`.
         backend: What answers the client in a server's place, if the replies are not live.
+        key_source: A sentence that says where the key came from, for an error that refuses it.
     """
 
     client: "OpenAI"
@@ -51,6 +51,7 @@ class Model:
     _: KW_ONLY
     provider: str = "custom"
     backend: Backend | None = None
+    key_source: str = ""
 
     def __post_init__(self) -> None:
         import openai
@@ -110,8 +111,7 @@ class Model:
         """Send one request, and return its reply, repaired and labelled with who wrote it."""
         started = time.perf_counter()
         recorded = self.backend and self.backend.recording_of(body)
-        sending = Sending(self.client, APIS[self.api], watch)
-        reply = sending.reply_to(body, set(used_ids), self.provider)
+        reply = Sending(self, watch).reply_to(body, set(used_ids))
         if recorded:
             reply.source, reply.model, reply.seconds = "recorded", recorded.model, recorded.seconds
         else:
@@ -157,11 +157,14 @@ class Template:
 class Sending:
     """One exchange with a server."""
 
-    def __init__(self, client: "OpenAI", api: ModuleType, watch: Watcher | None) -> None:
-        self._client, self._api, self._watch = client, api, watch
+    def __init__(self, model: Model, watch: Watcher | None) -> None:
+        self._client, self._api, self._watch = model.client, APIS[model.api], watch
+        self._server = Server(
+            model.provider, model.client.base_url.netloc.decode(), model.key_source
+        )
         self._watchers_error: Exception | None = None
 
-    def reply_to(self, body: Json, used_ids: set[str], provider: str) -> Reply:
+    def reply_to(self, body: Json, used_ids: set[str]) -> Reply:
         """The repaired reply, or a ModelError that gives the cause and the cure."""
         try:
             raw = self._without_key(self._send(body))
@@ -173,7 +176,7 @@ class Sending:
         except Exception as error:  # replies are not validated, so any shape can arrive
             if error is self._watchers_error:
                 raise
-            failure = failure_of(error, provider, self._client.base_url.netloc.decode())
+            failure = failure_of(error, self._server)
         else:
             reply.raw, reply.usage = raw, usage_of(raw)
             return reply
