@@ -4,6 +4,7 @@ from importlib import import_module
 
 import pytest
 from processes import free_port
+from samples import completion, entry
 
 from toollab.cli import main
 
@@ -30,3 +31,32 @@ def test_doctor_ends_its_sentence_when_the_server_is_down(mine, capsys):
     (mine / ".env").write_text(f"TOOLLAB_BASE_URL=http://127.0.0.1:{free_port()}/v1")
     assert main(["doctor"]) == 1
     assert "failed (ConnectError). Check the URL, that the server" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("host", "spellings"),
+    [
+        ("GPU-01.acme.invalid", ["gpu-01", "acme"]),
+        ("gpu-01.ACME.invalid.:8000", ["gpu-01", "acme"]),
+        ("Bücher.acme.invalid", ["bücher", "xn--", "acme"]),
+        ("[2001:DB8::A]:8000", ["db8"]),
+        ("me:secret@GPU-01.acme.invalid", ["gpu-01", "acme", "secret"]),
+    ],
+)
+@pytest.mark.parametrize("status", [200, 401, 500])
+def test_doctor_names_no_host_in_any_spelling(
+    unset, server, monkeypatch, capsys, host, spellings, status
+):
+    monkeypatch.setattr(import_module("toollab.cli.doctor"), "_kernel", str)
+    monkeypatch.setenv("HTTP_PROXY", server.url.removesuffix("/v1"))  # so nothing is looked up
+    name = host.rpartition("@")[2].removesuffix(":8000")
+    settings = f"TOOLLAB_BASE_URL=http://{host}/v1\nTOOLLAB_MODEL={name}/m\nno setting\n"
+    (unset / ".env").write_text(settings, encoding="utf-8")
+    reply = completion(entry("a", "get_current_time", "{}"))
+    body = reply if status == 200 else {"error": f"Not at {host}.\nAsk {host}."}
+    server.policy = lambda _: lambda handler: handler.send(status, body)
+    main(["doctor"])
+    printed = "".join(capsys.readouterr()).lower()
+    assert [x for x in [*spellings, str(unset).lower()] if x in printed] == []
+    assert "line 3 of [lessons]" in printed
+    assert ("[server]" in printed) == bool(server.requests) == ("@" not in host)

@@ -7,12 +7,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from toollab import Model
 from toollab.choosing import prove
 from toollab.cli.folders import find_lessons, holds_the_course
 from toollab.cli.launch import use_this_environment
@@ -45,11 +47,13 @@ def doctor(folder: Path | None) -> int:
     failed = False
     for name, look, cure in checks:
         try:
-            line = f"ok    {name:10} {look()}"
+            with warnings.catch_warnings(record=True) as warned:  # Python's form names paths
+                line = f"ok    {name:10} {look()}"
         except Exception as error:
             cause = str(error) if isinstance(error, CommandError) else f"{type(error).__name__}."
             line, failed = f"FAIL  {name:10} {cause}\n{'Cure:':>16} {cure}", True
-        print(_without_paths(line, folder))
+        notes = dict.fromkeys(f"{'Note:':>16} {one.message}" for one in warned)
+        print(_without_paths("\n".join([line, *notes]), folder))
     return int(failed)
 
 
@@ -127,25 +131,31 @@ def _lessons(folder: Path) -> str:
 
 
 def _model(folder: Path) -> str:
-    url = ""
+    live = None
     try:
         settings = read_settings(folder)
-        url = settings.base_url
         if settings.provider == "recorded":
             return prove(recorded(folder))
         place = " It is behind the recordings." if settings.replays else ""
         live = go_live(settings.provider, settings, timeout=SECONDS_FOR_THE_MODEL)
         _say_waiting(f"the model's server ({settings.provider}) to reply", SECONDS_FOR_THE_MODEL)
-        return prove(live) + place
+        return _without_host(prove(live) + place, live)
     except (ModelError, CommandError) as error:
-        # A server's own words, after the colon, may name an account. So may a private address.
+        # A server's own words, after the colon, may name an account.
         first, *rest = re.sub(r" \((\w+): .*\)\.", r" (\1).", str(error), count=1).splitlines()
         said = ". ".join([first.partition(": ")[0].rstrip("."), *rest[-1:]])
         said = re.sub(r"timed out\..*", f"gave no reply in {SECONDS_FOR_THE_MODEL:g} s.", said)
         said = re.sub(r"no provider '.*'", "no such provider", said)
-        host = "".join(re.findall(r"//([^/:]+)", url)[:1])
-        private = host and not is_loopback(f"//{host}")
-        raise CommandError(said.replace(host, "[server]") if private else said) from None
+        raise CommandError(_without_host(said, live) if live else said) from None
+
+
+def _without_host(text: str, live: Model) -> str:
+    """An error has the host as the client spells it, which may differ from what was typed."""
+    url = live.client.base_url
+    if is_loopback(str(url)):
+        return text
+    spellings = "|".join(re.escape(x.rstrip(".")) for x in (url.raw_host.decode(), url.host))
+    return re.sub(rf"(?i)(?<![a-z0-9])({spellings})(?![a-z0-9])", "[server]", text)
 
 
 def _without_paths(text: str, folder: Path) -> str:
