@@ -1,8 +1,9 @@
 """Commands find the lesson folder, or say that they did not."""
 
 import pytest
+from samples import completion, entry
 
-from toollab import connect
+from toollab import Chat, ModelError, connect
 from toollab.cli import main
 
 PAID = "TOOLLAB_PROVIDER=deepseek\nDEEPSEEK_API_KEY=sk-0123456789\n"
@@ -42,3 +43,17 @@ def test_commands_refuse_any_other_folder(unset, capsys, words, option):
     assert main([*words, *option]) == 1
     assert "othing was changed" in capsys.readouterr().err
     assert everything(unset) == before
+
+
+@pytest.mark.parametrize("place", [".", "toollab-lessons/data"])
+def test_outside_the_lesson_folder_an_error_says_where_it_looked(mine, server, monkeypatch, place):
+    monkeypatch.chdir(here := mine.parent / place)
+    server.replies = [completion(entry("a", "get_current_time", "{}")), completion(content="Hi.")]
+    assert main(["model", "m", "--url", server.url]) == 0
+    with pytest.raises(ModelError, match="copy that folder's .env here") as missed:
+        Chat(connect()).ask("Is this live?")
+    with pytest.raises(ModelError, match="needs a key") as keyless:
+        connect("deepseek")
+    assert all(str(here / ".env") in str(error.value) for error in (missed, keyless))
+    (here / ".env").write_bytes((mine / ".env").read_bytes())
+    assert Chat(connect()).ask("Is this live?").answer == "Hi."

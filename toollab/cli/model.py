@@ -60,6 +60,8 @@ def model(
             proof = set_up(choice, folder, printer)
         print(proof)
     print(f"Saved in {folder / '.env'}. {BEHIND if recorded_first else RESTART}")
+    if folder.resolve() != Path.cwd():
+        print("A program's connect() reads that file only if it is run from that folder.")
     if variable := overriding_variable():
         print(f"But {variable} is set in your environment, and wins over that file. Unset it.")
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from toollab.connecting.course_recordings import SMOLLM2, recordings_for
+from toollab.connecting.course_recordings import SMOLLM2, has_recordings, recordings_for
 from toollab.connecting.keys import filed_key, unfiled_key
 from toollab.connecting.settings import Settings, provider_name, read_settings
 from toollab.errors import ModelError
@@ -20,6 +20,11 @@ GO_ON = "run this in a new cell:\n  from toollab.widgets import go_on; go_on()"
 PASSED_KEY = "The key that was sent is the one that you passed as api_key."
 IN_A_TERMINAL = (
     "\nIn a terminal, `toollab model` gets one too. Add --recorded-first to keep the recordings."
+)
+ELSEWHERE = (
+    "\nconnect() looked for a live model in the environment, and in {}. It looks in no other "
+    "folder. `toollab model` saves its choice in the lesson folder, such as toollab-lessons, so "
+    "run your program from there, or copy that folder's .env here."
 )
 
 
@@ -76,7 +81,11 @@ class RecordedFirst(Replay):
 
     def __init__(self, lessons: Path, api: str | None, timeout: float | None) -> None:
         way_on = f"{TAKE_THE_SEAT}, or to get a live model, {GO_ON}"
-        super().__init__(recordings_for(lessons), way_on if IN_BROWSER else way_on + IN_A_TERMINAL)
+        if not IN_BROWSER:
+            way_on += (
+                IN_A_TERMINAL if has_recordings(lessons) else ELSEWHERE.format(lessons / ".env")
+            )
+        super().__init__(recordings_for(lessons), way_on)
         self.lessons, self._api, self._timeout = lessons, api, timeout
         self._latest: tuple[Settings, Model] | None = None  # so that its connection is used again
 
@@ -120,8 +129,7 @@ def go_live(
         saved_key = (is_chosen and unfiled_key(variables, url)) or filed_key(variables, url)
     key = (api_key or saved_key).strip()
     if known.key_variable and not key:
-        places = "in the environment, or in the .env file of the lesson folder"
-        cure = f"Set {known.key_variable} {places}."
+        cure = f"Set {known.key_variable} in the environment, or in {settings.file.resolve()}."
         if IN_BROWSER:
             cure = 'Type it into the form of "Get a live model", which keeps it in memory only.'
         raise ModelError(f"{name} needs a key. {cure}")

@@ -17,6 +17,11 @@ def shipped_lessons() -> Path:
     return package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
 
 
+def has_recordings(folder: Path) -> bool:
+    """Return whether it has recordings of its own, as a lesson folder does."""
+    return any((folder / FOLDER).rglob("*.jsonl"))
+
+
 def read_folder(lessons: Path) -> dict[str, Recording]:
     """The recordings that answer when no model is named."""
     files = sorted((lessons / FOLDER).resolve().glob("*.jsonl"))
