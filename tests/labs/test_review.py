@@ -27,7 +27,7 @@ class Page(BaseModel):
     title: str
 
 
-def made(name="f", description=GOOD, returns=None, options=None, **parameters):
+def made(name="get_it", description=GOOD, returns=None, options=None, **parameters):
     scope = {}
     exec(f"def f({', '.join(parameters)}): ...", scope)
     scope["f"].__annotations__ = parameters | {"return": returns}
@@ -137,4 +137,20 @@ def test_a_limit_inside_an_arrays_items_is_not_dropped():
     def grade(scores: Annotated[list[Annotated[int, Field(ge=0, le=10)]], "The scores"]):
         """Grade. Use when asked."""
 
-    assert review([grade]) == []
+    assert review([tool(grade, read_only=True)]) == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    """merge_branch push_changes git_commit fork_repository issue_write dismissNotification
+    mark_all_notifications_read check_in get_or_create_user search_replace frobnicate _""".split(),  # noqa: SIM905
+)
+def test_a_tool_counts_as_a_write_until_it_says_otherwise(name):
+    assert [finding.rule for finding in review([made(name)])] == ["unapproved-write"]
+    for option in ("needs_approval", "read_only"):
+        assert review([made(name, options={option: True})]) == []
+
+
+@pytest.mark.parametrize("name", ["get_refund", "listOrders", "search-code", "read_file"])
+def test_a_plain_read_need_not_say_so(name):
+    assert review([made(name)]) == []

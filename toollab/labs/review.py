@@ -61,8 +61,9 @@ SECRET = re.compile(
     r"\b(pass(word|wd)|secret|token|credentials?|ssn|answer|solution|"
     r"(api|private|access) ?key|card number)\b"
 )
-WRITES = """add book buy cancel charge create delete drop edit insert move pay post publish refund
-remove reset save send set store submit transfer update upload write""".split()  # noqa: SIM905
+# No list of the verbs that write could be complete, so these are the few that are taken as reads.
+READS = {"get", "list", "read", "search", "find", "fetch", "lookup", "show", "describe", "count"}
+DOES_MORE = {"and", "or", "then", "replace", "write", "delete", "remove"}  # get_or_create_user
 # Ollama keeps these keywords of a property, and drops the rest before the model reads it.
 KEPT = {"type", "description", "enum", "items", "anyOf", "properties", "required"}
 HARMLESS = {"title", "additionalProperties", "$defs"}
@@ -149,8 +150,10 @@ def _faults(tool: Tool) -> Iterator[tuple[str, str]]:
     for field in sorted(_fields(_result_type(tool.result_converter or tool.function), set())):
         if SECRET.search(" ".join(_words(field))):
             yield "secret-field", f"Its result has a field {field!r}. Return only allowed fields."
-    if _words(tool.name)[0] in WRITES and not (tool.needs_approval or tool.read_only):
-        yield "unapproved-write", "Its name suggests a write, but it does not set needs_approval."
+    verb, *rest = _words(tool.name)
+    is_named_as_a_read = verb in READS and DOES_MORE.isdisjoint(rest)
+    if not (tool.needs_approval or tool.read_only or is_named_as_a_read):
+        yield "unapproved-write", "It may write. Set needs_approval, or read_only if it does not."
 
 
 def _parts(schema: Json, path: str = "", inherited: str = "") -> Iterator[Part]:

@@ -46,7 +46,7 @@ def list_banks() -> dict[str, list[str]]:
     return {"banks": list(BANKS)}
 
 
-@tool
+@tool(read_only=True)
 def draw_questions(
     bank: Annotated[str, "Name of the bank, such as python"],
     count: Annotated[int, "How many questions", Field(ge=1, le=5)] = 1,
