@@ -227,3 +227,21 @@ def test_another_models_history_is_made_acceptable(server, name):
     moved = chat.from_dict(begun.to_dict(), tools).say("more").run()
     assert (moved.messages[:3], moved.answer) == (begun.messages, "done")
     assert "extra_content" not in str(server.requests)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_commentary_is_no_part_of_a_final_answer_and_is_sent_back_as_it_came(server, stream):
+    class Sky(BaseModel):
+        sky: str
+
+    working = completion(entry("a", "ping", "{}"), commentary="Let me look.")
+    answer = completion(content='{"sky": "rain"}', commentary='{"sky": "rain"}')
+    server.provider, server.replies = "openai", [working, answer, answer]
+    chat = Chat(connect("openai", base_url=server.url, api_key="k"), stream=stream)
+    asked = chat.ask("go", tools=TOOLS, answer_type=Sky)
+    assert (asked.messages[1]["content"], asked.answer) == ("Let me look.", '{"sky": "rain"}')
+    assert asked.say("more").run().parsed == Sky(sky="rain")
+    log = server.requests[-1]["input"]
+    assert [x["phase"] for x in log if "phase" in x] == ["commentary", "commentary", "final_answer"]
+    opened = chat.from_messages(log[:-1])
+    assert (opened.messages[1]["content"], opened.answer) == ("Let me look.", '{"sky": "rain"}')

@@ -34,6 +34,14 @@ def test_the_responses_api_is_asked_in_its_own_way(server):
     assert (sent["top_logprobs"], "logprobs" in sent) == (2, False)
 
 
+def test_they_are_not_uploaded_again(server):
+    server.replies = [with_tokens(*SENT)] * 2
+    chat = Chat(connect("openai", base_url=server.url, api_key="k"), request_options=ASK)
+    asked = chat.ask("Hello").say("Again").run()
+    assert "logprob" not in str(server.requests[1]["input"])
+    assert asked.steps[1].tokens == asked.steps[3].tokens == READ
+
+
 def test_they_are_recorded_saved_and_opened_again(server, tmp_path):
     server.replies = [with_tokens(*SENT)]
     tokens_from(recording(tmp_path / "r.jsonl", live=connect(base_url=server.url, model="m")))

@@ -102,6 +102,8 @@ def check_responses(body):
             assert following.get("type") in ("function_call", "message", "reasoning"), "dangling"
         else:
             assert item["role"] == "assistant" or not waiting, "an unanswered call"
+            parts = item["content"] if isinstance(item["content"], list) else []
+            assert not any(part.get("logprobs") for part in parts), "logprobs were uploaded again"
     assert not waiting, "an unanswered call"
 
 
@@ -154,9 +156,13 @@ def check_provider(provider, path, body):
 def as_response(reply):
     message = reply["choices"][0]["message"]
     output = [{"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "opaque"}]
-    if message.get("content"):
-        part = {"type": "output_text", "text": message["content"], "annotations": []}
-        output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": [part]})
+    for key, phase in [("commentary", "commentary"), ("content", "final_answer")]:
+        if message.get(key):
+            part = {"type": "output_text", "text": message[key], "annotations": []}
+            if logprobs := reply["choices"][0].get("logprobs"):
+                part["logprobs"] = logprobs["content"]
+            said = {"type": "message", "id": "msg_1", "role": "assistant", "content": [part]}
+            output.append(said | ({"phase": phase} if "commentary" in message else {}))
     if message.get("refusal"):
         part = {"type": "refusal", "refusal": message["refusal"]}
         output.append({"type": "message", "id": "msg_1", "role": "assistant", "content": [part]})

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
-from toollab.models.reply import CUT_OFF, NOT_TO_RUN, text_of
+from toollab.models.reply import CUT_OFF, NOT_TO_RUN, text_of, without_commentary
 from toollab.text import Json, clip, dumps, plain_copy
 
 MAX_MESSAGES = 10_000
@@ -15,6 +15,7 @@ LANGCHAIN_TYPES = ("human", "ai", "system", "tool", "constructor", "HumanMessage
 CHAT_FIELDS = ("role", "content", "tool_calls", "tool_call_id")
 THINKING = ("reasoning", "thinking", "redacted_thinking")
 THINKING_LEFT_OUT = "Its reasoning was left out, as only the server that wrote it takes that back."
+COMMENTARY_LEFT_OUT = "The commentary before its final answer was left out."
 
 
 def messages_in(log: Any) -> list["Logged"]:
@@ -106,9 +107,14 @@ class Logged:
 def in_chat_shapes(items: list[Json]) -> list[Logged]:
     """One item may become several messages, and several may become one."""
     pieces: list[Logged] = []
-    for item in items:
-        pieces += [_from_responses(item)] if _is_an_item(item) else _from_message(item)
-    is_chat = not any(_is_an_item(item) or _has_tool_blocks(item) for item in items)
+    for _, run in groupby(items, lambda item: "phase" in item or item.get("type") in THINKING):
+        kept = without_commentary(reply := list(run))
+        for item in reply:
+            if item not in kept:
+                pieces.append(Logged({"role": "assistant"}, [COMMENTARY_LEFT_OUT]))
+            else:
+                pieces += [_from_responses(item)] if _is_an_item(item) else _from_message(item)
+    is_chat = not any(_is_an_item(x) or _has_tool_blocks(x) or "phase" in x for x in items)
     return pieces if is_chat else _joined(pieces)
 
 

@@ -102,6 +102,12 @@ def holds_a_refusal(sent: Json) -> bool:
     return any(isinstance(one, dict) and one.get("refusal") for one in (sent, *parts))
 
 
+def without_commentary(items: list[Json]) -> list[Json]:
+    """Leave out what a Responses model says as it works, if it goes on to a final answer."""
+    has_an_answer = any(item.get("phase") == "final_answer" for item in items)
+    return [item for item in items if not (has_an_answer and item.get("phase") == "commentary")]
+
+
 def marked(entry: Json, call: ToolCall) -> Json:
     """A message's call, with what its valid stand-in hides, so that a copy is refused too."""
     if not call.refusal and entry["function"]["arguments"] == call.arguments:

@@ -4,7 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from toollab.errors import ModelError
-from toollab.models.reply import UNFINISHED, holds_a_refusal, refuse_error_body, text_of
+from toollab.models.reply import (
+    UNFINISHED,
+    holds_a_refusal,
+    refuse_error_body,
+    text_of,
+    without_commentary,
+)
 from toollab.models.responses_server import LOGPROBS
 from toollab.text import Json, clip, dumps
 
@@ -84,13 +90,16 @@ def _echo(output: list[Json]) -> Iterator[Json]:
             case {"type": "reasoning" | "function_call"}:
                 yield item
             case {"type": "message", "role": "assistant", "content": [{"text": str()}, *_]}:
-                yield item
+                # Logprobs are far larger than the text, and the server has no use for them.
+                yield item | {"content": [_without(x, "logprobs") for x in item["content"]]}
             case {"type": "message"}:
-                yield {
-                    "type": "message",
-                    "role": "assistant",
-                    "content": text_of(item.get("content")),
-                }
+                phase = {"phase": item["phase"]} if item.get("phase") else {}
+                text = text_of(item.get("content"))
+                yield {"type": "message", "role": "assistant", "content": text} | phase
+
+
+def _without(part: Any, key: str) -> Any:
+    return {x: value for x, value in part.items() if x != key} if isinstance(part, dict) else part
 
 
 def read(raw: Json) -> tuple[Json, object]:
@@ -115,7 +124,7 @@ def _is_half_a_call(item: Json) -> bool:
 
 def _message(output: Iterable[Json]) -> Json:
     text, calls, is_refusal = "", [], False
-    for item in output:
+    for item in without_commentary(list(output)):
         if item["type"] == "message":
             text += text_of(item.get("content"))
             is_refusal |= holds_a_refusal(item)
