@@ -61,6 +61,10 @@ class RefusedError(ModelError):
     """The fault is in what was asked, such as a prompt that is too long, and not in the server."""
 
 
+class LogprobsRefusedError(RefusedError):
+    """The server will not give `logprobs` for this request."""
+
+
 class TimedOutError(ModelError):
     """The server took the request, and did not finish its reply in time."""
 

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from samples import completion, logprob, with_tokens
+from samples import TOOLS, completion, logprob, with_tokens
 
 from toollab import Chat, ModelError, connect, recording, scripted
 from toollab.models.tokens import Token
@@ -67,6 +67,37 @@ def test_what_cannot_be_read_gives_none(logprobs):
     assert tokens_from(scripted(reply)) == ()
 
 
-def test_a_server_that_refuses_them_is_explained():
-    with pytest.raises(ModelError, match="gives no tokens' chances.*Ask without logprobs"):
-        tokens_from(scripted({"error": {"message": "logprobs is not supported", "code": 400}}))
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("provider", ["openai", "gemini", "groq", "ollama"])
+def test_a_server_that_refuses_them_is_asked_again_without(server, provider, stream):
+    server.provider, server.replies = provider, [completion(content="Hi!")]
+    model = connect(provider, base_url=server.url, api_key="k")
+    asked = Chat(model, request_options=ASK, stream=stream).ask("Hello", TOOLS)
+    assert (asked.answer, len(server.requests)) == ("Hi!", 2)
+    for step in (asked.steps[-1], asked.chat.from_dict(asked.to_dict()).steps[-1]):
+        assert (step.logprobs_refused, step.tokens, step.request) == (True, (), server.requests[1])
+
+
+@pytest.mark.parametrize(("options", "requests"), [(ASK, 2), (None, 1)])
+def test_a_refusal_that_leaving_them_out_does_not_cure_is_raised(server, options, requests):
+    server.policy = lambda body: lambda handler: handler.send(400, {"error": "No logprobs!"})
+    with pytest.raises(ModelError, match="No logprobs!"):
+        Chat(connect(base_url=server.url), request_options=options).ask("Hello")
+    assert len(server.requests) == requests
+
+
+@pytest.mark.parametrize(
+    ("written", "alternatives"),
+    [
+        (0.5, {"\ufffd": 0.5, "\ufffd #2": 0.25, "a": 0.125}),
+        (0.25, {"\ufffd #1": 0.5, "\ufffd": 0.25, "a": 0.125}),
+        (0.03, {"\ufffd #1": 0.5, "\ufffd #2": 0.25, "a": 0.125}),
+    ],
+)
+def test_parts_of_characters_that_ollama_spells_alike_are_not_added_up(written, alternatives):
+    def part(chance):
+        return logprob("\ufffd", chance) | {"bytes": [239, 191, 189]}
+
+    first = part(written) | {"top_logprobs": [part(0.5), part(0.25), logprob("a", 0.125)]}
+    (token,) = tokens_from(scripted(with_tokens(first)))
+    assert token.alternatives == pytest.approx(alternatives)

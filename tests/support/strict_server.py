@@ -153,6 +153,15 @@ def check_provider(provider, path, body):
         assert all(m["reasoning_details"] == [{"data": "x"}] for m in own)
 
 
+def check_logprobs(provider, body):
+    """As users report of each. Ollama is 0.30 or later, which streams from llama-server."""
+    is_streamed = provider == "ollama" or (provider == "llama-server" and body.get("stream"))
+    is_hosted = provider in ("openai", "azure", "gemini", "groq")
+    if (is_hosted and not body["model"].startswith("gpt-4")) or (is_streamed and body.get("tools")):
+        asked = [*body, *body.get("include", ())]
+        assert not any("logprobs" in name for name in asked), "logprobs is not supported"
+
+
 def as_response(reply):
     message = reply["choices"][0]["message"]
     output = [{"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "opaque"}]
@@ -220,6 +229,7 @@ class Handler(BaseHTTPRequestHandler):
         try:
             (check_responses if is_responses else check_chat)(body)
             check_provider(server.provider, path, body)
+            check_logprobs(server.provider, body)
         except (AssertionError, KeyError, ValueError) as error:
             return self.send(400, {"error": {"message": f"strict server: {error!r}"}})
         reply = server.policy(body) if server.policy else server.replies.pop(0)

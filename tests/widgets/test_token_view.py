@@ -1,7 +1,8 @@
 """What the Tokens widget says. tests/e2e/jupyterlab/test_token_controls.py presses it."""
 
 import pytest
-from samples import completion, entry, logprob, with_tokens
+from pressing import control, press, text
+from samples import TOOLS, completion, entry, logprob, with_tokens
 
 from toollab import Chat, connect, scripted
 from toollab.widgets import Stepper, Tokens
@@ -54,6 +55,23 @@ def test_it_says_why_there_are_none(reply):
     made_up = Chat(scripted(with_tokens(logprob("Hi", 0.5)))).ask("Go.")
     assert "only a real model" in repr(Tokens(made_up))
     assert "50%" not in repr(Tokens(made_up)) + Tokens(made_up).static_html().split("</style>")[-1]
+
+
+def test_a_hosted_providers_chance_of_a_call_is_not_known(server):
+    server.replies = [with_tokens(logprob("Hi", 0.9, {"Hi": 0.9, "Yo": 0.02}))]
+    chat = Chat(connect("deepseek", base_url=server.url, api_key="k"), request_options=ASK)
+    assert "Chance of a call: not known. A hosted" in repr(Tokens(chat.ask("Go.", TOOLS)))
+
+
+def test_lesson_21s_stepper_has_its_reply_and_says_why_it_has_no_tokens(unset, server):
+    choice = f"TOOLLAB_PROVIDER=groq\nTOOLLAB_BASE_URL={server.url}\nTOOLLAB_RECORDED_FIRST=1"
+    (unset / ".env").write_text(f"{choice}\nGROQ_API_KEY=k")
+    server.provider, server.replies = "groq", [completion(content="Take a coat.")]
+    stepper = Stepper(Chat(connect(), request_options=ASK).start("Is Oslo cold?", TOOLS))
+    press(stepper, "Step")
+    control(stepper, "Tokens").value = True
+    assert "Take a coat." in text(stepper)
+    assert "the server refused to give logprobs" in stepper._tokens.children[0].value
 
 
 def test_a_token_and_a_label_stay_text(reply):

@@ -108,9 +108,9 @@ def in_chat_shapes(items: list[Json]) -> list[Logged]:
     """One item may become several messages, and several may become one."""
     pieces: list[Logged] = []
     for _, run in groupby(items, lambda item: "phase" in item or item.get("type") in THINKING):
-        kept = without_commentary(reply := list(run))
+        kept = set(map(id, without_commentary(reply := list(run))))
         for item in reply:
-            if item not in kept:
+            if id(item) not in kept:
                 pieces.append(Logged({"role": "assistant"}, [COMMENTARY_LEFT_OUT]))
             else:
                 pieces += [_from_responses(item)] if _is_an_item(item) else _from_message(item)

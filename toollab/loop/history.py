@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from toollab.models import Template, ToolCall
 from toollab.models.backend import fault_in_order
-from toollab.models.reply import Reply, repaired, usage_details
+from toollab.models.reply import NO_LOGPROBS_NOTE, Reply, repaired, usage_details
 from toollab.models.tokens import Token, tokens_of
 from toollab.text import Json, plain_copy
 from toollab.tools import Tool, ToolResult
@@ -56,6 +56,11 @@ class Step:
     def tokens(self) -> tuple[Token, ...]:
         """The reply's tokens, if the request asked for `logprobs` and the server gave them."""
         return tokens_of(self.reply)
+
+    @property
+    def logprobs_refused(self) -> bool:
+        """Whether the server refused `logprobs`, so that this reply was asked for without them."""
+        return NO_LOGPROBS_NOTE in self.notes
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The loop of lesson 02, and under it all that one move adds: checks, decisions and pauses."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,7 @@ from toollab.loop.notes import check_choice, cut_prompt_notes, ignored_choice_no
 from toollab.models import ToolCall, Watcher, scripted
 from toollab.models.model import Model
 from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE, Reply
+from toollab.models.tokens import without_logprobs
 from toollab.text import Json
 from toollab.tools import ToolResult
 
@@ -163,6 +164,8 @@ class Move(Loop):
             self.shared.script.note(history, reply)
         else:
             reply.notes += cut_prompt_notes(reply, history)
+        if reply.logprobs_refused:  # the step must show the request that was answered
+            template = replace(template, options=without_logprobs(template.options))
         if self.options:
             reply.notes += ignored_choice_notes(self.options, reply)
         return entry_of(reply, self.conversation.tools, history.sent(template))

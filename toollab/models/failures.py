@@ -10,7 +10,14 @@ from typing import Any
 
 import httpx2
 
-from toollab.errors import BusyError, ModelError, RefusedError, TimedOutError, UnreadableCallError
+from toollab.errors import (
+    BusyError,
+    LogprobsRefusedError,
+    ModelError,
+    RefusedError,
+    TimedOutError,
+    UnreadableCallError,
+)
 from toollab.models.providers import key_variable, provider_named
 from toollab.models.reply import UNREADABLE_CALL, ServerSaidError
 from toollab.runtime import IN_BROWSER
@@ -91,6 +98,8 @@ def _refusal(lead: str, status: int, body: Any, server: Server, wait: float | No
         how_long = "" if wait is None else f" {math.ceil(wait)} seconds"
         cure = f"Wait{how_long} and try the step again, or check the account's quota and credit."
         return BusyError(f"{said}\n{cure}", wait)
+    if "logprob" in everything.lower():
+        return LogprobsRefusedError(f"{said}\nAsk without logprobs.")
     if status == 403 and "flagged" in everything:
         cure = "The provider's moderation refused this request. Change its words, or the model."
         return RefusedError(f"{said}\n{cure}")
@@ -136,8 +145,6 @@ def _cure_for_the_request(status: int, said: str, provider: str) -> str:
         return "The conversation is too long for it. Send less, or lower max_result_chars."
     if "tool_choice" in said and (options := provider_named(provider).thinking_off):
         return f"It forces a call only with thinking off. Add {options!r} to request_options."
-    if "logprob" in said.lower():
-        return "This model gives no tokens' chances, or not so many. Ask without logprobs."
     if 400 <= status < 500 and status not in PASSING:
         return "Change what it names in the messages, the tools or request_options."
     return ""

@@ -7,12 +7,13 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
-from toollab.errors import DefinitionError, ModelError, NoReplyError
+from toollab.errors import DefinitionError, LogprobsRefusedError, ModelError, NoReplyError
 from toollab.models import chat_api, responses_api
 from toollab.models.backend import MAX_TOOLS, NO_KEY, Backend, backend_at
 from toollab.models.failures import Server, failure_of, shortened
 from toollab.models.providers import provider_named
-from toollab.models.reply import Reply, refuse_error_body, repaired, usage_of
+from toollab.models.reply import NO_LOGPROBS_NOTE, Reply, refuse_error_body, repaired, usage_of
+from toollab.models.tokens import without_logprobs
 from toollab.text import Json, plain_copy, sendable
 
 if TYPE_CHECKING:
@@ -108,10 +109,19 @@ class Model:
         return Template(self.name, self.api, tools, plain_copy(sent), stream, self.provider)
 
     def ask(self, body: Json, used_ids: Collection[str], watch: Watcher | None = None) -> Reply:
-        """Send one request, and return its reply, repaired and labelled with who wrote it."""
+        """Send one request, and return its reply, repaired and labelled with who wrote it.
+
+        Logprobs do not change a reply, so a server that refuses them is asked again without.
+        """
         started = time.perf_counter()
         recorded = self.backend and self.backend.recording_of(body)
-        reply = Sending(self, watch).reply_to(body, set(used_ids))
+        try:
+            reply = Sending(self, watch).reply_to(body, set(used_ids))
+        except LogprobsRefusedError:
+            if (plainer := without_logprobs(body)) == body:
+                raise
+            reply = Sending(self, watch).reply_to(plainer, set(used_ids))
+            reply.logprobs_refused, reply.notes = True, (*reply.notes, NO_LOGPROBS_NOTE)
         if recorded:
             reply.source, reply.model, reply.seconds = "recorded", recorded.model, recorded.seconds
         else:

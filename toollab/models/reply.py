@@ -19,6 +19,7 @@ FILTERED = "A content filter stopped your reply, so this call was not run."
 CUT_OFF_NOTE = "The reply was cut off at the token limit."
 FILTERED_NOTE = "The provider's content filter stopped this reply."
 REFUSED_NOTE = "The model refused. This is its refusal, and not an answer to the question."
+NO_LOGPROBS_NOTE = "The server refused logprobs, so the request was sent again without them."
 OTHER_NAMES = {"model_length": "length", "max_tokens": "length", "safety": "content_filter"}
 NOT_TO_RUN = "not_to_run"  # see `marked`
 UNFINISHED = "The stream ended before the reply did, so none of it was used. Try the step again."
@@ -72,6 +73,7 @@ class Reply:
     seconds: float = 0.0
     source: str = ""
     finish_reason: object = None
+    logprobs_refused: bool = False
 
 
 def repaired(sent: Json, used_ids: Collection[str], finish_reason: object = None) -> Reply:

@@ -11,7 +11,7 @@ from toollab.models.reply import (
     text_of,
     without_commentary,
 )
-from toollab.models.responses_server import LOGPROBS
+from toollab.models.tokens import LOGPROBS
 from toollab.text import Json, clip, dumps
 
 

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from toollab.models.reply import text_of, usage_of
-from toollab.models.tokens import logprobs_of
+from toollab.models.tokens import LOGPROBS, logprobs_of
 from toollab.text import Json, clip
 
-LOGPROBS = "message.output_text.logprobs"
 ONLY_HERE = {"input", "instructions", "store", "include", "text", "reasoning"}
 
 

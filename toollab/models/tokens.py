@@ -1,11 +1,14 @@
 """A reply's tokens and their chances, read from the `logprobs` of either API."""
 
 import math
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from toollab.text import Json
+
+LOGPROBS = "message.output_text.logprobs"  # how the Responses API is asked to include them
 
 
 @dataclass(frozen=True)
@@ -13,15 +16,25 @@ class Token:
     """One piece of a reply.
 
     Attributes:
-        text: What it adds. A part of a character is written as bytes, such as `\\xe6\\xb7`.
+        text: What it adds. A part of a character is written as bytes, such as `\\xe6\\xb7`,
+            or as the replacement character if the server gives no more than that.
         chance: From 0 to 1: how likely the model found it, after all that came before.
         alternatives: The chance of each of the likeliest tokens in its place, highest first.
-            It is among them itself, unless it was too unlikely.
+            It is among them itself, unless it was too unlikely. Where tokens look alike, all
+            but one have their rank added, as in `#3`.
     """
 
     text: str
     chance: float
     alternatives: dict[str, float] = field(default_factory=dict)
+
+
+def without_logprobs(request: Json) -> Json:
+    """Return a request, or its options, without the fields that ask for logprobs."""
+    rest = {key: value for key, value in request.items() if key not in ("logprobs", "top_logprobs")}
+    if others := [name for name in rest.pop("include", ()) if name != LOGPROBS]:
+        rest["include"] = others
+    return rest
 
 
 def tokens_of(raw: Json | None) -> tuple[Token, ...]:
@@ -44,11 +57,17 @@ def logprobs_of(raw: Json | None) -> list[Json]:
 
 
 def _token(entry: Json) -> Token:
-    chances: dict[str, float] = {}
-    for other in entry.get("top_logprobs") or ():  # two tokens can have one spelling
-        chances[_text(other)] = chances.get(_text(other), 0) + _chance(other["logprob"])
-    in_order = sorted(chances.items(), key=lambda pair: -pair[1])
-    return Token(_text(entry), _chance(entry["logprob"]), dict(in_order))
+    written = _text(entry), _chance(entry["logprob"])
+    others = ((_text(one), _chance(one["logprob"])) for one in entry.get("top_logprobs") or ())
+    listed = sorted(others, key=lambda pair: -pair[1])
+    spellings = Counter(text for text, _ in listed)
+    alternatives: dict[str, float] = {}
+    for rank, (text, chance) in enumerate(listed, 1):
+        # Ollama spells every part of a character alike, so only its chance marks the written one.
+        is_ambiguous = spellings[text] > 1 or "\ufffd" in text
+        is_lookalike = is_ambiguous and text == written[0] and not math.isclose(chance, written[1])
+        alternatives[f"{text} #{rank}" if is_lookalike or text in alternatives else text] = chance
+    return Token(*written, alternatives)
 
 
 def _text(entry: Json) -> str:

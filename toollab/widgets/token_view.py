@@ -7,6 +7,7 @@ from toollab import Conversation, Step
 from toollab.display.html import Html, box, in_one_line, join, tag
 from toollab.display.transcript import writer
 from toollab.language import tr
+from toollab.models.providers import provider_named
 from toollab.models.tokens import Token
 from toollab.text import dumps, in_a_row, printable
 
@@ -27,8 +28,8 @@ def replies_in(conversation: Conversation) -> Replies:
 
 
 def asked_for_tokens(step: Step) -> bool:
-    """Whether the request behind it did."""
-    return bool(step.sent and step.sent.template.options.get("logprobs"))
+    """Return whether logprobs were asked for, even if the server then refused them."""
+    return step.logprobs_refused or bool(step.sent and step.sent.template.options.get("logprobs"))
 
 
 def real_tokens(step: Step) -> tuple[Token, ...]:
@@ -72,6 +73,9 @@ def verdict(step: Step) -> tuple[str, str]:
     if step.calls or not token.alternatives:
         why = tr("No token that the server gave is known to start one.")
         return tr("Chance of a call: not known."), why
+    if step.sent and provider_named(step.sent.template.provider).key_variable:
+        why = tr("A hosted provider lists no token that starts a call, however likely it was.")
+        return tr("Chance of a call: not known."), why
     others = token.alternatives
     why = tr(
         "{token} is not among the top {n} at the ▲, and the last of those has {chance}.",
@@ -90,6 +94,10 @@ def verdict(step: Step) -> tuple[str, str]:
 def _why_none(step: Step) -> tuple[str, str]:
     if step.source not in ("live", "recorded"):
         return tr("No tokens: only a real model's reply has chances."), ""
+    if step.logprobs_refused:
+        return tr(
+            "No tokens: the server refused to give logprobs for {model}.", model=step.model
+        ), tr("So this reply was asked for without them. The recorded replies have them.")
     if not asked_for_tokens(step):
         cure = tr("Give the Chat {options}.", options=HOW_TO_ASK)
         return tr("No tokens: the request did not ask for them."), cure
@@ -97,7 +105,7 @@ def _why_none(step: Step) -> tuple[str, str]:
         "No tokens: they were asked for, but the server gave no logprobs for this reply of "
         "{model}.",
         model=step.model,
-    ), tr("Some give none for a call, and many give none at all. Ollama gives them.")
+    ), tr("Some give none for a call, and many give none at all.")
 
 
 def as_text(replies: Replies) -> str:
