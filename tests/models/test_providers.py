@@ -245,3 +245,21 @@ def test_commentary_is_no_part_of_a_final_answer_and_is_sent_back_as_it_came(ser
     assert [x["phase"] for x in log if "phase" in x] == ["commentary", "commentary", "final_answer"]
     opened = chat.from_messages(log[:-1])
     assert (opened.messages[1]["content"], opened.answer) == ("Let me look.", '{"sky": "rain"}')
+
+
+def test_anthropics_workspace_is_sent_to_anthropic_alone(server, unset):
+    def ask(provider, key="key-of-a-whole-organization"):
+        return Chat(connect(provider, base_url=server.url, api_key=key)).ask("go").answer
+
+    server.policy = lambda body: completion(content="done")
+    with pytest.raises(ModelError, match="Or set ANTHROPIC_WORKSPACE_ID"):
+        ask("anthropic")
+    (unset / ".env").write_text("ANTHROPIC_WORKSPACE_ID=wrkspc_1")
+    assert ask("anthropic") == ask("groq", "k") == "done"
+    assert ["wrkspc_1" in str(headers) for headers in server.headers] == [False, True, False]
+
+
+def test_gemini_is_not_sent_a_lessons_temperature(server, unset):
+    server.provider, server.replies = "gemini", [completion(content="done")]
+    model = recording(unset / "r.jsonl", connect("gemini", base_url=server.url, api_key="k"))
+    assert Chat(model, request_options=model.steady_options).ask("go").answer == "done"

@@ -128,7 +128,7 @@ def check_provider(provider, path, body):
         kinds = [item.get("type") for item in body.get("input", [])]
         is_own = any(item.get("id", "").startswith("fc_") for item in body.get("input", []))
         assert not is_own or "reasoning" in kinds, "reasoning item missing"
-    if provider == "anthropic":
+    if provider in ("anthropic", "gemini"):
         assert "temperature" not in body, "temperature is refused by the newer models"
     if provider == "anthropic" and "response_format" in body:
         form = body["response_format"]["json_schema"]
@@ -160,6 +160,11 @@ def check_logprobs(provider, body):
     if (is_hosted and not body["model"].startswith("gpt-4")) or (is_streamed and body.get("tools")):
         asked = [*body, *body.get("include", ())]
         assert not any("logprobs" in name for name in asked), "logprobs is not supported"
+
+
+def check_headers(headers):
+    if headers["authorization"] == "Bearer key-of-a-whole-organization":
+        assert headers["anthropic-workspace-id"], "must include the anthropic-workspace-id header"
 
 
 def as_response(reply):
@@ -230,6 +235,7 @@ class Handler(BaseHTTPRequestHandler):
             (check_responses if is_responses else check_chat)(body)
             check_provider(server.provider, path, body)
             check_logprobs(server.provider, body)
+            check_headers(self.headers)
         except (AssertionError, KeyError, ValueError) as error:
             return self.send(400, {"error": {"message": f"strict server: {error!r}"}})
         reply = server.policy(body) if server.policy else server.replies.pop(0)

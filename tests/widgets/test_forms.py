@@ -119,6 +119,23 @@ def test_the_live_model_forms_errors_name_its_own_fields(
     assert not re.search(r"TOOLLAB_|_API_KEY|base_url|toollab model|the step", form.problem.value)
 
 
+def test_qwen_takes_the_url_of_a_region(unset, server):
+    server.replies = [refusing(401), completion(entry("a", "get_current_time", "{}"))]
+    form = LiveModel(unset)
+    press(form, "Get a live model")
+    form._kind.value = "own server"
+    control(form, "URL").value = "http://127.0.0.1:9/typed-for-another"
+    form._kind.value, form._provider.value = "hosted", "qwen"
+    assert (control(form, "URL").value, "dashscope" in form._url.placeholder) == ("", True)
+    control(form, "URL").value = server.url
+    next(one for one in visible(form) if isinstance(one, KeyField)).typed = "key-of-qwen"
+    press(form, "Use it")
+    assert "only in its own region" in form.problem.value
+    press(form, "Use it")
+    assert str(connect().live.client.base_url) == f"{server.url}/"
+    assert server.requests[-1]["model"] == "qwen3.7-plus"
+
+
 def test_a_learner_who_chose_the_shared_model_follows_it(unset, server, monkeypatch):
     server.replies = [completion(entry("a", "get_current_time", "{}"))]
     shared = {"SHARED_SERVER": "1", "DEFAULT_BASE_URL": server.url, "DEFAULT_MODEL": "first"}

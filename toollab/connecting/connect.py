@@ -139,7 +139,8 @@ def go_live(
     if timeout is None:
         hosted = known.key_variable and not is_loopback(url)
         timeout = HOSTED_TIMEOUT if hosted else OWN_SERVER_TIMEOUT
-    client = live_client(url, key, timeout, name)
+    headers = {x: variables[one] for x, one in known.header_variables.items() if one in variables}
+    client = live_client(url, key, timeout, name, headers)
     if "/openai/deployments/" in url:  # Azure's older URLs serve only Chat Completions
         api = api or "chat"
     source = PASSED_KEY if api_key else settings.source_of(key, key_variable(name), url)

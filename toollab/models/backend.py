@@ -35,7 +35,7 @@ THE_ORDER = (
 )
 
 
-def sdk_client(provider: str, key: str, **options: Any) -> "OpenAI":
+def sdk_client(provider: str, key: str, headers: dict[str, str], **options: Any) -> "OpenAI":
     """The real SDK's client, for a server or for a backend."""
     from openai import OpenAI  # slow to import, and not needed to define a tool
 
@@ -44,7 +44,7 @@ def sdk_client(provider: str, key: str, **options: Any) -> "OpenAI":
     if provider != "openai":  # the SDK filled these from variables that are for OpenAI alone
         client.organization = client.project = client.admin_api_key = None
         # Azure's older URLs take the key only in a header of their own.
-        replace_headers(client, {"api-key": key} if provider == "azure" else {})
+        replace_headers(client, headers | ({"api-key": key} if provider == "azure" else {}))
     return client
 
 
@@ -87,7 +87,7 @@ class Backend(httpx2.BaseTransport, ABC):
         address = f"http://{self.source}.invalid/{id(self)}/"
         _by_address[address] = self
         http = httpx2.Client(transport=self, trust_env=False)
-        return sdk_client(self.source, "", base_url=address, http_client=http, timeout=None)
+        return sdk_client(self.source, "", {}, base_url=address, http_client=http, timeout=None)
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         """Answer as a server would, whole or as a stream."""

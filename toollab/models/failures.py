@@ -112,18 +112,20 @@ def _refusal(lead: str, status: int, body: Any, server: Server, wait: float | No
 
 
 def _cure_for_the_key(server: Server) -> str:
-    if IN_BROWSER:
-        return "Check the key, and that it may use this model."
-    sentences = [
-        f"Check the key in {key_variable(server.provider)}, and that it may use this model.",
-        server.key_source,
-    ]
-    if not provider_named(server.provider).key_variable:
+    known = provider_named(server.provider)
+    where = "" if IN_BROWSER else f" in {key_variable(server.provider)}"
+    sentences = [f"Check the key{where}, and that it may use this model.", known.key_advice]
+    if not IN_BROWSER:
+        sentences.append(server.key_source)
+    if not (IN_BROWSER or known.key_variable):
         sentences.append("A new server is not sent another's key: add --key to `toollab model`.")
     return " ".join(filter(None, sentences))
 
 
 def _cure_for_the_set_up(status: int, said: str, server: Server) -> str:
+    if "anthropic-workspace-id" in said:
+        cure = "Make a key inside one workspace, in Anthropic's console, and use that."
+        return cure if IN_BROWSER else f"{cure} Or set ANTHROPIC_WORKSPACE_ID beside this key."
     if status in (401, 403) or BAD_KEY.search(said):
         return _cure_for_the_key(server)
     if '"param": "reasoning_effort"' in said:

@@ -31,7 +31,9 @@ def is_loopback(url: str) -> bool:
     return host == "localhost" or host.endswith(".localhost")
 
 
-def live_client(url: str, key: str, timeout: float, provider: str) -> "OpenAI":
+def live_client(
+    url: str, key: str, timeout: float, provider: str, headers: dict[str, str]
+) -> "OpenAI":
     """A client for a real server, on which each request ends within `timeout` seconds."""
     http = _browser_client(timeout, provider) if IN_BROWSER else _socket_client(url, timeout)
     # A browser counts all the wait for the first byte as connecting.
@@ -42,6 +44,7 @@ def live_client(url: str, key: str, timeout: float, provider: str) -> "OpenAI":
     return sdk_client(
         provider,
         key,
+        headers,
         base_url=address,
         http_client=http,
         timeout=httpx2.Timeout(timeout, connect=to_connect),

@@ -26,6 +26,8 @@ class Provider:
     api: str = "chat"
     url_varies: bool = False  # by account or by region
     example_url: str = "http://localhost:8000/v1"
+    key_advice: str = ""  # another reason for which it may refuse a key
+    header_variables: dict[str, str] = field(default_factory=dict)  # the setting for each header
     options: Json = field(default_factory=dict)  # sent unless request_options says otherwise
     keeps_responses: bool = False  # unless it is told not to
     takes_temperature: bool = True
@@ -147,15 +149,17 @@ PROVIDERS = {
     ),
     "qwen": Provider(
         "https://dashscope.aliyuncs.com/compatible-mode/v1",
-        "qwen-plus",
+        "qwen3.7-plus",
         "DASHSCOPE_API_KEY",
         url_varies=True,
+        key_advice="A key works only in its own region, so give the URL that your console shows.",
         thinking_off={"enable_thinking": False},
     ),
     "gemini": Provider(
         "https://generativelanguage.googleapis.com/v1beta/openai/",
         "gemini-flash-latest",
         "GEMINI_API_KEY",
+        takes_temperature=False,
         answer_schema="without tools",
         first_call_fields={
             "extra_content": {"google": {"thought_signature": "skip_thought_signature_validator"}}
@@ -165,6 +169,7 @@ PROVIDERS = {
         "https://api.anthropic.com/v1/",
         "claude-sonnet-4-6",
         "ANTHROPIC_API_KEY",
+        header_variables={"anthropic-workspace-id": "ANTHROPIC_WORKSPACE_ID"},
         refused_in_answer_schema=(
             *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
             *("minLength", "maxLength", "pattern", "minItems", "maxItems"),

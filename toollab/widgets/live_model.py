@@ -34,6 +34,7 @@ IN_THE_FORM = {
     r"Check the base URL": "Check the URL field",
     r"Change what it names in the messages.*": "Choose another model, or another server.",
     r" as the base URL": " in the URL field",
+    r" Or set ANTHROPIC_WORKSPACE_ID.*": "",
     r", with (`toollab model`|\"Get a live model\" on the start page)": "",
     r", or allow longer with connect\(timeout=\.\.\.\)": "",
     r"(?<=ry )the step (?=again)": "",
@@ -132,7 +133,8 @@ class LiveModel(View):
         ]
 
     def _choose(self) -> None:
-        self._key.clear()  # it was typed for another server
+        self._key.clear()  # both were typed for another server
+        self._url.value = ""
         self._was_interrupted = False
         self._explain()
 
@@ -140,7 +142,7 @@ class LiveModel(View):
         kind = self._kind.value
         is_local, is_remote = kind in (DEFAULT_MODEL, SMOLLM2), kind in (HOSTED, OWN_SERVER)
         show(self._provider, kind == HOSTED)
-        show(self._url, kind == OWN_OLLAMA or (is_remote and not self._known().base_url))
+        show(self._url, kind == OWN_OLLAMA or (is_remote and self._needs_a_url()))
         show(self._name, kind == OWN_OLLAMA or is_remote)
         show(self._key, is_remote)
         fetched = downloads(kind) if is_local else []
@@ -182,6 +184,9 @@ class LiveModel(View):
     def _known(self) -> Provider:
         return PROVIDERS[self._provider_name()]
 
+    def _needs_a_url(self) -> bool:
+        return self._known().url_varies or not self._known().base_url
+
     def _provider_name(self) -> str:
         by_kind = {HOSTED: self._provider.value, OWN_OLLAMA: "ollama"}
         return str(by_kind.get(self._kind.value, "custom"))
@@ -189,7 +194,7 @@ class LiveModel(View):
     def _choice(self) -> Choice:
         kind, name, key = self._kind.value, self._name.value.strip(), self._key.typed
         if kind == HOSTED:
-            url = "" if self._known().base_url else self._url.value.strip()
+            url = self._url.value.strip() if self._needs_a_url() else ""
             return Choice(self._provider.value, name, url, key, recorded_first=True)
         if kind in (OWN_SERVER, OWN_OLLAMA):
             url = self._url.value.strip()
