@@ -189,3 +189,14 @@ def test_an_empty_cursor_is_followed_and_a_lost_session_is_started_again(bank):
         bank.session += 1
         assert bank.pay.run().content == "Paid."
     assert bank.paid == [5, 5]
+
+
+def test_a_tool_that_stops_to_ask_is_not_said_to_have_maybe_run(address):
+    names = ["pay_if_sure", "pay_after_asking", "balance", "pay_when_ready"]
+    with connect_mcp(address, allow=names) as server:
+        said = results(converse([call(name) for name in [*names, "balance"]], tools=server.tools))
+    for refusal in said[:2]:
+        assert refusal.startswith("Error: The tool stopped to ask for input")
+        assert "taken effect" not in refusal
+    assert "Pay 5?" in said[1]
+    assert said[2:] == ["0", "Paid.", "5"]

@@ -3,12 +3,15 @@
 import os
 import sys
 import time
+from typing import Annotated
 
 import anyio
 from mcp import MCPError
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context, Elicit, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult
+from mcp.types import CallToolResult, InputRequiredResult
+from pydantic import BaseModel
 
 server = MCPServer("test", log_level="CRITICAL")
 
@@ -75,6 +78,34 @@ def pay_slowly() -> int:
 @server.tool()
 def balance() -> int:
     return sum(paid)
+
+
+class Sure(BaseModel):
+    sure: bool
+
+
+def ask_first() -> Elicit[Sure]:
+    return Elicit("Pay 5?", Sure)
+
+
+@server.tool()
+def pay_if_sure(answer: Annotated[Sure, Resolve(ask_first)]):
+    paid.append(5)
+
+
+@server.tool()
+def pay_after_asking() -> InputRequiredResult:
+    asked = {"message": "Pay 5?", "requestedSchema": {"type": "object", "properties": {}}}
+    requests = {"sure": {"method": "elicitation/create", "params": asked}}
+    return InputRequiredResult.model_validate({"inputRequests": requests})
+
+
+@server.tool()
+def pay_when_ready(context: Context) -> CallToolResult | InputRequiredResult:
+    if not context.request_state:
+        return InputRequiredResult(request_state="ready")
+    paid.append(5)
+    return CallToolResult.model_validate({"content": [{"type": "text", "text": "Paid."}]})
 
 
 if sys.argv[1:]:

@@ -26,6 +26,10 @@ from toollab.tools.result import NO_WORD_OF_IT, STILL_GOING
 SECONDS_TO_START = 30.0
 SECONDS_TO_STOP = 15.0
 
+NEEDS_INPUT = (
+    "The tool stopped to ask for input, such as the user's confirmation, and this program cannot "
+    "pass that on. So the call was not completed."
+)
 TEXT_KINDS = ("text/", "application/json", "application/xml")
 
 
@@ -135,13 +139,13 @@ class McpConnection:
         await self._is_ready.wait()
         client = self._client
         try:
-            return await client.call_tool(name, arguments)
+            return await _call_tool(client, name, arguments)
         except SessionNotFoundError:  # the call did not reach the tool, so it can be sent again
             if client is self._client and self._is_ready.is_set():
                 self._is_ready = anyio.Event()
                 self._is_lost.set()
             await self._is_ready.wait()
-            return await self._client.call_tool(name, arguments)
+            return await _call_tool(self._client, name, arguments)
 
     async def _note_status(self, response: Any) -> None:
         if response.request.method == "POST":
@@ -225,6 +229,27 @@ class McpConnection:
 
     def __repr__(self) -> str:
         return f"<MCP: {len(self.tools)} of the server's {len(self.available)} tools allowed>"
+
+
+async def _call_tool(client: Any, name: str, arguments: Json) -> Any:
+    """A tool may stop and ask for input. We declare no way to answer, so that ends the call."""
+    from mcp import MCPError
+    from mcp.types import MISSING_REQUIRED_CLIENT_CAPABILITY, InputRequiredResult
+
+    try:
+        result = await client.session.call_tool(name, arguments, allow_input_required=True)
+    except MCPError as error:
+        if error.code != MISSING_REQUIRED_CLIENT_CAPABILITY:
+            raise
+        raise ToolError(NEEDS_INPUT) from error
+    if not isinstance(result, InputRequiredResult):
+        return result
+    if not result.input_requests:  # it only wants to be asked again
+        return await client.call_tool(name, arguments, request_state=result.request_state)
+    questions = (
+        getattr(one.params, "message", one.method) for one in result.input_requests.values()
+    )
+    raise ToolError(f"{NEEDS_INPUT} It asked: {clip(' '.join(questions), 2000)}")
 
 
 def text_of_result(result: Any) -> str:
