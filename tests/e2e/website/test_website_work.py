@@ -301,7 +301,9 @@ def test_typing_goes_on_through_another_tabs_save(tab, site):
     assert "# mine" in stored(other)[FIRST]
 
 
-def test_two_saves_at_one_instant_keep_both(tab, site):
+@pytest.mark.parametrize("host", ["127.0.0.1", ROOM])
+def test_two_saves_at_one_instant_keep_both(tab, site, host):
+    site = site.replace("127.0.0.1", host)
     open_lesson(tab, site, FIRST)
     other = tab.context.new_page()
     open_lesson(other, site, FIRST)

@@ -1,6 +1,7 @@
 // When a file has changed behind its tab, JupyterLab asks which version to lose, and the next
 // Enter answers. Here nothing is asked: one version stays the file, and the other becomes a copy.
 import { tr } from "./language.js";
+import { withLock } from "./locks.js";
 
 const text = (lines) => [lines ?? ""].flat().join("");
 const shownBy = ({ data = {}, ...rest }) =>
@@ -77,8 +78,7 @@ class Versions {
   #inTurn(save) {
     const saving = this.#saving.then(async () => {
       const [sent, before] = [summaryOf(this.#content), this.#stored];
-      // Another tab waits too, where the browser has locks: over HTTPS, and on loopback.
-      await (navigator.locks?.request(`toollab ${this.#context.path}`, () => save()) ?? save());
+      await withLock(`toollab ${this.#context.path}`, () => save());
       if (this.#stored === before) this.#stored = sent;
       if (summaryOf(this.#content).typed !== this.#stored.typed) this.#context.model.dirty = true;
     });
