@@ -131,7 +131,7 @@ def call_to_the_end(
 
 
 def call_without_threads(work: Callable[[], Any], deadline: float, too_late: Exception) -> Any:
-    """Work that blocks cannot be left behind here, so it is found to be late once it has ended."""
+    """Work that blocks cannot be left behind here, so its result is used even if it is late."""
 
     async def in_time(awaitable: Awaitable[Any]) -> Any:
         with anyio.move_on_after(deadline - time.monotonic()):
@@ -139,9 +139,7 @@ def call_without_threads(work: Callable[[], Any], deadline: float, too_late: Exc
         raise too_late
 
     if inspect.isawaitable(value := work()):
-        value = run_inside_a_task(in_time(value))
-    if time.monotonic() > deadline:
-        raise too_late
+        return run_inside_a_task(in_time(value))
     return value
 
 

@@ -33,10 +33,10 @@ def test_an_async_tool_runs_inside_the_kernels_own_loop():
     assert asyncio.run(cell()) == (["a", "b"], True)
 
 
-@pytest.mark.parametrize("work", [lambda: asyncio.sleep(3600), lambda: "done, but too late"])
-def test_work_past_its_deadline_is_late(work):
+def test_past_its_deadline_work_is_stopped_unless_it_has_ended():
     with pytest.raises(ToolError, match="late"):
-        call_without_threads(work, time.monotonic() - 1, LATE)
+        call_without_threads(lambda: asyncio.sleep(3600), time.monotonic() - 1, LATE)
+    assert call_without_threads(lambda: "paid", time.monotonic() - 1, LATE) == "paid"
 
 
 def test_a_tools_own_timeout_is_not_ours():
