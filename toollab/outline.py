@@ -77,8 +77,9 @@ class Outline:
 
     def target(self, reference: str) -> Any:
         """What a `$ref` points at in this schema, or None."""
-        if not reference.startswith("#"):
-            return None
+        if reference != "#" and not reference.startswith("#/"):  # it is a name, and not a path
+            label = ("$anchor", reference[1:]) if reference.startswith("#") else ("$id", reference)
+            return next((part for part in each_part(self.root) if label in part.items()), None)
         found: Any = self.root
         for escaped in unquote(reference).split("/")[1:]:
             key = escaped.replace("~1", "/").replace("~0", "~")

@@ -193,6 +193,7 @@ SAYS_SO = {"type": "object", "properties": {"unit": {"type": "string", "default"
         (by_hand(SAYS_SO, lambda unit="kelvin": 0), {}, {"unit": "celsius"}, "wrong arguments"),
         (forecast, {}, {"unit": "fahrenheit"}, "wrong arguments"),
         (forecast, {}, {"unit": None}, "wrong arguments"),
+        (forecast, {}, {"misspelt": None}, "wrong arguments"),
         (forecast, {"span": {}}, {"span": {"days": 2}}, "wrong arguments"),
     ],
 )

@@ -155,6 +155,29 @@ def test_a_schema_in_pieces_takes_the_keys_that_they_name_and_no_other(
         assert made(schema | {keyword: True}).accepts(extra)
 
 
+MORE = {"additionalProperties": True}
+
+
+@pytest.mark.parametrize("top", [{}, {"anyOf": [{"required": ["v"]}]}])
+@pytest.mark.parametrize(
+    "inner",
+    [
+        {"$ref": "#/$defs/A"} | MORE,
+        {"allOf": [A]} | MORE,
+        {"anyOf": [A]} | MORE,
+        {"anyOf": [A, {"type": "object"}]},
+        {"type": "object", "if": A, "then": {"minProperties": 1}},
+        A | {"required": ["b"]},
+        A | {"$ref": "#by-anchor"},
+        A | {"$ref": "by-id"},
+    ],
+)
+def test_a_key_that_a_schema_allows_in_a_less_usual_way_is_taken(inner, top):
+    named = {"A": A, "B": B | {"$anchor": "by-anchor"}, "C": B | {"$id": "by-id"}}
+    schema = {"type": "object", "properties": {"v": inner}, "$defs": named} | top
+    assert by_hand(schema, lambda v: "ran").run({"v": {"a": 1, "b": 2}}).content == "ran"
+
+
 def test_pieces_share_the_keys_of_an_inner_object_and_leave_a_definition_closed():
     pieces = [{"properties": {"v": inner}} for inner in ({"$ref": "#/$defs/A"}, B)]
     fields = {"own": {"$ref": "#/$defs/A"}, "free": {"type": "object"}}
@@ -271,6 +294,7 @@ def test_a_write_whose_result_is_refused_is_not_reported_as_failed(converter, is
 def test_a_generator_that_never_ran_is_not_reported_as_having_run():
     @tool(description="d")
     def pay():
-        yield "Paid."
+        yield object()
 
     assert pay.run().content == "Error: pay failed with TypeError."
+    assert tool(pay, result_converter=list).run().content.startswith("pay ran, but")

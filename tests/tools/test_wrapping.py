@@ -207,6 +207,14 @@ def test_no_schema_lets_a_model_overrule_a_bound_value(more, wrap):
     assert bound.run({"order_id": "H774"}).content == "mei"
 
 
+def test_nor_one_that_a_class_has_bound():
+    class Desk:
+        __call__ = partialmethod(lambda self, **given: given["user"], user="mei")
+
+    bound = Tool(written({}, additionalProperties=True), Desk())
+    assert (bound.run().content, bound.accepts({"user": "omar"})) == ("mei", False)
+
+
 def test_a_schema_that_asks_for_a_bound_value_is_refused():
     with pytest.raises(DefinitionError, match="asks a model for user"):
         Tool(written(ORDER | {"user": {}}), partial(lambda order_id, user: user, user="mei"))

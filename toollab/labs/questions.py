@@ -51,7 +51,7 @@ class Question:
         wanted, schema = self.arguments or {}, tool.definition.input_schema
         sent = defaults_of(tool.function, wanted.keys() - sent.keys()) | sent
         got, expected = (Outline(schema).with_defaults(one, schema) for one in (sent, wanted))
-        return all(got.get(name) == expected[name] for name in wanted)
+        return all(name in got and got[name] == expected[name] for name in wanted)
 
 
 def read_questions(path: str | Path) -> list[Question]:

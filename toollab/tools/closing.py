@@ -14,6 +14,8 @@ from toollab.tools.wording import Place
 FOR_OTHER_KEYS = ("additionalProperties", "unevaluatedProperties")
 CHOICES = ("anyOf", "oneOf")
 CONDITIONS = {"if", "not", "dependentSchemas"}
+ONLY_A_TYPE = {"type", "title", "description"}
+OPEN = {"additionalProperties": True}
 
 
 def closed(schema: Json, is_hand_written: bool) -> Json:
@@ -39,14 +41,20 @@ def _names_keys(node: Json) -> bool:
     return bool(node.get("properties") or node.get("patternProperties"))
 
 
+def _is_free_form(node: Any) -> bool:
+    return isinstance(node, dict) and node.get("type") == "object" and node.keys() <= ONLY_A_TYPE
+
+
 def is_pieced_together(schema: Json) -> bool:
     """Return whether several parts describe one object, so that no one part can be closed."""
-    for node in each_part({"properties": {}} | schema):
-        names_keys = "properties" in node or "patternProperties" in node
-        pieces = names_keys + len(node.keys() & {*CHOICES, "$ref"}) + len(node.get("allOf", ()))
-        if pieces > 1 or node.keys() & CONDITIONS:
-            return True
-    return False
+    return any(map(_has_pieces, each_part({"properties": {}} | schema)))
+
+
+def _has_pieces(node: Json) -> bool:
+    speaks_of_keys = bool(node.keys() & {"properties", "patternProperties", *FOR_OTHER_KEYS})
+    others = len(node.keys() & {*CHOICES, "$ref"}) + len(node.get("allOf", ()))
+    requires_more = set(node.get("required", ())) - set(node.get("properties", ()))
+    return speaks_of_keys + others > 1 or bool(requires_more or node.keys() & CONDITIONS)
 
 
 class UnknownKeys:
@@ -84,10 +92,10 @@ class UnknownKeys:
             parts.append(self._outline.target(schema["$ref"]))
         for choices in (schema.get(keyword, ()) for keyword in CHOICES):
             # If none fits, the validator says so, and their keys are not at fault.
-            parts += [one for one in choices if self._fits(value, one)] or choices
+            fitting = [one for one in choices if self._fits(value, one)] or choices
+            parts += [OPEN if _is_free_form(one) else one for one in fitting]
         if "if" in schema:
-            holds = self._fits(value, schema["if"])
-            parts += [schema["if"], schema.get("then")] if holds else [schema.get("else")]
+            parts.append(schema.get("then" if self._fits(value, schema["if"]) else "else"))
         parts += [one for key, one in schema.get("dependentSchemas", {}).items() if key in value]
         for part in parts:
             yield from self._pieces(part, value)

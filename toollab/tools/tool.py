@@ -4,7 +4,7 @@ import inspect
 import json
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from copy import deepcopy
@@ -244,11 +244,11 @@ class Tool:
     def _result_of(self, value: object) -> ToolResult:
         """The function has returned. A model that was told of a failure would call it again."""
         try:
-            converted = self.result_converter(value) if self.result_converter else value
-            return ToolResult(to_text(converted))
+            value = self.result_converter(value) if self.result_converter else value
+            return ToolResult(to_text(value))
         except Exception as error:
-            if is_generator(self.function):  # its body runs only while its result is read
-                raise
+            if isinstance(value, Generator | AsyncGenerator) and is_generator(self.function):
+                raise  # its body runs only while its result is read, so it has not finished
             told = f"{self.name} ran, but its result cannot be shown. Do not repeat the call."
             if isinstance(error, ToolError):
                 told = sendable(f"{told} {error}")

@@ -30,9 +30,9 @@ def without_partials(function: Any) -> Any:
 
 def bound_keywords(function: Any) -> set[str]:
     """The parameters that some layer has filled in by name. A model must not overrule them."""
-    return {
-        key for layer in layers(function) if isinstance(layer, partial) for key in layer.keywords
-    }
+    # A class may write its __call__ as a partialmethod.
+    every = (one for layer in layers(function) for one in (layer, getattr(layer, "__call__", None)))  # noqa: B004
+    return {key for one in every if isinstance(one, partial) for key in one.keywords}
 
 
 def is_generator(function: Any) -> bool:
