@@ -200,3 +200,18 @@ SAYS_SO = {"type": "object", "properties": {"unit": {"type": "string", "default"
 def test_an_argument_that_is_left_out_has_its_default(offered, sent, expected, verdict):
     asked = evaluate({"a": [offered]}, [("?", "f", expected)], scripted(call("f", sent)))
     assert asked.outcomes()[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "verdicts"),
+    [
+        ('<tool_call>{"name": "ping", "arguments": {}}', ["false call", "unreadable call"]),
+        ('</tool_call>\n{"name": "ping", "arguments": {}}', ["false call", "unreadable call"]),
+        ('```json\n{"name": "ping", "arguments": {}}\n```', ["false call", "unreadable call"]),
+        ('A call looks like {"name": "ping", "arguments": {}}.', ["right", "passed"]),
+    ],
+)
+def test_a_call_that_is_left_in_place_of_an_answer_is_no_answer(text, verdicts):
+    asked = evaluate({"a": TOOLS}, [("Hello!", None)], scripted(text))
+    tried = evaluate_tasks({"a": DESIGNS["a"]}, [TASK], list, scripted(text))
+    assert [one.outcomes()[0].verdict for one in (asked, tried)] == verdicts

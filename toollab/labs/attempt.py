@@ -12,6 +12,7 @@ from toollab.labs.outcome import (
     FAILED,
     REFUSED,
     TIMED_OUT,
+    UNREADABLE,
     verdict_on,
     verdict_on_unusable_reply,
     writers_in,
@@ -22,8 +23,7 @@ from toollab.text import clip, printable
 
 PASSED, WRONG_STATE, OUT_OF_ROUNDS = "passed", "wrong state", "out of rounds"
 WRONG_STATE_OR_ANSWER = "wrong state or answer"
-UNREADABLE, JUDGE_FAILED = "unreadable call", "judge failed"
-CRASHED, NO_STATE = "crashed", "no state"
+JUDGE_FAILED, CRASHED, NO_STATE = "judge failed", "crashed", "no state"
 UNJUDGED = (FAILED, NO_STATE)  # the design had no part in either
 
 

@@ -10,13 +10,14 @@ from toollab.errors import RefusedError, TimedOutError, UnreadableCallError
 from toollab.labs.pacing import Pacer
 from toollab.labs.questions import Question
 from toollab.loop.answers import END_OF_REASONING
-from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE
+from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE, STARTS_WITH_A_CALL
 from toollab.text import clip, dumps, printable
 
 FAILED = "failed request"  # for a cause outside the design, so it is in no rate
 # A design can bring these on itself, so they count as failing.
 CUT_OFF, REFUSED, TIMED_OUT = NO_WHOLE_REPLY = ("cut off", "refused request", "timed out")
 EMPTY = "empty reply"  # never a success: it is often a call that the server dropped
+UNREADABLE = "unreadable call"
 NOT_RUN = "not yet run"
 MISTAKES = ("miss", "wrong tool", "wrong arguments")
 
@@ -127,7 +128,7 @@ def left_out(reasons: Iterable[str]) -> str:
 
 
 def verdict_on_unusable_reply(conversation: Conversation) -> str:
-    """Return the verdict if the last message is a cut-off, filtered or empty reply, or else ""."""
+    """Return the verdict if the last message is a reply that answers nothing, or else ""."""
     notes, last = conversation.steps[-1].notes, conversation.messages[-1]
     if CUT_OFF_NOTE in notes:
         return CUT_OFF
@@ -135,11 +136,15 @@ def verdict_on_unusable_reply(conversation: Conversation) -> str:
         return REFUSED
     if last["role"] != "assistant" or last.get("tool_calls"):
         return ""
-    return "" if END_OF_REASONING.split(last["content"])[-1].strip() else EMPTY
+    if not (words := END_OF_REASONING.split(last["content"])[-1].strip()):
+        return EMPTY
+    return UNREADABLE if conversation.parsed is None and STARTS_WITH_A_CALL.match(words) else ""
 
 
 def _verdict(question: Question, conversation: Conversation) -> str:
-    if unusable := verdict_on_unusable_reply(conversation):
+    if (unusable := verdict_on_unusable_reply(conversation)) == UNREADABLE:
+        return "miss" if question.tool else "false call"
+    if unusable:
         return unusable
     calls = conversation.pending
     if question.tool is None:
