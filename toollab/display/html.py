@@ -89,4 +89,4 @@ def table(rows: Sequence[Sequence[str]]) -> Html:
 
 def _cell(heading: str, text: str) -> Html:
     # A narrow window stacks a wide table's cells, each under its own copy of the heading.
-    return tag("td", text, title=heading)
+    return tag("td", text, title=heading.replace("\n", " "))

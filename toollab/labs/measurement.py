@@ -178,10 +178,10 @@ class Measurement(ABC, Generic[Place, One]):
         return printable("\n".join([*lines, *self._remarks()]))
 
     def _repr_html_(self) -> str:
-        rows = [
-            [cell.replace(" (", "\n(").replace(" [", "\n[") for cell in row]
-            for row in self._table()
-        ]
+        headings, *body = self._table()
+        # A long heading would take the width that the figures need.
+        rows = [["\n".join(heading.rsplit(" ", 1)) for heading in headings]]
+        rows += [[cell.replace(" (", "\n(").replace(" [", "\n[") for cell in row] for row in body]
         return page(table(rows), *(tag("p", remark) for remark in self._remarks()))
 
 
