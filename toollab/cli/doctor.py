@@ -95,7 +95,7 @@ def _widgets() -> str:
         raise CommandError(
             f"It is switched off. First try: jupyter labextension enable {WIDGET_EXTENSION}"
         )
-    return f"ipywidgets {ipywidgets.__version__}, JupyterLab {_at_least('jupyterlab', (4, 6, 7))}"
+    return f"ipywidgets {ipywidgets.__version__}, JupyterLab {_at_least('jupyterlab', (4, 7))}"
 
 
 def _at_least(package: str, oldest: tuple[int, ...]) -> str:
