@@ -94,6 +94,12 @@ def test_a_hand_written_schema_keeps_its_rules(bind):
         tool(bind(Tool(written(fields, additionalProperties={}), pay)))
 
 
+def test_pieces_inside_an_argument_do_not_stop_another_being_bound():
+    order = {"order_id": {"allOf": [{"type": "string"}, {"minLength": 4}]}}
+    inner = Tool(written({"user": {}} | order), lambda user, order_id: user)
+    assert tool(partial(inner, user="mei")).run({"order_id": "H774"}).content == "mei"
+
+
 def test_a_method_under_a_decorator_is_offered_with_its_approval():
     class Desk:
         @logged

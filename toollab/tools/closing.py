@@ -45,6 +45,12 @@ def _is_free_form(node: Any) -> bool:
     return isinstance(node, dict) and node.get("type") == "object" and node.keys() <= ONLY_A_TYPE
 
 
+def may_take_more_keys(schema: Json) -> bool:
+    """Return whether its top level might take a key that its `properties` do not list."""
+    keywords = ("additionalProperties", "patternProperties", "allOf", *CHOICES, "$ref")
+    return "properties" not in schema or any(schema.get(x, False) is not False for x in keywords)
+
+
 def is_pieced_together(schema: Json) -> bool:
     """Return whether several parts describe one object, so that no one part can be closed."""
     return any(map(_has_pieces, each_part({"properties": {}} | schema)))

@@ -20,7 +20,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from toollab.errors import DefinitionError, ToolError
 from toollab.text import Json, dumps
-from toollab.tools.closing import extra_for, is_pieced_together
+from toollab.tools.closing import extra_for, may_take_more_keys
 from toollab.tools.docstring import read_docstring
 from toollab.tools.result import as_data
 from toollab.tools.schema import for_providers, simplified, without_null_defaults
@@ -199,8 +199,7 @@ def _less_what_is_bound(inner: Tool, wrapper: Any) -> Json:
     by_position = signature_of(inner).parameters.keys() - signature_of(wrapper).parameters.keys()
     if not (bound := by_position | bound_keywords(wrapper)):
         return schema
-    is_open = schema.get("additionalProperties", False) is not False
-    if is_open or is_pieced_together(schema) or "properties" not in schema:
+    if may_take_more_keys(schema):
         raise DefinitionError(
             f"The schema of {inner.name} may let a model send {', '.join(sorted(bound))}, which "
             "you have bound. Write a schema without that, and use Tool(definition, function)."
