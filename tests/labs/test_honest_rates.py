@@ -208,6 +208,8 @@ def test_an_argument_that_is_left_out_has_its_default(offered, sent, expected, v
         ('<tool_call>{"name": "ping", "arguments": {}}', ["false call", "unreadable call"]),
         ('</tool_call>\n{"name": "ping", "arguments": {}}', ["false call", "unreadable call"]),
         ('```json\n{"name": "ping", "arguments": {}}\n```', ["false call", "unreadable call"]),
+        ('````json\n{"name": "ping", "arguments": {}}', ["false call", "unreadable call"]),
+        ("`" * 200 + " is a long fence.", ["right", "passed"]),
         ('A call looks like {"name": "ping", "arguments": {}}.', ["right", "passed"]),
     ],
 )

@@ -14,8 +14,9 @@ LOOKS_LIKE_A_CALL = re.compile(
     r"<\|?tool.?calls?|\[TOOL_CALLS\]|<function[= ]|"
     r"""["']name["']\s*:\s*["'][\w.-]+["']\s*,\s*["'](arguments|parameters)["']"""
 )
-# The same, with nothing before it but punctuation, a code fence or a garbled tag.
-STARTS_WITH_A_CALL = re.compile(rf"(?:```\w*|</?\w+>|\W){{0,40}}?(?:{LOOKS_LIKE_A_CALL.pattern})")
+# The same, with nothing before it but punctuation, a code fence or a garbled tag. The group is
+# atomic, or a long run of backticks could be split in too many ways ever to try.
+STARTS_WITH_A_CALL = re.compile(rf"(?>```+\w*|</?\w+>|\W){{0,40}}?(?:{LOOKS_LIKE_A_CALL.pattern})")
 CUT_OFF = "Your reply was cut off at the token limit, so this call was not run. Send a shorter one."
 FILTERED = "A content filter stopped your reply, so this call was not run."
 CUT_OFF_NOTE = "The reply was cut off at the token limit."
