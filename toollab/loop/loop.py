@@ -195,13 +195,12 @@ class Move(Loop):
             self.conversation.tools.get(call.name),
         )
         content, notes = cut_to_limit(result.content, limit), notes_on(result, limit)
-        has_a_value = not result.is_error and result.exception is None
         return Entry(
             {"role": "tool", "tool_call_id": call.id, "content": content},
             Step(
                 source, repairs=result.repairs, notes=notes, seconds=result.seconds, result=result
             ),
-            is_direct=tool is not None and tool.return_direct and has_a_value,
+            is_direct=tool is not None and tool.return_direct and result.has_a_value,
             early_reads={key: read for key, read in self.history.begun.items() if key != call.id},
         )
 

@@ -50,6 +50,11 @@ class ToolResult:
     repairs: tuple[str, ...] = field(default=(), repr=False)
     seconds: float = field(default=0.0, repr=False, compare=False)
 
+    @property
+    def has_a_value(self) -> bool:
+        """Whether `content` is what the function returned, and not a word on why there is none."""
+        return not self.is_error and self.exception is None
+
     @classmethod
     def error(cls, message: str) -> "ToolResult":
         """A result that tells the model of an error."""

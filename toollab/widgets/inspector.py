@@ -104,8 +104,9 @@ class Inspector(View):
         told = cut_to_limit(result.content, Chat.max_result_chars)
         body = run_html(run_of(result), told, timed=True)
         repairs = (tag("p", tr("Repaired: {repair}", repair=repair)) for repair in result.repairs)
-        is_bad = result.is_error or result.exception
-        title, css = (tr("✗ Error"), "tl-bad") if is_bad else (tr("✓ Result"), "tl-good")
+        title, css = (
+            (tr("✓ Result"), "tl-good") if result.has_a_value else (tr("✗ Error"), "tl-bad")
+        )
         self._result.value = panel(tag("div", box(title, body, *repairs, css=css), role="status"))
 
     def _sheet(self) -> Html:
