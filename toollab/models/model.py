@@ -169,9 +169,7 @@ class Sending:
 
     def __init__(self, model: Model, watch: Watcher | None) -> None:
         self._client, self._api, self._watch = model.client, APIS[model.api], watch
-        self._server = Server(
-            model.provider, model.client.base_url.netloc.decode(), model.key_source
-        )
+        self._model = model
         self._watchers_error: Exception | None = None
 
     def reply_to(self, body: Json, used_ids: set[str]) -> Reply:
@@ -186,7 +184,8 @@ class Sending:
         except Exception as error:  # replies are not validated, so any shape can arrive
             if error is self._watchers_error:
                 raise
-            failure = failure_of(error, self._server)
+            model, host = self._model, self._client.base_url.netloc.decode()
+            failure = failure_of(error, Server(model.provider, host, model.key_source))
         else:
             reply.raw, reply.usage = raw, usage_of(raw)
             return reply
