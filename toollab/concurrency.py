@@ -1,4 +1,4 @@
-"""The one place that knows of threads and event loops.
+"""This is the one place that knows of threads and event loops.
 
 There is one call loop, and it is plain blocking code. For an async caller it runs in a thread, and
 there a cancel looks like Ctrl-C: each wait raises KeyboardInterrupt. A wait that is given up leaves
@@ -13,7 +13,7 @@ import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
@@ -26,14 +26,15 @@ from toollab.library_internals import run_inside_a_task
 from toollab.runtime import IN_BROWSER
 
 T = TypeVar("T")
-Keeper = Callable[[Future[Any]], None]
+Tracker = Callable[[Future[Any]], None]
+NewError = Callable[[], Exception]
 
-SECONDS_BETWEEN_LOOKS = 0.1  # on Windows, an interrupt is noticed only between waits
+SECONDS_TO_NOTICE_CTRL_C = 0.1
 SECONDS_TO_RECOVER = 1.0
 
 # Each of these passes to the threads and tasks that the running code starts.
-_cancels: ContextVar[tuple[Future[None], ...]] = ContextVar("cancels", default=())
-_keepers: ContextVar[tuple[Keeper, ...]] = ContextVar("keepers", default=())
+_cancels: ContextVar[tuple["_Cancel", ...]] = ContextVar("cancels", default=())
+_trackers: ContextVar[tuple[Tracker, ...]] = ContextVar("trackers", default=())
 _turns: ContextVar[tuple["_Turn", ...]] = ContextVar("turns", default=())
 _callers_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
 _depth: ContextVar[int] = ContextVar("depth", default=0)  # how many async tools it is inside
@@ -59,7 +60,8 @@ def setting(variable: ContextVar[T], value: T) -> Iterator[T]:
 def in_thread(work: Callable[[], T]) -> Future[T]:
     """Start work in a thread of its own.
 
-    It is no pool's, so it never queues, none is left idle, and one that hangs lets Python exit.
+    No pool is used, so work never queues, no thread is left idle, and one that hangs does not keep
+    Python from exiting.
     """
     future: Future[T] = Future()
 
@@ -74,31 +76,69 @@ def in_thread(work: Callable[[], T]) -> Future[T]:
 
 
 def wait_for(future: Future[Any], deadline: float = math.inf) -> bool:
-    """Whether it ends before the deadline, which is on the clock of `time.monotonic`."""
-    while not future.done():
-        stop_if_cancelled()
-        if (seconds_left := deadline - time.monotonic()) <= 0:
-            return False
-        wait([future, *_cancels.get()], min(seconds_left, SECONDS_BETWEEN_LOOKS), FIRST_COMPLETED)
+    """Return whether a future ends before the deadline, on the clock of `time.monotonic`."""
+    woken = threading.Event()
+    future.add_done_callback(lambda _: woken.set())
+    with on_cancel(woken.set):
+        while not future.done():
+            stop_if_cancelled()
+            if (seconds_left := deadline - time.monotonic()) <= 0:
+                return False
+            woken.wait(min(seconds_left, longest_sleep()))
     return True
 
 
-def stop_if_cancelled() -> None:
-    """Raise a KeyboardInterrupt if whoever started this thread has given up."""
-    if any(cancel.done() for cancel in _cancels.get()):
-        raise KeyboardInterrupt
+def longest_sleep() -> float:
+    """Return the seconds for which this thread may block at a time.
+
+    Only the main thread gets Ctrl-C, and on Windows it notices that only between two waits.
+    """
+    is_main = threading.current_thread() is threading.main_thread()
+    return SECONDS_TO_NOTICE_CTRL_C if is_main else threading.TIMEOUT_MAX
+
+
+# Cancelling
+
+
+@dataclass
+class _Cancel:
+    is_set: bool = False
+    wakers: set[Callable[[], object]] = field(default_factory=set)
 
 
 @contextmanager
 def cancelled_together() -> Iterator[None]:
     """Pass an interrupt or a cancel on to the threads that the block started."""
-    cancel: Future[None] = Future()
+    cancel = _Cancel()
+    token = _cancels.set((*_cancels.get(), cancel))
     try:
-        with setting(_cancels, (*_cancels.get(), cancel)):
-            yield
+        yield
     except (KeyboardInterrupt, asyncio.CancelledError):
-        cancel.set_result(None)
+        cancel.is_set = True
+        for wake in list(cancel.wakers):
+            wake()
         raise
+    finally:
+        _cancels.reset(token)
+
+
+def stop_if_cancelled() -> None:
+    """Raise a KeyboardInterrupt if whoever started this thread has given up on it."""
+    if any(cancel.is_set for cancel in _cancels.get()):
+        raise KeyboardInterrupt
+
+
+@contextmanager
+def on_cancel(wake: Callable[[], object]) -> Iterator[None]:
+    """Have a cancel call `wake` while the block waits, so that the wait need not poll."""
+    cancels = _cancels.get()
+    for cancel in cancels:
+        cancel.wakers.add(wake)
+    try:
+        yield
+    finally:
+        for cancel in cancels:
+            cancel.wakers.discard(wake)
 
 
 def interruptibly(work: Callable[[], T]) -> T:
@@ -112,61 +152,61 @@ def interruptibly(work: Callable[[], T]) -> T:
 # Tools
 
 
-def call_to_the_end(
-    work: Callable[[], Any], timeout: float | None = None, too_late: Exception | None = None
+def call_and_wait(
+    work: Callable[[], Any], timeout: float | None = None, too_late: NewError = TimeoutError
 ) -> Any:
-    """Return what `work` returns, awaited if need be. Raise `too_late` if it takes too long."""
+    """Return what `work` returns, awaited if need be. Raise `too_late()` if it takes too long."""
     deadline = math.inf if timeout is None else time.monotonic() + timeout
     if IN_BROWSER:
-        return call_without_threads(work, deadline, too_late or TimeoutError())
+        return call_without_threads(work, deadline, too_late)
     may_be_given_up = timeout is not None or _callers_loop.get() is not None
     if may_be_given_up and not inspect.iscoroutinefunction(work):
-        value = outcome_of(in_thread(work), deadline, too_late)
+        value = result_by(deadline, in_thread(work), too_late)
     else:
         value = work()
     if not inspect.isawaitable(value):
         return value
     with _on_a_loop(value) as awaiting:
-        return outcome_of(awaiting, deadline, too_late)
+        return result_by(deadline, awaiting, too_late)
 
 
-def call_without_threads(work: Callable[[], Any], deadline: float, too_late: Exception) -> Any:
-    """Work that blocks cannot be left behind here, so its result is used even if it is late."""
+def call_without_threads(work: Callable[[], Any], deadline: float, too_late: NewError) -> Any:
+    """Do the same in a browser. Blocking work cannot be left behind, so a late result is used."""
 
     async def in_time(awaitable: Awaitable[Any]) -> Any:
         with anyio.move_on_after(deadline - time.monotonic()):
             return await awaitable
-        raise too_late
+        raise too_late()
 
     if inspect.isawaitable(value := work()):
         return run_inside_a_task(in_time(value))
     return value
 
 
-def outcome_of(working: Future[T], deadline: float, too_late: Exception | None) -> T:
-    """Wait for it. If the wait is given up, whoever must not overlap with it is told."""
+def result_by(deadline: float, working: Future[T], too_late: NewError) -> T:
+    """Return the result of some work. If the wait is given up, report the work as a straggler."""
     try:
         if not wait_for(working, deadline):
-            raise too_late or TimeoutError
+            raise too_late()
     except BaseException:
-        for keep in _keepers.get():
-            keep(working)
+        for track in _trackers.get():
+            track(working)
         raise
     return working.result()
 
 
-def keeping_track(keep: Keeper) -> AbstractContextManager[object]:
-    """Give `keep` any work that this block starts, at any depth, and then stops waiting for."""
-    return setting(_keepers, (*_keepers.get(), keep))
+def tracking_stragglers(track: Tracker) -> AbstractContextManager[object]:
+    """Give `track` each straggler of the block, which is work that goes on after its wait ends."""
+    return setting(_trackers, (*_trackers.get(), track))
 
 
 def is_tracked() -> bool:
-    """Whether anyone needs to know when work that is given up on here has ended."""
-    return bool(_keepers.get())
+    """Return whether anyone needs to know when a straggler that starts here has ended."""
+    return bool(_trackers.get())
 
 
 class _Tee:
-    """Stands in for sys.stdout while any tool runs, and keeps each tool's text apart."""
+    """A stand-in for sys.stdout, which gives each running tool a copy of its own text."""
 
     def __init__(self, stream: Any) -> None:
         self.stream, self.users = stream, 0
@@ -182,15 +222,16 @@ class _Tee:
 
 @contextmanager
 def copying_prints(pieces: list[str]) -> Iterator[None]:
-    """Add to `pieces` what this thread, and the work that it starts, prints in the block."""
+    """Add to `pieces` all that the block prints, and all that its threads and tasks print."""
     with _swapping_stdout:
         tee = sys.stdout if isinstance(sys.stdout, _Tee) else _Tee(sys.stdout)
         sys.stdout = tee
         tee.users += 1
+    token = _printed.set(pieces)
     try:
-        with setting(_printed, pieces):
-            yield
+        yield
     finally:
+        _printed.reset(token)
         with _swapping_stdout:
             tee.users -= 1
             if not tee.users and sys.stdout is tee:
@@ -226,7 +267,7 @@ async def without_blocking(move: Callable[[], T]) -> T:
 
 
 def on_callers_loop(watch: Callable[[T], Any] | None) -> Callable[[T], None] | None:
-    """A watcher that may touch an async caller's queues and sockets, and may be async."""
+    """Wrap a watcher so that it runs on an async caller's event loop, and may itself be async."""
 
     async def show(message: T) -> None:
         if watch and inspect.isawaitable(shown := watch(message)):
@@ -234,7 +275,7 @@ def on_callers_loop(watch: Callable[[T], Any] | None) -> Callable[[T], None] | N
 
     def from_the_thread(message: T) -> None:
         stop_if_cancelled()  # which closes the stream
-        call_to_the_end(partial(show, message))
+        call_and_wait(partial(show, message))
 
     return from_the_thread if watch else None
 
@@ -277,7 +318,7 @@ def _on_a_loop(awaitable: Awaitable[T]) -> Iterator[Future[T]]:
 
 
 class _SharedLoop:
-    """Async tools share one that never closes, as an async client's connections belong to one."""
+    """An event loop for async tools. It never closes, as a client's connections belong to it."""
 
     def __init__(self) -> None:
         self.loop, self.is_free = asyncio.new_event_loop(), threading.Event()
@@ -286,7 +327,7 @@ class _SharedLoop:
 
 
 def _free_loop() -> _SharedLoop:
-    """An async tool that holds a conversation blocks its loop, so that one's tools get another."""
+    """Return a shared event loop that is free. A tool that holds a conversation blocks its own."""
     key = (os.getpid(), _depth.get())
     with _choosing_a_loop:
         if key not in _shared_loops or not _shared_loops[key].is_free.wait(SECONDS_TO_RECOVER):
@@ -304,7 +345,7 @@ class _Turn:
 
 
 class MoveLock:
-    """One move at a time changes a conversation. A wait for it can be cancelled."""
+    """A lock that lets one move at a time change a conversation. A wait for it can be cancelled."""
 
     def __init__(self) -> None:
         self._held: dict[str, _Turn] = {}  # a dict, since its setdefault is atomic

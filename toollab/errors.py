@@ -1,15 +1,17 @@
 """The errors that toollab raises, and the one that a tool raises."""
 
-from typing import TYPE_CHECKING
+import dis
+from typing import Any
 
 from toollab.text import printable
-
-if TYPE_CHECKING:
-    from toollab.loop import Conversation
 
 
 class ToolError(Exception):
     """Raise this in a tool. Its message goes to the model, so that it can correct itself."""
+
+
+class UnknownOutcomeError(ToolError):
+    """A call was given up on, and may have taken effect. The loop holds back a blind retry."""
 
 
 class SavedError(Exception):
@@ -34,7 +36,7 @@ class DefinitionError(ExplainedError):
 class ModelError(ExplainedError):
     """A request failed. The conversation is unchanged, so the step can be tried again."""
 
-    conversation: "Conversation | None" = None
+    conversation: Any = None  # the Conversation that made the request
 
 
 class NoReplyError(ModelError):
@@ -76,9 +78,7 @@ class NoAnswerError(RefusedError):
 class RoundLimitError(ExplainedError):
     """The model was still calling tools after `max_rounds` replies."""
 
-    def __init__(self, message: str, conversation: "Conversation | None" = None) -> None:
-        super().__init__(message)
-        self.conversation = conversation
+    conversation: Any = None  # the Conversation, in which every call has its result
 
 
 class NeedsComputerError(ExplainedError):
@@ -87,3 +87,14 @@ class NeedsComputerError(ExplainedError):
 
 class CommandError(ExplainedError):
     """A `toollab` command cannot go on."""
+
+
+def was_raised_on_purpose(error: BaseException) -> bool:
+    """Return whether an error came from a `raise` or an `assert`, not from a slip such as 1 / 0."""
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    # A built-in such as int() has no frame of its own, so only the instruction tells.
+    if last is None:
+        return False
+    return last.tb_frame.f_code.co_code[last.tb_lasti] == dis.opmap["RAISE_VARARGS"]

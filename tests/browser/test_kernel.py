@@ -4,6 +4,7 @@ import asyncio
 import json
 import time
 from base64 import b64decode, b64encode
+from functools import partial
 
 import pytest
 
@@ -19,7 +20,7 @@ from toollab.course.grading import progress
 from toollab.course.lesson_files import read_lesson
 from toollab.errors import NeedsComputerError, ToolError
 
-LATE = ToolError("late")
+LATE = partial(ToolError, "late")
 
 
 def test_an_async_tool_runs_inside_the_kernels_own_loop():

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import socket
 import threading
 import weakref
 from contextvars import ContextVar
@@ -306,3 +307,30 @@ def test_300_conversations_at_once_keep_their_own_results_and_leave_nothing_behi
         assert not thread.is_alive()
     gc.collect()
     assert [one() for one in conversations if one()] == []
+
+
+def test_a_conversation_that_waits_for_a_server_does_not_poll(server, monkeypatch):
+    sleeps, asked, release = [], threading.Event(), threading.Event()
+    for owner, name in [(threading.Event, "wait"), (socket.socket, "settimeout")]:
+        real = getattr(owner, name)
+
+        def noting(self, timeout=None, real=real):
+            sleeps.append(timeout)
+            return real(self, timeout)
+
+        monkeypatch.setattr(owner, name, noting)
+
+    def policy(body):
+        asked.set()
+        release.wait(30)
+        return completion(content="done")
+
+    async def main():
+        task = asyncio.create_task(Chat(connect(base_url=server.url)).start("go").run_async())
+        await asyncio.to_thread(asked.wait, 30)
+        release.set()
+        assert (await task).answer == "done"
+
+    server.policy = policy
+    run(main())
+    assert min(seconds for seconds in sleeps if seconds) > 1

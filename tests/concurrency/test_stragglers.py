@@ -9,7 +9,7 @@ from samples import results
 
 from toollab import Chat, call, scripted, tool
 from toollab.concurrency import in_thread
-from toollab.loop import calls
+from toollab.loop import retries
 from toollab.loop.calls import INTERRUPTED
 
 PAY, BALANCE = call("pay", {"yuan": 5}), call("balance")
@@ -28,14 +28,14 @@ def bank(monkeypatch):
 
     balance = tool(lambda: sum(paid), name="balance", description="d", read_only=True)
     timed = [tool(pay, timeout=0.05), balance]
-    monkeypatch.setattr(calls, "_running", set())
+    monkeypatch.setattr(retries, "_running", {})
     yield SimpleNamespace(**locals())
     release.set()
 
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(calls, "SECONDS_TO_WAIT", 0.05)
+    monkeypatch.setattr(retries, "SECONDS_TO_WAIT", 0.05)
 
 
 def cancelled(conversation, began):
@@ -70,18 +70,21 @@ def test_the_next_call_waits_for_it_and_a_retry_does_not_pay_twice(bank, how):
     ],
 )
 def test_a_retry_is_held_back_in_any_copy_and_nobody_is_asked_about_it(copy):
-    paid = []
+    paid, began = [], threading.Event()
 
     @tool(description="d", timeout=0.05, needs_approval=True)
     async def pay(yuan: int, note: str = "", to: str | None = None):
         paid.append(yuan)
+        began.set()
         await asyncio.Event().wait()
 
     retry = call("pay", {"yuan": 5, "note": "", "to": None})
     chat = Chat(scripted(PAY, retry, call("pay", {"yuan": 6})), default_tools=[pay])
-    paused = copy(chat.start("go").step().step(approved=True)).run(pause=True)
+    timed_out = chat.start("go").step().step(approved=True)
+    assert began.wait(30)
+    paused = copy(timed_out).run(pause=True)
     assert "may have taken effect" in results(paused)[1]
-    assert (paused.pending[0].arguments, 6 in paid, len(paid) <= 1) == ('{"yuan": 6}', False, True)
+    assert (paused.pending[0].arguments, paid) == ('{"yuan": 6}', [5])
 
 
 def test_a_model_that_has_been_told_may_pay_again(bank):

@@ -7,7 +7,7 @@ from typing import Annotated
 import pytest
 from pressing import text
 from pydantic import AfterValidator, Field
-from samples import ROOT, TOOLS, completion, entry, ping, results
+from samples import ROOT, TOOLS, as_format_3, completion, entry, ping, results
 
 from toollab import Chat, call, scripted, tool
 from toollab.widgets import Stepper
@@ -133,7 +133,7 @@ def test_a_call_in_a_file_of_format_1_is_not_used_up_without_its_tool():
 def test_a_file_of_format_3_opens_with_what_it_needs(refund):
     data = json.loads((STORED / "conversation-3.json").read_bytes())
     opened = Chat(scripted()).from_dict(data, [tool(refund, needs_approval=False)])
-    assert opened.to_dict() == data
+    assert as_format_3(opened.to_dict()) == data
     assert "needed approval" in opened.obstacle
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pressing import control, press, text
-from samples import ROOT, TOOLS, entry, results
+from samples import ROOT, TOOLS, as_format_3, entry, results
 from strict_server import check_chat
 
 from toollab import Chat, call, scripted
@@ -119,7 +119,7 @@ def test_what_is_no_log_is_refused(log, words):
 
 def test_a_saved_log_of_format_2_opens_and_cannot_lose_its_fault():
     data = json.loads((ROOT / "tests/stored/conversation-2.json").read_bytes())
-    again = Chat(scripted()).from_dict(data).to_dict()
+    again = as_format_3(Chat(scripted()).from_dict(data).to_dict())
     assert again["messages"] == data["messages"]
     for old, new in zip(data["steps"], again["steps"], strict=True):
         assert old.items() <= new.items()

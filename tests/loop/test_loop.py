@@ -212,7 +212,7 @@ def test_memory_grows_in_line_with_the_messages(tmp_path):
     def held(rounds):
         tracemalloc.start()
         conversation = converse(*[call("ping")] * rounds, max_rounds=1000)
-        conversation.chat = None  # the script keeps every request, for the exercise checks
+        conversation.chat.model = None  # the script keeps every request, for the exercise checks
         gc.collect()
         size = tracemalloc.get_traced_memory()[0]
         tracemalloc.stop()
@@ -245,6 +245,7 @@ def test_a_step_is_plain_data():
         "seconds",
         "result",
         "sent",
+        "flags",
     ]
     assert fields[2]["result"]["content"] == "pong"
     assert pickle.loads(pickle.dumps(steps[3])).request == steps[3].request

@@ -53,7 +53,7 @@ def test_a_dict_is_what_save_writes_and_shares_nothing(tmp_path):
     conversation.save(tmp_path / "saved.json")
     data = conversation.to_dict()
     assert data == json.loads((tmp_path / "saved.json").read_bytes())
-    assert data["format"] == 3
+    assert data["format"] == 4
     opened = conversation.chat.from_dict(data, TOOLS)
     data["messages"][1]["tool_calls"][0]["id"] = "changed"
     assert opened.messages == conversation.messages

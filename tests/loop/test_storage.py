@@ -82,7 +82,7 @@ def test_a_failed_save_keeps_the_old_file(tmp_path, monkeypatch):
         (lambda saved: json.dumps(saved)[:200], "cut short"),
         (lambda saved: "[" * 10**5, "not a saved conversation"),
         (lambda saved: json.dumps(saved["messages"]), "not a saved conversation"),
-        (lambda saved: json.dumps(saved | {"format": 4}), "newer format 4"),
+        (lambda saved: json.dumps(saved | {"format": 5}), "newer format 5"),
         (lambda saved: json.dumps(saved | {"steps": []}), "damaged"),
         (lambda saved: json.dumps(saved | {"messages": saved["messages"][::-1]}), "damaged"),
     ],

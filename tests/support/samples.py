@@ -61,6 +61,15 @@ def results(conversation):
     return [message["content"] for message in conversation.messages if message["role"] == "tool"]
 
 
+def as_format_3(saved):
+    """A saved conversation without the fields that format 4 added."""
+    for step in saved["steps"]:
+        del step["flags"]
+        for result in filter(None, [step["result"], *step["ahead"].values()]):
+            del result["error_kind"]
+    return saved | {"format": 3}
+
+
 def taking(kind, **options):
     received = []
 

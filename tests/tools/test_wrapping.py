@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import inspect
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import cache, partial, partialmethod, update_wrapper, wraps
@@ -11,9 +12,9 @@ from samples import converse, results
 
 from toollab import Chat, DefinitionError, Tool, ToolDefinition, call, scripted, tool, tools_from
 from toollab.loop.calls import DECLINED
-from toollab.tools.tool import DEFAULTS
+from toollab.tools.options import OPTIONS as NAMES
 
-OPTIONS = dict.fromkeys(DEFAULTS, True) | {"result_converter": repr, "timeout": 30}
+OPTIONS = dict.fromkeys(NAMES, True) | {"result_converter": repr, "timeout": 30}
 ORDER = {"order_id": {"type": "string", "enum": ["H774"]}}
 ASKED = call("refund", {"order_id": "H774"})
 
@@ -224,3 +225,15 @@ def test_nor_one_that_a_class_has_bound():
 def test_a_schema_that_asks_for_a_bound_value_is_refused():
     with pytest.raises(DefinitionError, match="asks a model for user"):
         Tool(written(ORDER | {"user": {}}), partial(lambda order_id, user: user, user="mei"))
+
+
+@pytest.mark.parametrize("public", [tool, Tool])
+def test_help_shows_every_option_with_its_default(public):
+    shown = inspect.signature(public).parameters
+    assert {name: shown[name].default for name in OPTIONS} == refunding([]).options
+    assert list(inspect.signature(refunding([])).parameters) == ["order_id", "user"]
+
+
+def test_a_misspelt_option_is_refused():
+    with pytest.raises(TypeError, match="needs_aproval"):
+        refunding([], needs_aproval=True)

@@ -1,4 +1,4 @@
-"""`connect()`: the one place that joins the settings, the course's recordings and a live model."""
+"""This part joins the settings, the course's recordings and a live model, in `connect()`."""
 
 from toollab.connecting.connect import connect
 

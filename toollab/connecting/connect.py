@@ -1,4 +1,4 @@
-"""`connect()`: from a provider's name, or the settings, to a Model."""
+"""`connect()` makes a Model from a provider's name, or from the settings."""
 
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -69,7 +69,7 @@ def connect(
 
 
 def recorded(lessons: Path, model: str | None = None) -> Model:
-    """A Model that only replays."""
+    """Return a Model that only replays."""
     way_on = (
         f"""connect("recorded") never goes live; plain connect() can. {TAKE_THE_SEAT}, {GO_ON}"""
     )
@@ -77,7 +77,7 @@ def recorded(lessons: Path, model: str | None = None) -> Model:
 
 
 class RecordedFirst(Replay):
-    """Looks at the lesson folder's settings at each miss, so a new choice needs no restart."""
+    """A backend that reads the settings at each miss, so that a new live model needs no restart."""
 
     def __init__(self, lessons: Path, api: str | None, timeout: float | None) -> None:
         way_on = f"{TAKE_THE_SEAT}, or to get a live model, {GO_ON}"
@@ -90,7 +90,7 @@ class RecordedFirst(Replay):
         self._latest: tuple[Settings, Model] | None = None  # so that its connection is used again
 
     def fallback(self) -> Model | None:
-        """The live model that the settings name at this moment, if any."""
+        """Return the live model that the settings name at this moment, if any."""
         settings = read_settings(self.lessons)
         if settings.provider == "recorded":
             return None
@@ -101,7 +101,7 @@ class RecordedFirst(Replay):
 
 
 def lessons_behind(model: Model) -> Path | None:
-    """The lesson folder whose settings can put a live model behind this one's recordings."""
+    """Return the lesson folder whose settings can put a live model behind this one's recordings."""
     return model.backend.lessons if isinstance(model.backend, RecordedFirst) else None
 
 
@@ -114,37 +114,37 @@ def go_live(
     api: str | None = None,
     timeout: float | None = None,
 ) -> Model:
-    """A live Model from this provider. The settings fill in only what was made for it."""
+    """Return a live Model from this provider. Only settings that were made for it are used."""
     if name not in PROVIDERS:
         raise ModelError(f"There is no provider {name!r}. Use recorded, {', '.join(PROVIDERS)}.")
-    known, variables = PROVIDERS[name], settings.variables
+    preset, variables = PROVIDERS[name], settings.variables
     # Settings made for one provider or URL say nothing about another.
     is_chosen = name == settings.provider and base_url in (None, settings.base_url)
     if is_chosen:
         model, base_url = model or settings.model, settings.base_url
-    url = base_url or known.base_url
-    if known.key_variable:
-        saved_key = variables.get(known.key_variable, "")
+    url = base_url or preset.base_url
+    if preset.key_variable:
+        saved_key = variables.get(preset.key_variable, "")
     else:
         saved_key = (is_chosen and unfiled_key(variables, url)) or filed_key(variables, url)
     key = (api_key or saved_key).strip()
-    if known.key_variable and not key:
-        cure = f"Set {known.key_variable} in the environment, or in {settings.file.resolve()}."
+    if preset.key_variable and not key:
+        cure = f"Set {preset.key_variable} in the environment, or in {settings.file.resolve()}."
         if IN_BROWSER:
             cure = 'Type it into the form of "Get a live model", which keeps it in memory only.'
         raise ModelError(f"{name} needs a key. {cure}")
-    _check_url(url, known.example_url, name if known.key_variable and not api_key else "")
+    _check_url(url, preset.example_url, name if preset.key_variable and not api_key else "")
     if not (key.isascii() and key.isprintable()):
         raise ModelError(f"The key for {name} holds a character that no key has. Copy it again.")
     if timeout is None:
-        hosted = known.key_variable and not is_loopback(url)
+        hosted = preset.key_variable and not is_loopback(url)
         timeout = HOSTED_TIMEOUT if hosted else OWN_SERVER_TIMEOUT
-    headers = {x: variables[one] for x, one in known.header_variables.items() if one in variables}
+    headers = {x: variables[one] for x, one in preset.header_variables.items() if one in variables}
     client = live_client(url, key, timeout, name, headers)
     if "/openai/deployments/" in url:  # Azure's older URLs serve only Chat Completions
         api = api or "chat"
     source = PASSED_KEY if api_key else settings.source_of(key, key_variable(name), url)
-    return Model(client, model or known.model, api or known.api, provider=name, key_source=source)
+    return Model(client, model or preset.model, api or preset.api, provider=name, key_source=source)
 
 
 def _check_url(url: str, example: str, key_owner: str) -> None:
@@ -161,8 +161,8 @@ def _check_url(url: str, example: str, key_owner: str) -> None:
             "The base URL holds a login, or a query other than Azure's api-version. "
             f"If that is a key, put it in {'the Key field' if IN_BROWSER else 'TOOLLAB_API_KEY'}."
         )
-    for other, known in PROVIDERS.items():
-        theirs = known.key_variable and urlsplit(known.base_url).hostname == parts.hostname
+    for other, preset in PROVIDERS.items():
+        theirs = preset.key_variable and urlsplit(preset.base_url).hostname == parts.hostname
         if theirs and key_owner not in ("", other):
             raise ModelError(
                 f"That URL is {other}'s, and would be sent your {key_owner} key. "

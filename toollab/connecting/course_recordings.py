@@ -1,4 +1,4 @@
-"""Where the course's recordings are, and which of them answer for a lesson folder."""
+"""Finding the course's recordings, and choosing those that answer for a lesson folder."""
 
 from pathlib import Path
 from urllib.parse import quote
@@ -12,24 +12,24 @@ SHORT_NAMES = {"smollm2": SMOLLM2, "smollm3": SMOLLM3}
 
 
 def shipped_lessons() -> Path:
-    """The course: inside the package in a wheel, and beside it in a checkout."""
+    """Return the course's folder. It is in the package in a wheel, or beside it in a checkout."""
     package = Path(__file__).parents[1]
     return package / "lessons" if (package / "lessons").is_dir() else package.parent / "notebooks"
 
 
 def has_recordings(folder: Path) -> bool:
-    """Return whether it has recordings of its own, as a lesson folder does."""
+    """Return whether a folder has recordings of its own, as a lesson folder does."""
     return any((folder / FOLDER).rglob("*.jsonl"))
 
 
 def read_folder(lessons: Path) -> dict[str, Recording]:
-    """The recordings that answer when no model is named."""
+    """Return a folder's recordings that answer when no model is named."""
     files = sorted((lessons / FOLDER).resolve().glob("*.jsonl"))
     return {found.key: found for path in files for found in read_file(path)}
 
 
 def read_model(lessons: Path, model: str) -> dict[str, Recording]:
-    """All of one model's recordings."""
+    """Return all of one model's recordings in a folder."""
     files = sorted(model_folder(lessons, model).resolve().glob("*.jsonl"))
     apart = {found.key: found for path in files for found in read_file(path)}
     unnamed = read_folder(lessons)
@@ -37,12 +37,12 @@ def read_model(lessons: Path, model: str) -> dict[str, Recording]:
 
 
 def model_folder(lessons: Path, model: str) -> Path:
-    """A model that lessons ask for by name is kept apart, as it answers the same requests."""
+    """Return the folder for a model that lessons name. It is apart, as it has the same requests."""
     return lessons / FOLDER / quote(model, safe="")
 
 
 def recordings_for(lessons: Path, model: str | None = None) -> dict[str, Recording]:
-    """A lesson folder's own recordings come first, so it outlives the release that made it."""
+    """Return the recordings for a lesson folder. Its own come first, so it outlives its release."""
     if model is None:
         found: dict[str, Recording] = {}
         for name in SHORT_NAMES.values():  # what a lesson asked of one by name fills the gaps
@@ -58,10 +58,10 @@ def recordings_for(lessons: Path, model: str | None = None) -> dict[str, Recordi
 
 
 def unnamed_recordings(lessons: Path) -> dict[str, Recording]:
-    """Those of lessons that name no model."""
+    """Return the course's and the folder's recordings for lessons that name no model."""
     return read_folder(shipped_lessons()) | read_folder(lessons)
 
 
 def recordings_of(lessons: Path, name: str) -> dict[str, Recording]:
-    """All of one model's."""
+    """Return the course's and the folder's recordings of one model."""
     return read_model(shipped_lessons(), name) | read_model(lessons, name)

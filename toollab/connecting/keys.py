@@ -17,7 +17,7 @@ DIGEST = "TOOLLAB_KEY_DIGEST_FOR_"  # stands for a key from the environment, whi
 
 
 def own_server(provider: str, base_url: str) -> str:
-    """The URL that TOOLLAB_API_KEY is for under this choice. The usual Ollama takes no key."""
+    """Return the URL that TOOLLAB_API_KEY is for under this choice. The usual Ollama takes none."""
     if provider_named(provider).key_variable:
         return ""
     has_a_usual_url = provider in PROVIDERS and provider != "ollama"
@@ -25,31 +25,31 @@ def own_server(provider: str, base_url: str) -> str:
 
 
 def filed(variables: Variables, server: str) -> Variables:
-    """The same variables, with TOOLLAB_API_KEY under the name of this server, if there is one."""
+    """Return the variables with TOOLLAB_API_KEY renamed for this server, if there is a server."""
     name = FILED + _name_of(server) if server else OWN_SERVER_KEY
     rest = {one: value for one, value in variables.items() if one != OWN_SERVER_KEY}
     return rest | {name: variables[OWN_SERVER_KEY]} if OWN_SERVER_KEY in variables else rest
 
 
 def filed_key(variables: Variables, server: str) -> str:
-    """The key that is known to be this server's."""
+    """Return the key that has been filed under this server's name."""
     return variables.get(FILED + _name_of(server), "")
 
 
 def unfiled_key(variables: Variables, server: str) -> str:
-    """A key that was given with no server. It is for the chosen one, unless another has had it."""
+    """Return a key that was given with no server, unless another server has already claimed it."""
     key = variables.get(OWN_SERVER_KEY, "")
     owners = {name for name, value in variables.items() if value == _digest_of(key)}
     return key if not owners or DIGEST + _name_of(server) in owners else ""
 
 
 def claim(key: str, server: str) -> Variables:
-    """What to save so that no other server gets this key from the environment."""
+    """Return the setting to save so that no other server gets this key from the environment."""
     return {DIGEST + _name_of(server): _digest_of(key)}
 
 
 def implied_claim(saved: Variables, server: str, key: str) -> Variables:
-    """A saved server with no key of its own has been getting the environment's, so owns it."""
+    """Return the claim of a saved server that has no key, and so has had the environment's."""
     has_its_own = saved.keys() & {
         OWN_SERVER_KEY,
         FILED + _name_of(server),
@@ -60,7 +60,7 @@ def implied_claim(saved: Variables, server: str, key: str) -> Variables:
 
 
 def key_changes(saved: Variables, before: str, after: str, given: Variables) -> Variables:
-    """What to write when the server changes, or keys are given. No key is lost."""
+    """Return the settings to write when the server changes or keys are given. No key is lost."""
     changes = {}
     if before and OWN_SERVER_KEY in saved and _name_of(before) != _name_of(after):
         changes = {FILED + _name_of(before): saved[OWN_SERVER_KEY], OWN_SERVER_KEY: ""}
@@ -73,7 +73,7 @@ def key_changes(saved: Variables, before: str, after: str, given: Variables) -> 
 
 
 def _name_of(server: str) -> str:
-    """Its host, for a reader, and a digest, since two URLs may differ only in punctuation."""
+    """Return a server's host, for a reader, and a digest, as URLs may differ only in a mark."""
     address = re.sub(r"(/chat/completions|/responses)?/*$", "", server)
     scheme, _, rest = address.partition("://")
     host, _, path = rest.partition("/")

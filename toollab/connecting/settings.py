@@ -1,4 +1,4 @@
-"""The one setting that goes live, from the environment or the lesson folder's `.env`."""
+"""Reading and writing the choice of model, in the environment and the lesson folder's `.env`."""
 
 import os
 import re
@@ -62,13 +62,13 @@ class Settings:
 
 
 def provider_name(text: str) -> str:
-    """A provider's name as our table has it, however it was typed."""
+    """Return a provider's name as our table has it, however it was typed."""
     name = text.strip().lower()
     return ALIASES.get(name, name)
 
 
 def read_settings(folder: Path = Path()) -> Settings:
-    """The environment wins over the folder's `.env`, and that over a shared server's choice."""
+    """Read the settings. The environment wins over the folder's `.env`, and that over a hub's."""
     file = folder / ".env"
     try:
         saved = _read_file(file)
@@ -94,8 +94,8 @@ def _with_its_provider(place: dict[str, str]) -> dict[str, str]:
     A URL is a server of your own if it has no provider beside it, or has a key of its own.
     """
     provider = provider_name(place.get(PROVIDER, ""))
-    known = provider_named(provider)
-    has_another_key = OWN_SERVER_KEY in place and known.key_variable and not known.url_varies
+    preset = provider_named(provider)
+    has_another_key = OWN_SERVER_KEY in place and preset.key_variable and not preset.url_varies
     if place.get(BASE_URL) and (not provider or has_another_key):
         provider = "custom"
     return place | {PROVIDER: provider} if provider else place
@@ -110,28 +110,28 @@ def _implied_claim(saved: dict[str, str]) -> dict[str, str]:
 
 
 def defaults() -> dict[str, str]:
-    """What a hub chose for learners who have not chosen: TOOLLAB_DEFAULT_PROVIDER and so on."""
+    """Return what a hub chose for its learners, in TOOLLAB_DEFAULT_PROVIDER and the like."""
     names = (*CHOICE, RECORDED_FIRST)
     return _filled({name: os.environ.get(name.replace("_", "_DEFAULT_", 1)) for name in names})
 
 
 def is_shared_server() -> bool:
-    """Whether this is a hub, where no learner may download a model or start its server."""
+    """Return whether this is a hub, where no learner may download a model or start its server."""
     return SHARED_SERVER in os.environ
 
 
 def _read_file(path: Path) -> dict[str, str]:
     text = path.read_text(encoding="utf-8-sig") if path.is_file() else ""
     for line in parse_stream(StringIO(text)):
-        if fault := _fault_in(line):
+        if problem := _problem_in(line):
             written = line.original.string  # never quoted, as it may hold a key
             blank_lines = written[: len(written) - len(written.lstrip())].count("\n")
             where = f"Line {line.original.line + blank_lines} of {path.resolve()}"
-            warnings.warn(f"{where} is ignored: {fault}", stacklevel=1)
+            warnings.warn(f"{where} is ignored: {problem}", stacklevel=1)
     return _filled(dotenv_values(stream=StringIO(text)))
 
 
-def _fault_in(line: Binding) -> str:
+def _problem_in(line: Binding) -> str:
     if line.key is None and not line.error:  # blank, or a comment
         return ""
     if line.error or line.value is None or not re.fullmatch(r"[\w.-]+", line.key or "", re.ASCII):
@@ -179,7 +179,7 @@ def write_settings(
 
 
 def overriding_variable() -> str | None:
-    """A variable of the environment that wins over whatever `write_settings` chooses."""
+    """Return a variable of the environment that wins over whatever `write_settings` chooses."""
     return next((name for name in (*CHOICE, RECORDED_FIRST) if os.environ.get(name)), None)
 
 

@@ -18,7 +18,7 @@ from toollab.labs.outcome import (
     writers_in,
 )
 from toollab.labs.pacing import Pacer
-from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE
+from toollab.models.reply import NOTES
 from toollab.text import clip, printable
 
 PASSED, WRONG_STATE, OUT_OF_ROUNDS = "passed", "wrong state", "out of rounds"
@@ -151,13 +151,13 @@ def run_and_judge(
         return ended(CRASHED, words_of(error))
     # With no whole answer, a task that asks for no change would pass by default.
     if unusable := verdict_on_unusable_reply(conversation):
-        return ended(unusable, FILTERED_NOTE if unusable == REFUSED else "")
+        return ended(unusable, NOTES["filtered"] if unusable == REFUSED else "")
     try:
         if task.passes(state, conversation):
             return ended(PASSED)
     except Exception as error:  # often because what the model should have made is not there
         return ended(JUDGE_FAILED, words_of(error))
-    was_cut = any(CUT_OFF_NOTE in step.notes for step in conversation.steps)
+    was_cut = any("cut_off" in step.flags for step in conversation.steps)
     wrong = WRONG_STATE_OR_ANSWER if task.reads_the_conversation else WRONG_STATE
     return ended(CUT_OFF if was_cut else wrong)
 

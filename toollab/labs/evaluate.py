@@ -25,7 +25,7 @@ from toollab.labs.outcome import (
 )
 from toollab.labs.questions import Question, read_questions
 from toollab.labs.statistics import Comparison, Rate
-from toollab.models.reply import FILTERED_NOTE
+from toollab.models.reply import NOTES
 from toollab.text import Json
 
 
@@ -205,6 +205,6 @@ class Evaluation(Measurement[int, Outcome]):
         if lost := [one for one in self.outcomes() if one.verdict in (REFUSED, TIMED_OUT)]:
             remarks.append(
                 f"Requests that were refused or timed out count as not right: {len(lost)} here. "
-                f"First: {lost[0].error or FILTERED_NOTE}"
+                f"First: {lost[0].error or NOTES['filtered']}"
             )
         return remarks + self._remarks_on_the_run()

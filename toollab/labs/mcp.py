@@ -9,6 +9,7 @@ import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future, wait
 from contextlib import AsyncExitStack, ExitStack, suppress
+from functools import partial
 from http.client import responses
 from pathlib import Path
 from typing import Any, Self
@@ -17,11 +18,11 @@ import anyio
 from anyio.from_thread import start_blocking_portal
 
 from toollab import DefinitionError, Tool, ToolDefinition, ToolError
-from toollab.concurrency import in_thread, is_tracked, outcome_of
+from toollab.concurrency import in_thread, is_tracked, result_by
+from toollab.errors import UnknownOutcomeError
 from toollab.models.http import is_loopback
 from toollab.runtime import PROCESS, SOCKET, require_computer
 from toollab.text import Json, clip, dumps
-from toollab.tools.result import NO_WORD_OF_IT, STILL_GOING
 
 SECONDS_TO_START = 30.0
 SECONDS_TO_STOP = 15.0
@@ -192,17 +193,19 @@ class McpConnection:
         if self._is_closed or self._session.done():
             raise ToolError("The tool's server is no longer connected.")
         answer = self._portal.start_task_soon(self._ask, name, arguments)
-        too_late = ToolError(
-            f"The tool's server did not answer in {self._timeout} seconds. The call {STILL_GOING}"
+        too_late = partial(
+            UnknownOutcomeError,
+            f"The tool's server did not answer in {self._timeout} seconds. "
+            "The call may still take effect.",
         )
         try:
-            result = outcome_of(answer, time.monotonic() + self._timeout, too_late)
+            result = result_by(time.monotonic() + self._timeout, answer, too_late)
         except ToolError:
             raise
         except Exception as error:  # which does not tell whether it came before the work, or after
-            raise ToolError(
+            raise UnknownOutcomeError(
                 f"The tool's server gave no result: {clip(self._cause(error), 2000)}\n"
-                f"The call {NO_WORD_OF_IT}"
+                "The call may have taken effect all the same."
             ) from error
         finally:
             if not is_tracked():  # a server may go on after a cancel, and never says when it ends

@@ -10,7 +10,7 @@ from toollab.errors import RefusedError, TimedOutError, UnreadableCallError
 from toollab.labs.pacing import Pacer
 from toollab.labs.questions import Question
 from toollab.loop.answers import END_OF_REASONING
-from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE, STARTS_WITH_A_CALL
+from toollab.models.reply import STARTS_WITH_A_CALL
 from toollab.text import clip, dumps, printable
 
 FAILED = "failed request"  # for a cause outside the design, so it is in no rate
@@ -129,10 +129,10 @@ def left_out(reasons: Iterable[str]) -> str:
 
 def verdict_on_unusable_reply(conversation: Conversation) -> str:
     """Return the verdict if the last message is a reply that answers nothing, or else ""."""
-    notes, last = conversation.steps[-1].notes, conversation.messages[-1]
-    if CUT_OFF_NOTE in notes:
+    flags, last = conversation.steps[-1].flags, conversation.messages[-1]
+    if "cut_off" in flags:
         return CUT_OFF
-    if FILTERED_NOTE in notes:
+    if "filtered" in flags:
         return REFUSED
     if last["role"] != "assistant" or last.get("tool_calls"):
         return ""

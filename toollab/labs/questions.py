@@ -4,13 +4,19 @@ import csv
 import io
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from pydantic.fields import FieldInfo
 
 from toollab import Tool
 from toollab.outline import Outline
 from toollab.text import Json, clip, read_arguments
-from toollab.tools.decorator import defaults_of
+from toollab.tools.serializing import as_data
+from toollab.tools.wrapping import signature_of
 
 MAX_BYTES = 5_000_000
 NO_TOOL = {"", "none", "no tool", "-", "无"}
@@ -49,7 +55,7 @@ class Question:
         if (sent := tool.accepted(arguments)) is None:
             return False
         wanted, schema = self.arguments or {}, tool.definition.input_schema
-        sent = defaults_of(tool.function, wanted.keys() - sent.keys()) | sent
+        sent = _defaults_of(tool.function, wanted.keys() - sent.keys()) | sent
         got, expected = (Outline(schema).with_defaults(one, schema) for one in (sent, wanted))
         return all(name in got and got[name] == expected[name] for name in wanted)
 
@@ -168,3 +174,15 @@ def _check_no_arguments_elsewhere(row: dict[str, str]) -> None:
                 f"The column {column!r} holds JSON, and would be ignored. If those are the "
                 'expected arguments, name it "arguments".'
             )
+
+
+def _defaults_of(function: Callable[..., Any], names: Iterable[str]) -> Json:
+    """Return the defaults of these parameters, as JSON data. A schema may not show them all."""
+    defaults = {}
+    for name in names:
+        with suppress(KeyError, TypeError, ValueError):  # it has none, or one that is not data
+            default = signature_of(function).parameters[name].default
+            if isinstance(default, FieldInfo):
+                default = default.get_default(call_default_factory=True)
+            defaults[name] = as_data(default)
+    return defaults

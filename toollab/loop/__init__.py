@@ -1,4 +1,4 @@
-"""The call loop, one message a step. Start reading at loop.py."""
+"""This part holds conversations, and the call loop that moves them. Start with loop.py."""
 
 from toollab.loop.chat import Chat
 from toollab.loop.conversation import Conversation

@@ -1,4 +1,4 @@
-"""A conversation's messages as the plain data that `toollab.display` draws."""
+"""Turning a conversation's messages into the data that `toollab.display` draws."""
 
 from toollab.display.transcript import Card, Run
 from toollab.errors import ToolError
@@ -8,7 +8,7 @@ from toollab.tools import ToolResult
 
 
 def card_of(number: int, entry: Entry) -> Card:
-    """What is shown of the message with this number, counting from 1."""
+    """Return what is shown of the message with this number, counting from 1."""
     step, usage = entry.step, entry.step.usage
     return Card(
         number=number,
@@ -30,7 +30,7 @@ def card_of(number: int, entry: Entry) -> Card:
 
 
 def run_of(result: ToolResult) -> Run:
-    """What is shown of a result, beside the text that the model is told."""
+    """Return what is shown of a result, beside the text that the model is told."""
     error, private_error = result.exception, ""
     if error is not None and result.traceback and not isinstance(error, ToolError):
         private_error = f"{type(error).__name__}: {error}"

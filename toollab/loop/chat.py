@@ -6,13 +6,14 @@ from typing import Any
 
 from toollab.errors import DefinitionError
 from toollab.loop.answers import Answers, AnswerType
-from toollab.loop.calls import Approver, Stragglers
+from toollab.loop.calls import Approver
 from toollab.loop.conversation import Conversation
-from toollab.loop.history import History, Needs
+from toollab.loop.history import History, Needs, checked_copy
 from toollab.loop.importing import history_of
-from toollab.loop.loop import Shared
+from toollab.loop.loop import Loop
+from toollab.loop.retries import Stragglers
+from toollab.loop.script import ScriptSoFar
 from toollab.models import Model
-from toollab.models.model import Template
 from toollab.text import Json
 from toollab.tools import Offered, Tool, by_name
 
@@ -33,10 +34,10 @@ class Chat:
         max_rounds: The most replies for one question, after which RoundLimitError is raised.
         max_result_chars: A longer result is cut, and the model is told so.
         stream: Ask for each reply in pieces. `step(watch=...)` sees them arrive.
-        approve: Is given each ToolCall that needs approval, and may be async. True allows the
-            call, False or None declines it, and anything else raises TypeError. With no such
-            function the call is declined, unless you stop before it with `run(pause=True)` and
-            decide it with `step(approved)`.
+        approve: A function, which may be async, that decides each ToolCall that needs approval.
+            True allows the call, False or None declines it, and anything else raises TypeError.
+            With no such function the call is declined, unless you stop before it with
+            `run(pause=True)` and decide it with `step(approved)`.
         request_options: More fields for each request, such as `{"max_tokens": 200}`.
             A value of None removes a provider's default.
     """
@@ -61,7 +62,7 @@ class Chat:
     def start(
         self, question: str, tools: Offered | None = None, *, answer_type: type | None = None
     ) -> Conversation:
-        """A conversation that holds the question. Nothing is sent until its `step` or `run`.
+        """Start a conversation with a question. Nothing is sent until its `step` or `run`.
 
         Args:
             question: The user's message.
@@ -69,17 +70,16 @@ class Chat:
             answer_type: A pydantic model or a dataclass. An answer that does not fit it is
                 explained to the model, which tries again. The object is in `.parsed`.
         """
-        conversation = self._conversation(
-            self.with_defaults(tools), answer_type, History(), Needs()
-        )
+        history = History()
         if self.system:
-            conversation.add({"role": "system", "content": self.system})
-        return conversation.say(question)
+            history.add(checked_copy({"role": "system", "content": self.system}), ())
+        history.add(checked_copy({"role": "user", "content": question}), ())
+        return self._conversation(tools, answer_type, history, Needs())
 
     def ask(
         self, question: str, tools: Offered | None = None, *, answer_type: type | None = None
     ) -> Conversation:
-        """A conversation that has been run to its end. The text is in its `.answer`.
+        """Start a conversation, and run it to its end. The text is then in its `.answer`.
 
         Args:
             question: The user's message.
@@ -99,7 +99,7 @@ class Chat:
         """
         from toollab.loop import storage  # building its schema would slow every start
 
-        return self._conversation(self.with_defaults(tools), answer_type, *storage.load(Path(path)))
+        return self._conversation(tools, answer_type, *storage.load(Path(path)))
 
     def from_dict(
         self, data: Json, tools: Offered | None = None, *, answer_type: type | None = None
@@ -107,7 +107,7 @@ class Chat:
         """Reopen what `conversation.to_dict` gave. Each copy can run its pending calls again."""
         from toollab.loop import storage
 
-        return self._conversation(self.with_defaults(tools), answer_type, *storage.from_dict(data))
+        return self._conversation(tools, answer_type, *storage.from_dict(data))
 
     def from_messages(
         self, messages: list[Any], tools: Offered | None = None, *, answer_type: type | None = None
@@ -115,34 +115,28 @@ class Chat:
         """Open another program's log. The chat's system prompt is not added.
 
         It may hold Chat Completions messages, Responses items or Anthropic's messages.
-        A log that breaks the rules opens too, with a note on the message at fault. It cannot be
+        A log that breaks the rules opens too, with a note on the bad message. It cannot be
         sent, but a fork from before that message can.
         """
-        offered = self.with_defaults(tools)
-        return self._conversation(offered, answer_type, history_of(messages, offered), Needs())
+        offered = self.tools_on_offer(tools)
+        history = history_of(messages, offered)
+        return self._conversation(offered.values(), answer_type, history, Needs())
 
-    def with_defaults(self, tools: Offered | None) -> dict[str, Tool]:
-        """The default tools and these, by name."""
-        return by_name([*_listed(self.default_tools), *_listed(tools)])
-
-    def template(
-        self,
-        model: Model,
-        tools: dict[str, Tool],
-        under: Json | None = None,
-        over: Json | None = None,
-    ) -> Template:
-        """All of a request but its messages, with more options under and over the chat's own."""
-        options = (under or {}) | (self.request_options or {}) | (over or {})
-        return model.template([tool.entry for tool in tools.values()], options, self.stream)
+    def tools_on_offer(self, tools: Offered | None) -> dict[str, Tool]:
+        """Return the default tools and these, by name. Raise if no request could hold them."""
+        offered = by_name([*_listed(self.default_tools), *_listed(tools)])
+        entries = [tool.entry for tool in offered.values()]
+        # Bad options and too many tools are reported now, and not at the first step.
+        self.model.template(entries, self.request_options or {}, self.stream)
+        return offered
 
     def _conversation(
-        self, offered: dict[str, Tool], answer_type: type | None, history: History, needs: Needs
+        self, tools: Offered | None, answer_type: type | None, history: History, needs: Needs
     ) -> Conversation:
-        self.template(self.model, offered)  # bad options are refused now, not at the first step
-        kind = None if answer_type is None else AnswerType(answer_type)
-        answers = Answers(kind, needs) if kind or needs.answer_type else None
-        return Conversation(self, offered, history, needs, Shared(Stragglers(history), answers))
+        offered = self.tools_on_offer(tools)
+        answers = Answers(None if answer_type is None else AnswerType(answer_type), needs)
+        loop = Loop(self, offered, history, needs, answers, Stragglers(history), ScriptSoFar())
+        return Conversation(loop)
 
 
 def _listed(tools: Offered | None) -> list[object]:

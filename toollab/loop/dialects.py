@@ -1,4 +1,4 @@
-"""Finding a log's messages, in whichever API's shapes, as Chat Completions messages."""
+"""Translating the log of another API into Chat Completions messages."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ COMMENTARY_LEFT_OUT = "The commentary before its final answer was left out."
 
 
 def messages_in(log: Any) -> list["Logged"]:
-    """`log` is a list of dicts or of an SDK's objects, or is a whole request."""
+    """Return the messages of a log, which is a list of dicts or SDK objects, or a whole request."""
     items = _in_a_request(log) if isinstance(log, Mapping) else log
     if not isinstance(items, list | tuple):
         raise ValueError(
@@ -30,14 +30,14 @@ def messages_in(log: Any) -> list["Logged"]:
         raise ValueError(
             f"A log must hold from 1 to {MAX_MESSAGES:,} messages, not {len(items):,}."
         )
-    plain = [_as_dict(item, number) for number, item in enumerate(items, 1)]
-    for number, item in enumerate(plain, 1):
+    data = [_as_dict(item, number) for number, item in enumerate(items, 1)]
+    for number, item in enumerate(data, 1):
         if name := _other_format(item):
             raise ValueError(
                 f"Message {number} is in the format of {name}, which from_messages does not read. "
                 f"{READABLE}"
             )
-    return in_chat_shapes(plain)
+    return in_chat_shapes(data)
 
 
 def _in_a_request(request: Mapping[str, Any]) -> Any:
@@ -57,13 +57,13 @@ def _in_a_request(request: Mapping[str, Any]) -> Any:
 
 def _as_dict(message: Any, number: int) -> Json:
     try:
-        plain = plain_copy({"message": message}, default=_fields_of)["message"]
+        data = plain_copy({"message": message}, default=_fields_of)["message"]
     except (TypeError, ValueError, RecursionError) as error:
         cause = error if isinstance(error, TypeError) else "something that is not JSON data"
         raise ValueError(f"Message {number} holds {cause}. {READABLE}") from None
-    if not isinstance(plain, dict):
-        return {"content": plain}
-    return {key: value for key, value in plain.items() if value is not None}
+    if not isinstance(data, dict):
+        return {"content": data}
+    return {key: value for key, value in data.items() if value is not None}
 
 
 def _fields_of(part: Any) -> Any:
@@ -73,7 +73,7 @@ def _fields_of(part: Any) -> Any:
 
 
 def _other_format(item: Json) -> str:
-    """Read as ours, each of these would lose its calls, and might then pass as sound."""
+    """Name the format of an item that we cannot read, and whose calls would be lost unseen."""
     parts = [*blocks(item), *blocks(item, "parts")]
     kinds, keys = [str(part.get("type")) for part in parts], {key for x in parts for key in x}
     if "role" not in item and item.get("type") in LANGCHAIN_TYPES:
@@ -97,7 +97,7 @@ def _other_format(item: Json) -> str:
 
 @dataclass
 class Logged:
-    """One message, which nothing has checked yet."""
+    """One message of a log, which nothing has checked yet."""
 
     message: Json
     repairs: list[str] = field(default_factory=list)
@@ -105,7 +105,7 @@ class Logged:
 
 
 def in_chat_shapes(items: list[Json]) -> list[Logged]:
-    """One item may become several messages, and several may become one."""
+    """Translate the items. One may become several messages, and several may become one."""
     pieces: list[Logged] = []
     for _, run in groupby(items, lambda item: "phase" in item or item.get("type") in THINKING):
         kept = set(map(id, without_commentary(reply := list(run))))
@@ -127,7 +127,7 @@ def _has_tool_blocks(item: Json) -> bool:
 
 
 def blocks(item: Json, key: str = "content") -> list[Json]:
-    """The parts of a message whose content is a list of them."""
+    """Return the parts of a message whose content is a list of parts."""
     content = item.get(key)
     return [part for part in content if isinstance(part, dict)] if isinstance(content, list) else []
 
@@ -162,7 +162,7 @@ def _from_responses(item: Json) -> Logged:
 
 
 def _from_message(item: Json) -> Iterator[Logged]:
-    """Anthropic's results are blocks in a user's message. Their order may be at fault."""
+    """Yield a message, or several if it holds Anthropic's blocks for calls and results."""
     was_cut = item.get("stop_reason") == "max_tokens"
     if item.get("type") == "message":  # its id, status and so on mean nothing to another API
         item = {key: value for key, value in item.items() if key in CHAT_FIELDS}
@@ -201,7 +201,7 @@ def _result(call_id: Any, content: Any, is_error: bool = False) -> Logged:
 
 
 def _joined(pieces: list[Logged]) -> list[Logged]:
-    """These formats may give one reply in several pieces, all of which come before its results."""
+    """Join the pieces of each reply, which these formats give one after another."""
     runs = [list(run) for _, run in groupby(pieces, lambda x: x.message.get("role") == "assistant")]
     whole: list[Logged] = []
     for run, after in zip(runs, [*runs[1:], []], strict=True):
@@ -236,7 +236,7 @@ def _as_list(value: Any) -> list[Any]:
 
 
 def _without_blanks(messages: list[Logged]) -> list[Logged]:
-    """An item that was left out is no reply, so what is said of it goes on a neighbour."""
+    """Drop each reply that has nothing left in it, and move its repairs to a neighbour."""
     kept: list[Logged] = []
     unsaid: list[str] = []
     for one in messages:

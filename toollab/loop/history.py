@@ -1,4 +1,4 @@
-"""The messages so far, what lies behind each, and which may come next."""
+"""The messages so far, the Step behind each, and the rules for which may come next."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
@@ -7,18 +7,17 @@ from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 from toollab.models import Template, ToolCall
-from toollab.models.backend import fault_in_order
-from toollab.models.reply import NO_LOGPROBS_NOTE, Reply, repaired, usage_details
+from toollab.models.providers import WithItsReply
+from toollab.models.reply import Flag, Reply, repaired, usage_details
+from toollab.models.request_rules import fault_in_order
 from toollab.models.tokens import Token, tokens_of
 from toollab.text import Json, plain_copy
 from toollab.tools import Tool, ToolResult
 
-WithItsReply = tuple[Json, Json | None]  # a message, and any raw reply that is sent back with it
-
 
 @dataclass(frozen=True)
 class Step:
-    """What lies behind one message: `conversation.steps[i]` goes with `.messages[i]`.
+    """A Step is what lies behind one message. `conversation.steps[i]` goes with `.messages[i]`.
 
     Attributes:
         source: Who wrote it: "live", "recorded", "scripted", "program", "you" or "imported".
@@ -28,6 +27,8 @@ class Step:
         calls: The tool calls that the message asks for.
         repairs: What toollab changed so that the conversation could go on.
         notes: What you should know of it, such as that it was cut off.
+        flags: The same for a program: any of "cut_off", "filtered", "refusal", "prompt_cut" and
+            "logprobs_refused".
         usage: `prompt_tokens`, `completion_tokens` and `total_tokens`, if the server gave them.
         seconds: How long the model or the tool took.
         result: For a tool's message, the ToolResult, with what the model is not told.
@@ -44,6 +45,7 @@ class Step:
     seconds: float = field(default=0.0, repr=False)
     result: ToolResult | None = None
     sent: "Sent | None" = field(default=None, repr=False, compare=False)
+    flags: tuple[Flag, ...] = field(default=(), repr=False)
 
     @property
     def request(self) -> Json | None:
@@ -60,12 +62,12 @@ class Step:
     @property
     def logprobs_refused(self) -> bool:
         """Whether the server refused `logprobs`, so that this reply was asked for without them."""
-        return NO_LOGPROBS_NOTE in self.notes
+        return "logprobs_refused" in self.flags
 
 
 @dataclass(frozen=True)
 class Sent:
-    """A request. Each holds all the messages before it, so steps share one list of those."""
+    """A request that was sent. It holds a count of one shared list of messages, to save memory."""
 
     template: Template
     messages: list[WithItsReply]
@@ -74,41 +76,44 @@ class Sent:
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    """A message, its Step, and what only the loop needs to know of it."""
+    """One place in the history: a message, its Step, and what only the loop needs to know."""
 
     message: Json
     step: Step
     is_direct: bool = False  # a result that is the answer too
-    early_reads: Mapping[str, Future[ToolResult]] = field(default_factory=dict)  # by call id
+    # The pending calls that had already started when this was appended, by id.
+    started: Mapping[str, Future[ToolResult]] = field(default_factory=dict)
     offered: frozenset[str] = frozenset()  # the tools that it calls, if they were then on offer
     fault: str = ""  # why a server would refuse this imported message
 
     @property
     def role(self) -> str:
-        """One of system, user, assistant and tool."""
+        """The message's role, which is system, user, assistant or tool."""
         return str(self.message["role"])
 
     @property
     def template(self) -> Template | None:
-        """The rest of the request, if a model wrote the message."""
+        """The request that got this message, without its messages, if a model wrote it."""
         return self.step.sent.template if self.step.sent else None
 
     @property
     def is_correction(self) -> bool:
-        """Whether it is the program, in the user's role, saying why an answer does not fit."""
+        """Whether the program wrote it, in the user's role, to say why an answer does not fit."""
         return self.role == "user" and self.step.source == "program"
 
 
 class History:
-    """It only grows, so a step can find its request in the part that came before it."""
+    """A list of entries. It only grows, so a step can find its request in what came before it."""
 
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.rounds = 0  # the model's replies since the last question
         self.call_ids: set[str] = set()  # those in use, so that a new call gets another
         self.fault = ""  # why it cannot be sent, and the way on
-        # The waiting calls that have begun, by id, so that none runs twice.
-        self.begun: dict[str, Future[ToolResult]] = {}
+        self.pending: list[ToolCall] = []  # the last reply's calls that have no result yet
+        # Those of them that have started, by id, so that none runs twice.
+        self.started: dict[str, Future[ToolResult]] = {}
+        self.has_an_unknown_outcome = False  # if so, a call may be a blind retry
         self._messages: list[WithItsReply] = []
 
     def append(self, entry: Entry) -> None:
@@ -123,7 +128,7 @@ class History:
         """Add a message that the user wrote, other than a result."""
         if message["role"] == "assistant":
             reply = replace(repaired(message, self.call_ids), source="you")
-            self.append(entry_of(reply, tools))
+            self.append(reply_entry(reply, tools))
         else:
             self.append(Entry(message, Step("you")))
 
@@ -141,11 +146,17 @@ class History:
             raise ValueError("An assistant message must follow a question or a tool result.")
 
     def fault_in_order(self, message: Json) -> str:
-        """Why a server would refuse this message here."""
-        return fault_in_order(message, [call.id for call in self.unanswered()])
+        """Return the reason for which a server would refuse this message here, or else ""."""
+        return fault_in_order(message, [call.id for call in self.pending])
 
     def _count(self, entry: Entry, number: int) -> None:
-        self.begun = dict(entry.early_reads)
+        """Bring the counts and the pending calls up to date with the message of this number."""
+        self.started = dict(entry.started)
+        if result := entry.step.result:
+            self.pending = [x for x in self.pending if x.id != entry.message["tool_call_id"]]
+            self.has_an_unknown_outcome |= result.error_kind == "unknown_outcome"
+        else:
+            self.pending = list(entry.step.calls)
         if entry.fault and not self.fault:
             way_on = "Correct it in the log, and open that again."
             if any(earlier.role == "user" for earlier in self.entries[: number - 1]):
@@ -159,7 +170,7 @@ class History:
             self.call_ids.update(call.id for call in entry.step.calls)
 
     def first(self, count: int | None) -> "History":
-        """A history of its own, with the first `count` messages, or all of them."""
+        """Return a new history with the first `count` messages, or with all of them."""
         other = History()
         other.entries, other._messages = self.entries[:count], self._messages[:count]
         for number, entry in enumerate(other.entries, 1):
@@ -167,21 +178,21 @@ class History:
         return other
 
     def body(self, template: Template) -> Json:
-        """The request that sends all of these messages."""
+        """Return the request that sends all of these messages."""
         return template.body(self._messages)
 
     def sent(self, template: Template) -> Sent:
-        """The same, for the Step of the reply."""
+        """Return a record of that request, from which the reply's Step can build it again."""
         return Sent(template, self._messages, len(self._messages))
 
     def answer(self) -> str | None:
-        """The model's last words, or `return_direct` results, if that is how it ends."""
+        """Return the model's last words, or the `return_direct` results, if it ends in those."""
         if not self.entries:
             return None
         last = self.entries[-1]
         if last.role == "assistant":
             return None if last.step.calls else str(last.message["content"])
-        if not last.is_direct or self.unanswered():
+        if not last.is_direct or self.pending:
             return None
         results = self.since("assistant")
         if all(entry.is_direct for entry in results):
@@ -189,11 +200,11 @@ class History:
         return None
 
     def has_a_question(self) -> bool:
-        """Whether a model has anything to reply to."""
+        """Return whether a model has anything to reply to."""
         return any(entry.role == "user" for entry in self.entries)
 
     def usage(self) -> dict[str, int]:
-        """The tokens of every reply that gave its own."""
+        """Add up the tokens of every reply that reported them."""
         totals = Counter(prompt_tokens=0, completion_tokens=0, total_tokens=0)
         for step in (entry.step for entry in self.entries):
             if step.usage:
@@ -201,28 +212,27 @@ class History:
         return dict(totals)
 
     def since(self, role: str) -> list[Entry]:
-        """What follows the last message with this role."""
+        """Return the entries after the last message that has this role."""
         start = len(self.entries)
         while start > 0 and self.entries[start - 1].role != role:
             start -= 1
         return self.entries[start:]
 
+    def last_reply(self) -> Entry:
+        """Return the model's last message."""
+        return self.entries[-1 - len(self.since("assistant"))]
+
     def was_offered(self, name: str) -> bool:
-        """Whether the last reply called this tool while it was on offer."""
-        return name in self.entries[-1 - len(self.since("assistant"))].offered
+        """Return whether the last reply called this tool while it was on offer."""
+        return name in self.last_reply().offered
 
-    def unanswered(self) -> list[ToolCall]:
-        """The calls of the last reply that have no result yet."""
-        answered = set()
-        for entry in reversed(self.entries):
-            if entry.role != "tool":
-                return [call for call in entry.step.calls if call.id not in answered]
-            answered.add(entry.message["tool_call_id"])
-        return []
+    def has_result_of(self, call: ToolCall) -> bool:
+        """Return whether this call was made here, and is no longer pending."""
+        return call not in self.pending and any(call in x.step.calls for x in self.entries)
 
 
-def entry_of(reply: Reply, tools: Container[str], sent: Sent | None = None) -> Entry:
-    """For a reply that came while these tools were on offer."""
+def reply_entry(reply: Reply, tools: Container[str], sent: Sent | None = None) -> Entry:
+    """Return the entry for a reply that came while these tools were on offer."""
     step = Step(
         source=reply.source,
         model=reply.model,
@@ -233,22 +243,23 @@ def entry_of(reply: Reply, tools: Container[str], sent: Sent | None = None) -> E
         usage=reply.usage,
         seconds=reply.seconds,
         sent=sent,
+        flags=reply.flags,
     )
     return Entry(reply.message, step, offered=offered_among(reply.calls, tools))
 
 
 def correction_entry(words: str) -> Entry:
-    """The program's word, in the user's role, on why an answer does not fit its type."""
+    """Return the entry in which the program says why an answer does not fit its type."""
     return Entry({"role": "user", "content": words}, Step("program"))
 
 
 def offered_among(calls: Iterable[ToolCall], tools: Container[str]) -> frozenset[str]:
-    """For an Entry with these calls."""
+    """Return the names of those of the called tools that are on offer."""
     return frozenset(call.name for call in calls if call.name in tools)
 
 
 def checked_copy(message: Json) -> Json:
-    """A copy of a message that can be sent, or a ValueError."""
+    """Return a copy of a message that can be sent, or raise a ValueError."""
     match message:
         case {"role": "user" | "system", "content": str(text)} if text.strip():
             return plain_copy({"role": message["role"], "content": text})
@@ -271,14 +282,14 @@ def checked_copy(message: Json) -> Json:
 
 @dataclass(frozen=True)
 class Needs:
-    """What a conversation must be given again before it moves. It can be read without."""
+    """The code that a saved conversation must be given again before it can take a step."""
 
     approval: frozenset[str] = frozenset()  # the tools that have needed it
     answer_type: str = ""  # its name
     fitting_answer: str | None = None  # the last answer, if it had passed that type's checks
 
     def unmet(self, tools: Mapping[str, Tool], is_typed: bool, history: History) -> str:
-        """Why it cannot move, and the cure. It is empty if nothing is missing."""
+        """Say what has not been given again, and how to give it, or else return ""."""
         if self.answer_type and not is_typed:
             return (
                 f"This conversation's answers must fit {self.answer_type}, and saved data holds no "
@@ -290,7 +301,7 @@ class Needs:
                     f"{name} needed approval when this conversation was saved, and does not now. "
                     "Open it with the tool that has needs_approval=True."
                 )
-        for call in history.unanswered():
+        for call in history.pending:
             if call.name not in tools and history.was_offered(call.name):
                 return (
                     f"A call to {call.name} is waiting, and that tool is no longer on offer. Saved "

@@ -1,4 +1,4 @@
-"""Another program's log as a History. A fault is noted, and never refused."""
+"""Making a History of another program's log. A fault is marked, and does not stop it opening."""
 
 from collections.abc import Container, Iterable
 from dataclasses import replace
@@ -7,9 +7,10 @@ from typing import Any
 from toollab.errors import ModelError
 from toollab.loop.dialects import Logged, blocks, messages_in
 from toollab.loop.history import Entry, History, Step, offered_among
+from toollab.loop.plain_text import error_kind_in
 from toollab.models import repaired
-from toollab.models.backend import call_faults, is_content
 from toollab.models.reply import text_of
+from toollab.models.request_rules import call_faults, is_content
 from toollab.text import Json, clip, dumps
 from toollab.tools import ToolResult
 
@@ -20,7 +21,7 @@ EMPTY_CALLS = "Its tool_calls was an empty list, which OpenAI refuses. It has be
 
 
 def history_of(log: Iterable[Any] | Json, tools: Container[str]) -> History:
-    """`tools` names those that are on offer."""
+    """Return the history of a log, for a conversation that offers the tools with these names."""
     importer = _Importer(tools)
     for logged in messages_in(log):
         importer.add(logged)
@@ -67,14 +68,16 @@ class _Importer:
         ours = [call.id for call in reply.calls]
         self._their_ids = dict(zip(ours, theirs if len(theirs) == len(ours) else ours, strict=True))
         notes = (*reply.notes, EMPTY_CALLS) if calls == [] else reply.notes
-        step = Step(SOURCE, calls=reply.calls, repairs=reply.repairs, notes=notes)
+        step = Step(
+            SOURCE, calls=reply.calls, repairs=reply.repairs, notes=notes, flags=reply.flags
+        )
         return Entry(
             reply.message, step, offered=offered_among(reply.calls, self._tools), fault=fault
         )
 
     def _result(self, given: Json, is_error: bool) -> Entry:
         theirs, text = text_of(given.get("tool_call_id")), _text(given.get("content"))
-        waiting = self.history.unanswered()
+        waiting = self.history.pending
         if given["role"] == "function":  # the older form, which has names and no ids
             answered = [call for call in waiting if given.get("name", call.name) == call.name]
         else:
@@ -84,11 +87,12 @@ class _Importer:
         else:  # it is a stray, even if we happen to have given its id to a call
             call_id = f"{theirs} (in the log)" if theirs in [x.id for x in waiting] else theirs
         message = {"role": "tool", "tool_call_id": call_id, "content": text}
-        return Entry(message, Step(SOURCE, result=ToolResult(text, is_error)))
+        result = ToolResult(text, is_error, error_kind=error_kind_in(text))
+        return Entry(message, Step(SOURCE, result=result))
 
     def _note_missing_results(self) -> None:
-        """The reader looks for the fault where the call is, though a server finds it later."""
-        if waiting := self.history.unanswered():
+        """Note each missing result on the message with the call, where a reader looks for it."""
+        if waiting := self.history.pending:
             entries = self.history.entries
             place = len(entries) - len(self.history.since("assistant")) - 1
             notes = [f"The log has no result here for {x.name} ({clip(x.id)})." for x in waiting]

@@ -1,275 +1,230 @@
-"""The loop of lesson 02, and under it all that one move adds: checks, decisions and pauses."""
+"""The call loop, which lesson 02 prints. Every conversation runs on it."""
 
-from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from toollab.concurrency import interruptibly, stop_if_cancelled, wait_for
-from toollab.errors import ModelError, NoAnswerError, RoundLimitError
+from toollab.errors import RoundLimitError
+from toollab.loop import calls
 from toollab.loop.answers import Answers
-from toollab.loop.calls import (
-    DECLINED,
-    Stragglers,
-    cut_to_limit,
-    decision_of,
-    fault_of,
-    is_allowed,
-    notes_on,
-    result_so_far,
-    run_next,
-    warning_for,
-)
-from toollab.loop.history import Entry, History, Step, correction_entry, entry_of
-from toollab.loop.notes import check_choice, cut_prompt_notes, ignored_choice_notes
-from toollab.models import ToolCall, Watcher, scripted
-from toollab.models.model import Model
-from toollab.models.reply import CUT_OFF_NOTE, FILTERED_NOTE, Reply
+from toollab.loop.history import Entry, History, Needs, correction_entry, reply_entry
+from toollab.loop.retries import Stragglers, blind_retry_error
+from toollab.loop.script import ScriptSoFar
+from toollab.loop.server_checks import check_tool_choice, note_cut_prompt, note_ignored_choice
+from toollab.models import Model, Template, ToolCall, Watcher
 from toollab.models.tokens import without_logprobs
 from toollab.text import Json
-from toollab.tools import ToolResult
+from toollab.tools import Tool, ToolResult
 
 if TYPE_CHECKING:
-    from toollab.loop.conversation import Conversation
+    from toollab.loop.chat import Chat
 
 
-class Loop(ABC):
-    """The whole algorithm. Every conversation runs on these two methods."""
+@dataclass(eq=False)
+class Loop:
+    """The loop asks the model, runs the calls in its reply, and asks again until it has an answer.
 
-    def run(self) -> None:
-        """Step until there is an answer."""
-        while not self.done:
-            self.step()
+    Attributes:
+        chat: The model, the limits and the `approve` function.
+        tools: The tools on offer, by name.
+        history: The messages so far.
+        needs: What a conversation that was opened from a file must have been given again.
+        answers: The checker of typed answers.
+        stragglers: The calls that are still running after a timeout or a cancel.
+        script: The scripted replies that have been given. Forks share it, and the two above.
+    """
 
-    def step(self) -> None:
-        """Append one message: the result of the next call, or else the model's reply."""
-        if self.pending:
-            call = self.pending[0]
-            self.append(self.run_tool(call))
-        else:
-            self.append(self.ask_model())
-
-    @property
-    @abstractmethod
-    def done(self) -> bool:
-        """Whether to stop."""
-
-    @property
-    @abstractmethod
-    def pending(self) -> list[ToolCall]:
-        """The calls that have no result yet."""
-
-    @abstractmethod
-    def ask_model(self) -> Entry:
-        """Send the messages so far, and return the reply."""
-
-    @abstractmethod
-    def run_tool(self, call: ToolCall) -> Entry:
-        """Return the call's result, or the reason why it did not run."""
-
-    @abstractmethod
-    def append(self, entry: Entry) -> None:
-        """Add a message."""
-
-
-class ScriptSoFar:
-    """The scripted replies that any fork has had, so that each goes on from its own place."""
-
-    def __init__(self) -> None:
-        self._replies: list[Json] = []
-        self._place_after: dict[Entry, int] = {}
-
-    def model_for(self, history: History, model: Model) -> Model:
-        """A script gives each reply once, so one that another fork has had is given from here."""
-        if again := self._replies[self._place(history) :]:
-            return scripted(again[0])
-        return model
-
-    def note(self, history: History, reply: Reply) -> None:
-        """Keep a reply to this history, if it is new."""
-        if reply.raw and self._place(history) == len(self._replies):
-            self._replies.append(reply.raw)
-
-    def _place(self, history: History) -> int:
-        """A reply that is written by hand stands in for the scripted one, if that was given."""
-        place = 0
-        for entry in history.entries:
-            if entry.role == "assistant":
-                place = self._place_after.setdefault(entry, min(place + 1, len(self._replies)))
-        return place
-
-
-@dataclass
-class Shared:
-    """What a conversation and its forks have in common."""
-
-    stragglers: Stragglers
-    answers: Answers | None  # if they have a type
-    script: ScriptSoFar = field(default_factory=ScriptSoFar)
-
-
-@dataclass
-class Move(Loop):
-    """One call of a conversation's `run` or `step`, with its arguments."""
-
-    conversation: "Conversation"
+    chat: "Chat"
+    tools: dict[str, Tool]
     history: History
-    shared: Shared
-    pause: bool = False
-    approved: bool | None = None
-    watch: Watcher | None = None
-    options: Json | None = None
+    needs: Needs
+    answers: Answers
+    stragglers: Stragglers
+    script: ScriptSoFar
+
+    def run(self, pause: bool = False, watch: Watcher | None = None) -> None:
+        """Step until there is an answer. With `pause`, stop before a call that needs approval."""
+        while not self.done:
+            if pause and self.waits_for_approval:
+                return
+            self.step(watch=watch)
+
+    def step(
+        self,
+        approved: bool | None = None,
+        watch: Watcher | None = None,
+        options: Json | None = None,
+    ) -> None:
+        """Append one message: the result of the next call, or else the model's reply."""
+        self.check_step(approved, options)
+        if self.pending:
+            self.history.append(self.run_tool(self.pending[0], approved))
+        elif self.correction:  # a typed answer does not fit, as in lesson 16
+            self.history.append(correction_entry(self.correction))
+        else:
+            self.history.append(self.ask_model(watch, options))
 
     @property
     def done(self) -> bool:
-        """There is an answer, or it pauses before a call that needs approval."""
-        conversation = self.conversation
-        is_paused = self.pause and any(call.needs_approval for call in conversation.pending[:1])
-        return conversation.done or (is_paused and not conversation.obstacle)
+        """Whether the history ends in an answer, which fits its type if it has one."""
+        return self.history.answer() is not None and not self.answers.check(self.history).error
 
     @property
     def pending(self) -> list[ToolCall]:
         """The calls of the last reply that have no result yet."""
-        return self.history.unanswered()
+        return self.history.pending
 
-    def step(self) -> None:
-        """The plain step, unless it is out of turn, or a typed answer must be corrected."""
-        stop_if_cancelled()
-        self._raise_any_obstacle()
-        self._check_the_arguments()
-        if not self.pending:
-            self._check_the_model_may_reply()
-        if correction := self.conversation.correction:
-            self.append(correction_entry(correction))
-        else:
-            super().step()
+    @property
+    def correction(self) -> str:
+        """The message that tells the model why its answer does not fit its type, or else ""."""
+        return self.answers.correction(self.history)
 
-    def append(self, entry: Entry) -> None:
-        """Add a message to the history."""
-        self.history.append(entry)
+    # The model's turn
 
-    def ask_model(self) -> Entry:
-        """A request that fails, or is cancelled, changes nothing."""
+    def ask_model(self, watch: Watcher | None, options: Json | None) -> Entry:
+        """Send the messages so far, and return the reply. A request that fails changes nothing."""
         history = self.history
-        try:
-            model, template = self.conversation.next_exchange(self.options)
-            if is_scripted := model.source == "scripted":
-                model = self.shared.script.model_for(history, model)
-            ask = partial(model.ask, history.body(template), history.call_ids, self.watch)
-            reply = interruptibly(ask)
-        except ModelError as error:
-            error.conversation = self.conversation
-            raise
+        model, template = self.next_exchange(options)
+        if is_scripted := model.source == "scripted":
+            model = self.script.model_for(history, model)
+        reply = interruptibly(partial(model.ask, history.body(template), history.call_ids, watch))
         if is_scripted:
-            self.shared.script.note(history, reply)
+            self.script.keep(history, reply)
         else:
-            reply.notes += cut_prompt_notes(reply, history)
-        if reply.logprobs_refused:  # the step must show the request that was answered
+            note_cut_prompt(reply, history)
+        if options:
+            note_ignored_choice(reply, options)
+        if "logprobs_refused" in reply.flags:  # the step must show the request that was answered
             template = replace(template, options=without_logprobs(template.options))
-        if self.options:
-            reply.notes += ignored_choice_notes(self.options, reply)
-        return entry_of(reply, self.conversation.tools, history.sent(template))
+        return reply_entry(reply, self.tools, history.sent(template))
 
-    def run_tool(self, call: ToolCall) -> Entry:
-        """A call that has begun gets a result even if it is interrupted, so it never runs twice."""
-        conversation, begun = self.conversation, self.history.begun
-        approved = None if self.approved is None else decision_of(self.approved)
+    def next_exchange(self, options: Json | None = None) -> tuple[Model, Template]:
+        """Return the model to ask, and all of the request but its messages.
+
+        It is the chat's model, unless that has no recording and there is a live one behind it.
+        """
+        model, template = self.chat.model, self.template(self.chat.model, options)
+        if live := model.backend and model.backend.fallback_for(self.history.body(template)):
+            return live, self.template(live, options)
+        return model, template
+
+    def template(self, model: Model, options: Json | None = None) -> Template:
+        """Return all of a request to this model but its messages. A step's `options` win."""
+        for_the_answer = self.answers.request_options(model, bool(self.tools), self.history)
+        merged = for_the_answer | (self.chat.request_options or {}) | (options or {})
+        return model.template([x.entry for x in self.tools.values()], merged, self.chat.stream)
+
+    # The program's turn
+
+    def run_tool(self, call: ToolCall, approved: bool | None) -> Entry:
+        """Run a call if it may run, and return its result or the reason why it did not."""
+        started = self.history.started
+        if call.id not in started and (error := self.check_call(call, approved)):
+            return self.result_entry(call, error)
         try:
-            if call.id in begun:  # a read that began beside the one before it
-                wait_for(begun[call.id])
-            elif refusal := self._refusal_of(call, approved):
-                return self.result_entry(call, refusal)
+            if call.id in started:  # it is a read that ran beside the call before it
+                wait_for(started[call.id])
             else:
-                model = conversation.chat.model
-                run_next(self.history, conversation.tools, model, self.shared.stragglers)
+                calls.run_next_call(self.history, self.tools, self.chat.model, self.stragglers)
         except KeyboardInterrupt:
-            if call.id in begun:
-                self.append(self.result_entry(call, result_so_far(begun[call.id])))
+            if call.id in started:  # it gets a result now, so that it never runs twice
+                self.history.append(self.result_entry(call, calls.result_so_far(started[call.id])))
             raise
-        return self.result_entry(call, result_so_far(begun[call.id]))
+        return self.result_entry(call, calls.result_so_far(started[call.id]))
+
+    def check_call(self, call: ToolCall, approved: bool | None) -> ToolResult | None:
+        """Return the error that the model gets in place of a result, or None if it may run."""
+        error = (
+            calls.invalid_call_error(call, self.tools)
+            or (calls.DECLINED if approved is False else None)
+            or self.stragglers.wait()
+            or blind_retry_error(call, self.tools[call.name], self.history)
+        )
+        if error or approved or not self.tools[call.name].needs_approval:
+            return error
+        # A person is asked last, so that nobody approves a call which then cannot run.
+        return None if calls.is_approved(call, self.chat.approve) else calls.DECLINED
+
+    def needs_approval(self, call: ToolCall) -> bool:
+        """Return whether a pending call waits for a decision. One that cannot run needs none."""
+        tool = self.tools.get(call.name)
+        if not (tool and tool.needs_approval):  # it may have been opened without the right tool
+            return call.name in self.needs.approval and self.history.was_offered(call.name)
+        if call is not self.pending[0]:  # the calls before it may yet make it valid
+            return True
+        return not (
+            call.id in self.history.started
+            or calls.invalid_call_error(call, self.tools)
+            or blind_retry_error(call, tool, self.history)
+        )
+
+    @property
+    def waits_for_approval(self) -> bool:
+        """Whether the next step is to decide a call."""
+        return any(map(self.needs_approval, self.pending[:1])) and not self.setup_error
 
     def result_entry(self, call: ToolCall, result: ToolResult, source: str = "program") -> Entry:
-        """A result as a message, which is cut if it is long."""
-        limit, tool = (
-            self.conversation.chat.max_result_chars,
-            self.conversation.tools.get(call.name),
-        )
-        content, notes = cut_to_limit(result.content, limit), notes_on(result, limit)
-        return Entry(
-            {"role": "tool", "tool_call_id": call.id, "content": content},
-            Step(
-                source, repairs=result.repairs, notes=notes, seconds=result.seconds, result=result
-            ),
-            is_direct=tool is not None and tool.return_direct and result.has_a_value,
-            early_reads={key: read for key, read in self.history.begun.items() if key != call.id},
-        )
+        """Return the message that gives the model a call's result."""
+        tool, limit = self.tools.get(call.name), self.chat.max_result_chars
+        is_direct = tool is not None and tool.return_direct and result.has_a_value
+        others = {key: read for key, read in self.history.started.items() if key != call.id}
+        return Entry(*calls.message_and_step(call, result, source, limit), is_direct, others)
 
-    def _refusal_of(self, call: ToolCall, approved: bool | None) -> ToolResult | None:
-        tools = self.conversation.tools
-        refusal = (
-            fault_of(call, tools)
-            or (DECLINED if approved is False else None)
-            or self.shared.stragglers.refusal()
-            or warning_for(call, tools[call.name], self.history)
-        )
-        if refusal or approved or not tools[call.name].needs_approval:
-            return refusal
-        # A person is asked last, so that no yes is wasted.
-        return None if is_allowed(call, self.conversation.chat.approve) else DECLINED
+    # Whether a step can be taken
 
-    def _raise_any_obstacle(self) -> None:
-        if not (obstacle := self.conversation.obstacle):
-            return
-        answers = self.shared.answers
-        if not answers or obstacle != answers.dead_end(self.history):
-            raise ValueError(obstacle)
-        if bug := answers.reading(self.history).accident:
-            answers.forget(self.history)
-            raise bug
-        error = NoAnswerError(obstacle)
-        error.conversation = self.conversation
-        raise error
+    @property
+    def setup_error(self) -> str:
+        """The reason why a log or a file that was opened cannot be stepped, or else ""."""
+        is_typed = self.answers.answer_type is not None
+        return self.history.fault or self.needs.unmet(self.tools, is_typed, self.history)
 
-    def _check_the_arguments(self) -> None:
-        if self.approved is not None and not self.pending:
+    def check_step(self, approved: bool | None, options: Json | None) -> None:
+        """Raise an error if the next step cannot be taken, or cannot take these arguments."""
+        stop_if_cancelled()
+        if reason := self.setup_error:
+            raise ValueError(reason)
+        self.answers.raise_if_hopeless(self.history)
+        if approved is not None and not self.pending:
             raise ValueError(
                 "No call is waiting, so there is nothing to decide. Go on with run(pause=True), "
                 "and decide the call that is then pending[0]."
             )
-        if self.options and (self.pending or self.conversation.correction):
+        calls.check_decision(approved)
+        if options and (self.pending or self.correction):
             raise ValueError(
                 "The next step is the program's and sends no request, so it takes no options. "
                 "Step until it is the model's turn, and give them then."
             )
-        if self.options:
-            check_choice(self.options, self.conversation.tools)
-
-    def _check_the_model_may_reply(self) -> None:
-        if self.conversation.done:
+        if options:
+            check_tool_choice(options, self.tools)
+        if self.pending:
+            return
+        if self.done:
             raise ValueError("The conversation has its answer. Go on with say(), or fork() it.")
         if not self.history.has_a_question():
             raise ValueError("There is no question yet. Add one with say().")
-        if self.history.rounds >= self.conversation.chat.max_rounds:
-            raise RoundLimitError(self._why_no_answer(), self.conversation)
+        if self.history.rounds >= self.chat.max_rounds:
+            raise RoundLimitError(self._why_no_answer())
 
     def _why_no_answer(self) -> str:
-        answers, rounds = self.shared.answers, self.history.rounds
-        if answers and answers.kind and self.conversation.correction:
+        rounds, answer_type = self.history.rounds, self.answers.answer_type
+        if answer_type and self.correction:
             return (
-                f"After {rounds} rounds, the answer still does not fit {answers.kind.name}. "
-                f"{answers.reading(self.history).misfit} "
+                f"After {rounds} rounds, the answer still does not fit {answer_type.name}. "
+                f"{self.answers.check(self.history).error} "
                 "Read this error's .conversation, or raise max_rounds."
             )
-        cure = "Read the results in this error's .conversation to see why, or raise max_rounds."
-        replies = [entry for entry in self.history.entries if entry.role == "assistant"]
-        if CUT_OFF_NOTE in replies[-1].step.notes:
-            cure = "Its last reply was cut off at the token limit, so raise max_tokens."
-        if FILTERED_NOTE in replies[-1].step.notes:
-            cure = "A content filter stopped its last reply, so change the question."
-        choice = (self.conversation.chat.request_options or {}).get("tool_choice")
-        if choice not in (None, "auto", "none"):
+        flags = self.history.last_reply().step.flags
+        if (self.chat.request_options or {}).get("tool_choice") not in (None, "auto", "none"):
             cure = (
                 "The chat's tool_choice forces a call in every round. "
                 'To force only one, use step(options={"tool_choice": ...}).'
             )
+        elif "filtered" in flags:
+            cure = "A content filter stopped its last reply, so change the question."
+        elif "cut_off" in flags:
+            cure = "Its last reply was cut off at the token limit, so raise max_tokens."
+        else:
+            cure = "Read the results in this error's .conversation to see why, or raise max_rounds."
         return f"The model was still calling tools after {rounds} rounds. {cure}"

@@ -1,4 +1,4 @@
-"""A conversation as plain data or a JSON file, and back. The classes here are the file's schema."""
+"""Saving a conversation as data or JSON, and opening it. The classes are the file's schema."""
 
 import json
 from collections.abc import Mapping
@@ -8,19 +8,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError
 
 from toollab.errors import ModelError, SavedError
 from toollab.files import check_versioned, read_versioned, replace_file
 from toollab.loop.calls import finished, result_so_far
 from toollab.loop.history import Entry, History, Needs, Step, checked_copy, offered_among
+from toollab.loop.plain_text import error_kind_in, flags_in
 from toollab.models import Template, ToolCall, repaired
-from toollab.models.backend import tool_faults
-from toollab.models.reply import usage_of, with_total
+from toollab.models.reply import Flag, usage_of, with_total
+from toollab.models.request_rules import tool_faults
 from toollab.text import Json, clip, dumps, sendable
 from toollab.tools import ToolResult
+from toollab.tools.result import ErrorKind
 
-KIND, FORMAT = "saved conversation", 3  # 2 added imported messages; 3, needs and a total of tokens
+KIND, FORMAT = "saved conversation", 4
 
 
 class _Saved(BaseModel):
@@ -28,17 +30,19 @@ class _Saved(BaseModel):
 
 
 class SavedCall(_Saved):
-    """A ToolCall."""
+    """A ToolCall, as it is saved."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
 
     id: str
     name: str
     arguments: str
     needs_approval: bool
-    refusal: str
+    error: str = Field(alias="refusal")
 
 
 class SavedResult(_Saved):
-    """A ToolResult. An exception cannot be rebuilt, so its type's name and its words are kept."""
+    """A ToolResult, as it is saved. An exception is kept only as its type's name and words."""
 
     content: str
     is_error: bool
@@ -48,10 +52,11 @@ class SavedResult(_Saved):
     printed: str
     repairs: list[str]
     seconds: float
+    error_kind: ErrorKind | None = None  # before format 4, only the content tells
 
     @classmethod
     def of(cls, result: ToolResult) -> Self:
-        """What is saved of this result."""
+        """Return what is saved of this result."""
         error, words = result.exception, None
         if isinstance(error, SavedError):
             words = str(error)
@@ -61,9 +66,11 @@ class SavedResult(_Saved):
         return cls(**fields)
 
     def opened(self) -> ToolResult:
-        """The result again."""
+        """Return the result that was saved."""
         error = None if self.exception is None else SavedError(self.exception)
         fields: Json = dict(self) | {"exception": error, "repairs": tuple(self.repairs)}
+        if self.error_kind is None:
+            fields["error_kind"] = error_kind_in(self.content)
         return ToolResult(**fields)
 
 
@@ -75,13 +82,13 @@ class SavedUsage(_Saved):
     total_tokens: int | None = None
 
     def opened(self, reply: Json | None) -> dict[str, int]:
-        """Before format 3, the server's own total was kept only in its reply."""
+        """Return a step's usage. Before format 3, the server's total was kept only in its reply."""
         total = self.total_tokens or (usage_of(reply or {}) or {}).get("total_tokens", 0)
         return with_total(self.prompt_tokens, self.completion_tokens, total)
 
 
 class SavedStep(_Saved):
-    """All of an Entry but its message."""
+    """All of an Entry but its message, as it is saved."""
 
     source: Literal["live", "recorded", "scripted", "program", "you", "imported"]
     model: str
@@ -93,10 +100,11 @@ class SavedStep(_Saved):
     seconds: float
     result: SavedResult | None
     direct: bool
-    ahead: dict[str, SavedResult]  # the calls that have begun and have no message yet, by id
+    ahead: dict[str, SavedResult]  # the calls that have started and have no message yet, by id
     template: NonNegativeInt | None  # a place in the file's list of templates
-    fault: str = ""
+    fault: str = ""  # format 1 had no imported messages
     offered: list[str] | None = None  # before format 3, only the template tells
+    flags: list[Flag] | None = None  # before format 4, only the notes tell
 
 
 class SavedTemplate(_Saved):
@@ -111,7 +119,7 @@ class SavedTemplate(_Saved):
 
 
 class SavedNeeds(_Saved):
-    """The Needs."""
+    """The Needs of a conversation, as they are saved."""
 
     approval: list[str]
     answer_type: str
@@ -134,14 +142,15 @@ def save(path: Path, data: Json) -> None:
     replace_file(path, dumps(data, indent=1))
 
 
-def to_dict(begun: Mapping[str, Future[ToolResult]], history: History, needs: Needs) -> Json:
-    """Plain data, which shares nothing with the history.
+def to_dict(started: Mapping[str, Future[ToolResult]], history: History, needs: Needs) -> Json:
+    """Return a history as data that shares nothing with it.
 
-    A call that has `begun` and is still running is saved as interrupted, so no copy runs it again.
+    A call that has `started` and is still running is saved as interrupted, so that no copy runs it
+    again.
     """
     entries = list(history.entries)
-    if running := {call.id: begun[call.id] for call in history.unanswered() if call.id in begun}:
-        entries[-1] = replace(entries[-1], early_reads={**entries[-1].early_reads, **running})
+    if running := {call.id: started[call.id] for call in history.pending if call.id in started}:
+        entries[-1] = replace(entries[-1], started={**entries[-1].started, **running})
     templates: list[Template] = []
     for entry in entries:
         if entry.template and entry.template not in templates:
@@ -158,13 +167,13 @@ def to_dict(begun: Mapping[str, Future[ToolResult]], history: History, needs: Ne
             fitting_answer=needs.fitting_answer,
         ),
     )
-    plain: Json = json.loads(sendable(dumps(saved.model_dump())))
-    return plain
+    data: Json = json.loads(sendable(dumps(saved.model_dump())))
+    return data
 
 
 def _saved_step(entry: Entry, templates: list[Template]) -> SavedStep:
     step = entry.step
-    early = {call_id: result_so_far(read) for call_id, read in entry.early_reads.items()}
+    early = {call_id: result_so_far(read) for call_id, read in entry.started.items()}
     return SavedStep(
         source=step.source,  # type: ignore[arg-type]
         model=step.model,
@@ -180,6 +189,7 @@ def _saved_step(entry: Entry, templates: list[Template]) -> SavedStep:
         template=templates.index(entry.template) if entry.template else None,
         fault=entry.fault,
         offered=sorted(entry.offered),
+        flags=list(step.flags),
     )
 
 
@@ -204,10 +214,10 @@ def _opened(content: Json, name: str) -> tuple[History, Needs]:
         return _history_of(saved), _needs_of(saved)
     except ValidationError as error:
         first = error.errors()[0]
-        fault = f"{clip('.'.join(map(str, first['loc'])))}: {first['msg']}."
+        damage = f"{clip('.'.join(map(str, first['loc'])))}: {first['msg']}."
     except (ValueError, ModelError) as error:
-        fault = str(error)
-    raise ValueError(f"{name} is a damaged conversation, at {fault} Use another copy.")
+        damage = str(error)
+    raise ValueError(f"{name} is a damaged conversation, at {damage} Use another copy.")
 
 
 def _needs_of(saved: SavedConversation) -> Needs:
@@ -241,7 +251,7 @@ def _history_of(saved: SavedConversation) -> History:
 
 
 def _check_imported(message: Json, fault: str, earlier: History) -> None:
-    """It may break the rules, so long as it is marked, and so can never be sent."""
+    """Check an imported message. It may break the rules only if it is marked with its fault."""
     needed = ["role", "tool_call_id"] if message.get("role") == "tool" else ["role"]
     if not message.get("tool_calls"):
         needed.append("content")
@@ -268,6 +278,7 @@ def _entry_of(
         seconds=saved.seconds,
         result=saved.result.opened() if saved.result else None,
         sent=earlier.sent(template) if template else None,
+        flags=flags_in(saved.notes) if saved.flags is None else tuple(saved.flags),
     )
     in_request = [one["function"]["name"] for one in template.tools] if template else []
     return Entry(
@@ -275,28 +286,28 @@ def _entry_of(
         step,
         offered=offered_among(step.calls, in_request if saved.offered is None else saved.offered),
         is_direct=saved.direct,
-        early_reads={call_id: finished(read.opened()) for call_id, read in saved.ahead.items()},
+        started={call_id: finished(read.opened()) for call_id, read in saved.ahead.items()},
         fault=saved.fault,
     )
 
 
 def _check_parts_agree(entry: Entry, earlier: History) -> None:
-    """Each part may have the right type, and still not belong with the others."""
+    """Raise a ValueError if the parts of an entry have the right types, but do not go together."""
     step, is_result = entry.step, entry.role == "tool"
     if is_result != (step.result is not None) or (entry.is_direct and not is_result):
         raise ValueError("A tool's message must have a result, and no other message may.")
     if entry.template and entry.role != "assistant":
         raise ValueError("Only a model's message has a request behind it.")
     answered = entry.message.get("tool_call_id")
-    waiting = {call.id for call in (*earlier.unanswered(), *step.calls) if call.id != answered}
-    if not entry.early_reads.keys() <= waiting:
+    waiting = {call.id for call in (*earlier.pending, *step.calls) if call.id != answered}
+    if not entry.started.keys() <= waiting:
         raise ValueError("It holds the result of a call that is not waiting.")
     if not _calls_agree(entry, earlier):
         raise ValueError("Its calls are not as they were saved.")
 
 
 def _calls_agree(entry: Entry, earlier: History) -> bool:
-    """The step's calls are what would run. The message's are what is shown and sent."""
+    """Return whether the step's calls, which would run, are those that the message shows."""
     if entry.role != "assistant":
         return not entry.step.calls and "tool_calls" not in entry.message
     in_message = repaired(entry.message, earlier.call_ids)
@@ -317,7 +328,7 @@ def _as_sent(call: ToolCall) -> Json:
 
 
 def _calls_in_response(raw: Json | None) -> int | None:
-    """The raw reply is sent back to this API, so it must be readable too."""
+    """Count the calls in a raw Responses reply, or return None if it could not be sent back."""
     items = (raw or {}).get("output")
     if not isinstance(items, list):
         return None

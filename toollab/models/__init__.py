@@ -1,4 +1,4 @@
-"""Where replies come from. Provider quirks are repaired here, so that the loop never sees one."""
+"""This part gets replies, and repairs each provider's quirks so that the loop never sees one."""
 
 from toollab.models.model import Model, Template, Watcher
 from toollab.models.replay import recording

@@ -1,4 +1,4 @@
-"""A server's stand-in inside the process, for scripted and recorded replies, with its rules."""
+"""A Backend stands in for a server inside this process, and gives scripted or recorded replies."""
 
 import json
 from abc import ABC, abstractmethod
@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 import httpx2
 
 from toollab.library_internals import replace_headers
+from toollab.models.request_rules import faults
 from toollab.models.responses_server import (
     InvalidRequestError,
     as_chat,
@@ -16,7 +17,7 @@ from toollab.models.responses_server import (
     events,
     is_for_responses,
 )
-from toollab.text import TOOL_NAME, Json, clip, parse
+from toollab.text import Json
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -29,14 +30,9 @@ PIECE = 8  # characters in each streamed chunk
 
 _by_address: "WeakValueDictionary[str, Backend]" = WeakValueDictionary()
 
-MAX_TOOLS = 128
-THE_ORDER = (
-    "An assistant message with tool_calls must be followed by one tool message for each call id."
-)
-
 
 def sdk_client(provider: str, key: str, headers: dict[str, str], **options: Any) -> "OpenAI":
-    """The real SDK's client, for a server or for a backend."""
+    """Return the real SDK's client, for a server or for a backend."""
     from openai import OpenAI  # slow to import, and not needed to define a tool
 
     # No retries: they multiply the wait, and a failed step can simply be taken again.
@@ -49,41 +45,41 @@ def sdk_client(provider: str, key: str, headers: dict[str, str], **options: Any)
 
 
 def backend_at(address: object) -> "Backend | None":
-    """The one whose client has this base URL, so that no copy of that client passes for live."""
+    """Return the backend that has this base URL, so that no copy of its client passes for live."""
     return _by_address.get(str(address))
 
 
 class Backend(httpx2.BaseTransport, ABC):
-    """Answers in a server's place, beneath the real SDK, and refuses what a server would."""
+    """An HTTP transport that answers in a server's place, and refuses what a server would."""
 
     source: str
 
     @abstractmethod
     def reply_to(self, request: Json) -> Json:
-        """The reply to a valid request. A completion will do for either API."""
+        """Return the reply to a valid request. A completion will do for either API."""
 
     def recording_of(self, request: Json) -> "Recording | None":
-        """What a real model replied to this request, if that is what it will be given."""
+        """Return the recording that will answer this request, if there is one."""
         return None
 
     def fallback(self) -> "Model | None":
-        """The live model that is asked in this one's place, for what is not recorded."""
+        """Return the live model that is asked for what is not recorded, if there is one."""
         return None
 
     def fallback_for(self, request: Json) -> "Model | None":
-        """That model, if this request is one for it."""
+        """Return the fallback model if this request is not recorded, and otherwise None."""
         return None if self.recording_of(request) else self.fallback()
 
     def live(self) -> "Model | None":
-        """The live model that writes the new replies, if any are written."""
+        """Return the live model that writes the new replies, if any are written."""
         return self.fallback()
 
     def questions_after(self, request: Json) -> list[str]:
-        """What a user is known to get an answer to, after this request's messages."""
+        """Return the questions that can follow this request's messages, and have an answer."""
         return []
 
     def client(self) -> "OpenAI":
-        """One whose requests come here, and never leave this process."""
+        """Return an SDK client whose requests come here, and never leave this process."""
         address = f"http://{self.source}.invalid/{id(self)}/"
         _by_address[address] = self
         http = httpx2.Client(transport=self, trust_env=False)
@@ -106,16 +102,13 @@ class Backend(httpx2.BaseTransport, ABC):
 
 
 def _response_fault(request: Json) -> str | None:
-    """The rules are those of Chat Completions, under other names."""
+    """Return the first fault of a Responses request, by the rules of Chat Completions."""
     if not is_for_responses(request):
         return "The Responses API takes input, and no messages."
     try:
-        fault = next(faults(as_chat(request)), None)
+        return next(faults(as_chat(request), is_for_responses=True), None)
     except InvalidRequestError as error:
         return str(error)
-    if fault and THE_ORDER in fault:
-        return "Each function_call in input must be followed by one output with its call_id."
-    return fault
 
 
 def _sent(text: str, kind: str) -> httpx2.Response:
@@ -128,7 +121,7 @@ def _error(status: int, message: str) -> httpx2.Response:
 
 
 def _chunks(reply: Json) -> Iterator[Json]:
-    """A whole reply, cut up as a streaming server would send it."""
+    """Yield a whole reply in the pieces that a streaming server would send."""
     head = reply | {"object": "chat.completion.chunk", "usage": None}
     for choice in (reply.get("choices") or [])[:1]:
         for delta in _deltas(dict(choice["message"])):
@@ -153,94 +146,3 @@ def _pieces(text: object) -> list[object]:
     if isinstance(text, str):
         return [text[start : start + PIECE] for start in range(0, len(text), PIECE)]
     return [] if text is None else [text]
-
-
-def faults(request: Json) -> Iterator[str]:
-    """Each reason for which a server would refuse this request."""
-    yield from tool_faults(request)
-    messages = request.get("messages")
-    if not isinstance(messages, list) or not messages:
-        yield "messages must be a list with at least one message."
-        return
-    waiting: list[str] = []
-    for number, message in enumerate(messages):
-        where, message = f"messages[{number}]", message if isinstance(message, dict) else {}
-        if fault := fault_in_order(message, waiting):
-            yield f"{where} is out of place. {fault} {THE_ORDER}"
-            return
-        calls = message.get("tool_calls") if message["role"] == "assistant" else None
-        if not is_content(message.get("content")) and not (calls and not message.get("content")):
-            yield f"{where}.content must be text."
-        if message["role"] == "tool":
-            waiting.remove(message["tool_call_id"])
-        elif calls is not None:
-            yield from call_faults(calls, where)
-            waiting = [call["id"] for call in calls]
-    if waiting:
-        yield f"{len(waiting)} tool call(s) have no result. {THE_ORDER}"
-
-
-def fault_in_order(message: Json, waiting: list[str]) -> str:
-    """Why this message cannot come next, while the calls with these ids wait for results."""
-    role, listed = message.get("role"), ", ".join(map(clip, waiting)) or "none"
-    if role not in ("system", "developer", "user", "assistant", "tool"):
-        return f"Its role is {clip(str(role), 40)!r}, and must be system, user, assistant or tool."
-    if role != "tool":
-        return f"It comes before the result of {listed}." if waiting else ""
-    if (call_id := message.get("tool_call_id")) not in waiting:
-        return (
-            f"No call is waiting with its tool_call_id, {clip(str(call_id))!r}. Waiting: {listed}."
-        )
-    return ""
-
-
-def is_content(content: Any) -> bool:
-    """Whether it is text, or a list of parts."""
-    if isinstance(content, list):
-        return bool(content) and all(isinstance(part, dict) and "type" in part for part in content)
-    return isinstance(content, str)
-
-
-def call_faults(calls: Any, where: str) -> Iterator[str]:
-    """Each reason for which a server would refuse a message's `tool_calls`."""
-    if not isinstance(calls, list) or not calls:
-        yield f"The tool_calls of {where} must hold at least one call, or be left out."
-        return
-    seen = set()
-    for call in calls:
-        match call:
-            case {"id": str(call_id), "function": {"name": str(name), "arguments": str(text)}}:
-                if not call_id or call_id in seen:
-                    yield f"{where} has an empty or repeated call id."
-                seen.add(call_id)
-                yield from _name_faults(name)
-                try:
-                    parse(text)
-                except ValueError as error:
-                    yield f"The arguments of a call in {where} {error}."
-            case _:
-                yield f"Each call in {where} needs an id, a name, and arguments as JSON text."
-
-
-def tool_faults(request: Json) -> Iterator[str]:
-    """Each reason for which a server would refuse this request's tools."""
-    tools = request.get("tools") or []
-    if not isinstance(tools, list) or len(tools) > MAX_TOOLS:
-        yield f"tools must be a list of at most {MAX_TOOLS}."
-    for option in ("parallel_tool_calls", "tool_choice"):
-        if option in request and not tools:
-            yield f"{option} is allowed only when tools are given."
-    for entry in tools:
-        match entry:
-            case {"type": "function", "function": {"name": str(name)} as function}:
-                yield from _name_faults(name)
-                schema = function.get("parameters", {"type": "object"})
-                if not isinstance(schema, dict) or schema.get("type") != "object":
-                    yield f'The parameters of {name} must be a schema of type "object".'
-            case _:
-                yield 'Each tool must look like {"type": "function", "function": {"name": ...}}.'
-
-
-def _name_faults(name: str) -> Iterator[str]:
-    if not TOOL_NAME.fullmatch(name):
-        yield f"The tool name {name!r} does not match {TOOL_NAME.pattern}."

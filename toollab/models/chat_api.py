@@ -1,10 +1,10 @@
-"""The Chat Completions wire format, whole and streamed."""
+"""Writing requests and reading replies, whole or streamed, for the Chat Completions API."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from toollab.errors import ModelError, RefusedError
-from toollab.models.reply import MAX_CALLS, UNFINISHED, refuse_error_body
+from toollab.models.reply import MAX_CALLS, UNFINISHED, raise_reported_error
 from toollab.models.tokens import logprobs_of
 from toollab.text import Json, clip, dumps, read_arguments
 
@@ -15,14 +15,14 @@ NOTHING: tuple[object, ...] = (None, "", [], {})
 
 
 def endpoint(client: Any) -> Any:
-    """The part of the SDK that speaks this API."""
+    """Return the part of the SDK that speaks this API."""
     return client.chat.completions
 
 
 def body(
     history: Sequence[tuple[Json, Any]], tools: list[Json], options: Json, stream: bool
 ) -> Json:
-    """A request, all but its model."""
+    """Return a request, with all but the name of its model."""
     request: Json = {"messages": [message for message, _ in history]}
     if tools:
         request["tools"] = tools
@@ -32,10 +32,10 @@ def body(
 
 
 def read(raw: Json) -> tuple[Json, object]:
-    """The assistant's message, and why it ended."""
+    """Return the assistant's message in a reply, and the reason why it ended."""
     match raw.get("choices"):
         case [dict(choice), *_]:
-            refuse_error_body(choice)
+            raise_reported_error(choice)
             if isinstance(choice.get("message"), dict):
                 return choice["message"], choice.get("finish_reason")
     raise ModelError(f"The server's reply holds no message: {clip(dumps(raw))}")
@@ -56,7 +56,7 @@ def collect(chunks: Iterable[Json], watch: Callable[[Json], None]) -> Json:
         for part in chunk.get("choices") or []:
             if part.get("index"):  # only the first choice is used
                 continue
-            refuse_error_body(part)
+            raise_reported_error(part)
             delta = dict(part.get("delta") or {})
             for piece in delta.pop("tool_calls", None) or []:
                 calls.add(piece)
@@ -72,7 +72,7 @@ def collect(chunks: Iterable[Json], watch: Callable[[Json], None]) -> Json:
 
 
 def _looks_whole(message: Json) -> bool:
-    """With no finish reason, empty arguments may be ones that never came."""
+    """Return whether a message with no finish reason is complete. Empty arguments may not be."""
     functions = [call["function"] for call in message.get("tool_calls", [])]
     if message.get("function_call"):
         functions.append(message["function_call"])
@@ -82,7 +82,7 @@ def _looks_whole(message: Json) -> bool:
 
 
 class _Calls:
-    """Sorts pieces into calls. Some servers give every call index 0, or none."""
+    """Sorts the pieces of a stream into calls. Some servers give every call index 0, or none."""
 
     def __init__(self, message: Json) -> None:
         self._message = message
@@ -124,7 +124,7 @@ def _starts_another(piece: Json, call: Json) -> bool:
 
 
 def _as_object(arguments: object) -> Json | None:
-    """The arguments, if all of them are there."""
+    """Return the arguments as a dict if all of them have arrived, and otherwise None."""
     if isinstance(arguments, dict):
         return arguments
     if not isinstance(arguments, str) or not arguments.rstrip().endswith(("}", '}"')):
@@ -164,7 +164,7 @@ def _joined_arguments(old: Any, more: Any) -> Any:
 
 
 def _joined(old: Any, more: Any) -> Any:
-    """A field's pieces as one, even where it changes shape midway."""
+    """Return two pieces of a field as one, even if the field changes shape midway."""
     if more in NOTHING:
         return more if old is None else old
     if isinstance(more, list):
@@ -199,7 +199,7 @@ def _joined_parts(parts: list[Any], more: list[Any]) -> list[Any]:
 
 
 def _continued_by(fragment: Any, parts: list[Any]) -> Json | None:
-    """The part that a fragment belongs to. A signature holds only for its text as a whole."""
+    """Return the part that a fragment continues. A signature holds only for a part's whole text."""
     if not isinstance(fragment, dict) or fragment.get("type") not in PROSE_PARTS:
         return None
     for part in reversed(parts if "index" in fragment else parts[-1:]):

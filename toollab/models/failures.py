@@ -1,4 +1,4 @@
-"""A failed request -> the provider's own words, and the cure."""
+"""Explaining a failed request, with the provider's own words and then the cure."""
 
 import math
 import re
@@ -35,15 +35,15 @@ PASSING = (407, 408, 409, 499)  # these say nothing against the request
 
 @dataclass(frozen=True)
 class Server:
-    """What an error needs to know of the server that was asked."""
+    """The facts about the server that an error's message needs."""
 
     provider: str
     host: str
     key_source: str
 
 
-def failure_of(error: Exception, server: Server) -> ModelError:
-    """The error to raise in place of this one. Its last line is the cure."""
+def model_error_for(error: Exception, server: Server) -> ModelError:
+    """Return the ModelError to raise in place of this error. Its last line is the cure."""
     import openai
 
     host = server.host
@@ -55,21 +55,21 @@ def failure_of(error: Exception, server: Server) -> ModelError:
             f"{host} timed out. Try the step again, or allow longer with connect(timeout=...)."
         )
     if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
-        return _connection_failure(error.__cause__ or error, server.provider, host)
+        return _connection_error(error.__cause__ or error, server.provider, host)
     if isinstance(error, openai.APIStatusError):
         status, wait = error.status_code, _seconds_to_wait(error.response.headers)
-        return _refusal(f"{host} answered {status}", status, error.body, server, wait)
+        return _reported_error(f"{host} answered {status}", status, error.body, server, wait)
     if isinstance(error, openai.APIError | ServerSaidError):
         code = error.body.get("code") if isinstance(error.body, dict) else None
         status = code if isinstance(code, int) and code >= 400 else 200
-        return _refusal("The server reported an error", status, error.body, server, None)
+        return _reported_error("The server reported an error", status, error.body, server, None)
     return ModelError(
         f"The reply from {host} could not be read ({type(error).__name__}: {error}).\n"
         "Try the step again, and check that the URL is an OpenAI-compatible API; most end in /v1."
     )
 
 
-def _connection_failure(cause: BaseException, provider: str, host: str) -> ModelError:
+def _connection_error(cause: BaseException, provider: str, host: str) -> ModelError:
     if isinstance(cause, ModelError):
         return cause
     cure = "Check the URL, that the server is running, and your network or proxy."
@@ -83,7 +83,9 @@ def _connection_failure(cause: BaseException, provider: str, host: str) -> Model
     return ModelError(f"The connection to {host} failed ({type(cause).__name__}: {cause}). {cure}")
 
 
-def _refusal(lead: str, status: int, body: Any, server: Server, wait: float | None) -> ModelError:
+def _reported_error(
+    lead: str, status: int, body: Any, server: Server, wait: float | None
+) -> ModelError:
     said, everything = f"{lead}: {_words(body)}", dumps(body)
     if UNREADABLE_CALL.search(everything):
         return UnreadableCallError(
@@ -112,12 +114,12 @@ def _refusal(lead: str, status: int, body: Any, server: Server, wait: float | No
 
 
 def _cure_for_the_key(server: Server) -> str:
-    known = provider_named(server.provider)
+    provider = provider_named(server.provider)
     where = "" if IN_BROWSER else f" in {key_variable(server.provider)}"
-    sentences = [f"Check the key{where}, and that it may use this model.", known.key_advice]
+    sentences = [f"Check the key{where}, and that it may use this model.", provider.key_advice]
     if not IN_BROWSER:
         sentences.append(server.key_source)
-    if not (IN_BROWSER or known.key_variable):
+    if not (IN_BROWSER or provider.key_variable):
         sentences.append("A new server is not sent another's key: add --key to `toollab model`.")
     return " ".join(filter(None, sentences))
 
@@ -168,14 +170,14 @@ def _words(body: object) -> str:
 
 
 def _metadata_words(metadata: Json) -> str:
-    """OpenRouter's own message is only "Provider returned error". The cause is in here."""
+    """Return the cause in OpenRouter's metadata, as its message is "Provider returned error"."""
     if "raw" not in metadata:
         return dumps(metadata)
     return f"{metadata.get('provider_name') or 'The provider'} said: {_words(metadata['raw'])}"
 
 
 def _seconds_to_wait(headers: httpx2.Headers) -> float | None:
-    """Retry-After holds seconds or a date."""
+    """Return the wait that the Retry-After header asks for, as seconds or as a date."""
     for name, per_second in [("retry-after-ms", 1000), ("retry-after", 1)]:
         with suppress(KeyError, ValueError):
             if math.isfinite(seconds := float(headers[name]) / per_second):
@@ -186,13 +188,13 @@ def _seconds_to_wait(headers: httpx2.Headers) -> float | None:
 
 
 def shortened(message: str) -> str:
-    """A server's words may be a whole web page, and must not push out the cure."""
+    """Shorten a message and keep its cure, since a server's words may be a whole web page."""
     cause, newline, cure = message.rpartition("\n")
     return clip(cause, 1000) + newline + clip(cure, 1000)
 
 
 def _cure_in_a_browser(provider: str) -> str:
-    """A browser hides whether the server was down or refused the page, so this covers both."""
+    """Return a cure for a server that is down or refuses the page. A browser hides which."""
     from js import location
 
     cure = (

@@ -23,7 +23,7 @@ MAX_REPLY_BYTES = 64_000_000
 
 
 def is_loopback(url: str) -> bool:
-    """Whether the URL is of this computer."""
+    """Return whether a URL points at this computer."""
     host = urlsplit(url).hostname or ""
     with suppress(ValueError):
         address = ipaddress.ip_address(host)
@@ -34,7 +34,7 @@ def is_loopback(url: str) -> bool:
 def live_client(
     url: str, key: str, timeout: float, provider: str, headers: dict[str, str]
 ) -> "OpenAI":
-    """A client for a real server, on which each request ends within `timeout` seconds."""
+    """Return a client for a real server, on which each request ends within `timeout` seconds."""
     http = _browser_client(timeout, provider) if IN_BROWSER else _socket_client(url, timeout)
     # A browser counts all the wait for the first byte as connecting.
     to_connect = timeout if IN_BROWSER else min(timeout, SECONDS_TO_CONNECT)
@@ -77,7 +77,7 @@ def _socket_client(url: str, seconds: float) -> httpx2.Client:
 
 
 def _browser_client(seconds: float, provider: str) -> httpx2.Client:
-    """One whose requests a server's CORS rules are likeliest to allow."""
+    """Return a client whose requests a server's CORS rules are likeliest to allow."""
 
     def prepare(request: httpx2.Request) -> None:
         request.extensions["deadline"] = time.monotonic() + seconds

@@ -1,4 +1,4 @@
-"""What to say when a request is not recorded: how it differs, and what is recorded instead."""
+"""Explaining a request that is not recorded: how it differs, and what is recorded instead."""
 
 import json
 from collections.abc import Collection
@@ -13,7 +13,7 @@ NOT_OPTIONS = ("messages", "tools")
 
 
 def explain_miss(request: Json, recordings: Collection[Recording]) -> str:
-    """How the request differs from the nearest recording, and which questions are recorded."""
+    """Say how a request differs from the nearest recording, and which questions are recorded."""
     differs = difference(request, recordings)
     if is_for_responses(request):
         request = as_chat(request) | {"api": "responses"}
@@ -22,7 +22,7 @@ def explain_miss(request: Json, recordings: Collection[Recording]) -> str:
 
 
 def next_questions(request: Json, recordings: Collection[Recording]) -> list[str]:
-    """What a user can say after this request's messages, and get a recorded answer to."""
+    """Return what a user can say after this request's messages, and get a recorded answer to."""
     meant = meaning(request)
     # An answer is not enough: the call before it may have been forced, or written by hand.
     first = [
@@ -62,7 +62,7 @@ def _openers(opening: Json, recordings: Collection[Recording]) -> list[str]:
 def _options_recorded_for(
     request: Json, opening: Json, recordings: Collection[Recording]
 ) -> Json | None:
-    """The fewest options with which this request was recorded, or else one that starts like it."""
+    """Return the fewest options with which this request, or one that starts alike, was recorded."""
     whole, start = (meaning(_without_options(one)) for one in (request, opening))
     same = [one for one in recordings if _without_options(one.meaning) == whole]
     alike = (x for x in recordings if _questions_after(_options(x.meaning) | start, [x]))

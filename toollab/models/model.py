@@ -1,4 +1,4 @@
-"""A Model: building a request, sending it through the real SDK, and labelling the reply."""
+"""A Model builds a request, sends it through the real SDK, and labels the reply."""
 
 import json
 import time
@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from toollab.errors import DefinitionError, LogprobsRefusedError, ModelError, NoReplyError
 from toollab.models import chat_api, responses_api
-from toollab.models.backend import MAX_TOOLS, NO_KEY, Backend, backend_at
-from toollab.models.failures import Server, failure_of, shortened
-from toollab.models.providers import provider_named
-from toollab.models.reply import NO_LOGPROBS_NOTE, Reply, refuse_error_body, repaired, usage_of
+from toollab.models.backend import NO_KEY, Backend, backend_at
+from toollab.models.failures import Server, model_error_for, shortened
+from toollab.models.providers import WithItsReply, provider_named
+from toollab.models.reply import Reply, raise_reported_error, repaired, usage_of
+from toollab.models.request_rules import MAX_TOOLS
 from toollab.models.tokens import without_logprobs
 from toollab.text import Json, plain_copy, sendable
 
@@ -32,7 +33,7 @@ NOT_A_STREAM = ("application/json", "text/html")
 
 @dataclass(repr=False, eq=False)
 class Model:
-    """Where replies come from. `connect()` and `scripted(...)` each give you one.
+    """A source of replies. `connect()` and `scripted(...)` each give you one.
 
     Hand it to a `Chat`, or use its `client` yourself. To wrap a client of your own, write
     `Model(openai.OpenAI(...), "a-model")`; its timeouts and retries are then yours to set.
@@ -79,17 +80,17 @@ class Model:
 
     @property
     def live(self) -> "Model | None":
-        """This model if it is live, or else the live one behind its recordings, if any."""
+        """This model if it is live, or else the live one behind its recordings, or else None."""
         return self.backend.live() if self.backend else self
 
     @property
     def steady_options(self) -> Json:
-        """For a request of your own: temperature 0, unless the server might refuse it."""
+        """The options for a request of your own: temperature 0, unless the server may refuse it."""
         is_own_server = self.provider != "custom" and not provider_named(self.provider).key_variable
         return {"temperature": 0} if self.backend or is_own_server else {}
 
     def template(self, tools: list[Json], options: Json, stream: bool) -> "Template":
-        """All of a request to this model but its messages."""
+        """Return all of a request to this model but its messages, or raise if it is invalid."""
         if len(tools) > MAX_TOOLS:
             raise DefinitionError(
                 f"{len(tools)} tools are past the limit of {MAX_TOOLS}. Offer fewer."
@@ -104,9 +105,10 @@ class Model:
         defaults = provider_named(self.provider).default_options(self.api, self.name)
         options = defaults | options | options.get("extra_body", {})
         unsent = {"extra_body"} if tools else {"extra_body", *OPTIONS_FOR_TOOLS}
-        sent = {key: value for key, value in options.items() if key not in unsent}
-        sent = {key: value for key, value in sent.items() if value is not None}
-        return Template(self.name, self.api, tools, plain_copy(sent), stream, self.provider)
+        sent = {key: x for key, x in options.items() if key not in unsent and x is not None}
+        return Template(
+            self.name, self.api, tools, sent and plain_copy(sent), stream, self.provider
+        )
 
     def ask(self, body: Json, used_ids: Collection[str], watch: Watcher | None = None) -> Reply:
         """Send one request, and return its reply, repaired and labelled with who wrote it.
@@ -116,12 +118,12 @@ class Model:
         started = time.perf_counter()
         recorded = self.backend and self.backend.recording_of(body)
         try:
-            reply = Sending(self, watch).reply_to(body, set(used_ids))
+            reply = self._reply_to(body, used_ids, watch)
         except LogprobsRefusedError:
-            if (plainer := without_logprobs(body)) == body:
+            if without_logprobs(body) == body:
                 raise
-            reply = Sending(self, watch).reply_to(plainer, set(used_ids))
-            reply.logprobs_refused, reply.notes = True, (*reply.notes, NO_LOGPROBS_NOTE)
+            reply = self._reply_to(without_logprobs(body), used_ids, watch)
+            reply.flag("logprobs_refused")
         if recorded:
             reply.source, reply.model, reply.seconds = "recorded", recorded.model, recorded.seconds
         else:
@@ -129,6 +131,52 @@ class Model:
             reply.source, reply.model = writer.source, writer.name
             reply.seconds = time.perf_counter() - started
         return reply
+
+    def _reply_to(self, body: Json, used_ids: Collection[str], watch: Watcher | None) -> Reply:
+        """Return the repaired reply, or raise a ModelError that gives the cause and the cure."""
+        key, watch_errors = self.client.api_key, []
+
+        def show(message: Json) -> None:
+            try:
+                if watch:
+                    watch(without_key(plain_copy(message), key))
+            except Exception as error:
+                watch_errors.append(error)
+                raise
+
+        try:
+            raw = without_key(plain_copy(self._send(body, show)), key)
+            raise_reported_error(raw)
+            message, finish_reason = APIS[self.api].read(raw)
+            reply = repaired(message, used_ids, finish_reason)
+        except NoReplyError as error:
+            raise NoReplyError(error.reason, error.way_on) from None
+        except Exception as error:  # replies are not validated, so any shape can arrive
+            if error in watch_errors:  # it is from the user's own code, and not from the server
+                raise
+            server = Server(self.provider, self.client.base_url.netloc.decode(), self.key_source)
+            explained = model_error_for(error, server)
+        else:
+            reply.raw, reply.usage = raw, usage_of(raw)
+            return reply
+        explained.args = (shortened(sendable(without_key(explained.args[0], key))),)
+        explained.__context__ = None  # the SDK's error may quote the key
+        raise explained.with_traceback(None) from None
+
+    def _send(self, body: Json, show: Watcher) -> Json:
+        """Send a request through the SDK, and return the whole reply as JSON data."""
+        api = APIS[self.api]
+        typed = {key: value for key, value in body.items() if key in TYPED_FIELDS}
+        others = {key: value for key, value in body.items() if key not in TYPED_FIELDS}
+        sent = api.endpoint(self.client).create(**typed, extra_body=others or None)
+        if not body.get("stream"):
+            return _as_json(sent)
+        with sent:
+            # An error, or a server that cannot stream, comes whole even when we asked for pieces.
+            if sent.response.headers.get("content-type", "").startswith(NOT_A_STREAM):
+                return _as_json(json.loads(sent.response.read()))
+            whole: Json = api.collect(map(_as_json, sent), show)
+            return whole
 
     def _usable_live(self) -> "Model | None":
         with suppress(ModelError):  # a broken setting is reported by the request that needs it
@@ -145,7 +193,7 @@ class Model:
 
 @dataclass(frozen=True)
 class Template:
-    """All of a request but its messages. The steps of a conversation share one."""
+    """A Template holds all of a request but its messages: the model, the tools and the options."""
 
     model: str
     api: str
@@ -154,92 +202,27 @@ class Template:
     stream: bool
     provider: str = "custom"
 
-    def body(self, history: Sequence[tuple[Json, Json | None]]) -> Json:
-        """`history` pairs each message with the raw reply that it came from, if any."""
+    def body(self, history: Sequence[WithItsReply]) -> Json:
+        """Return the request that sends these messages, each given with its raw reply, if any."""
         provider = provider_named(self.provider)
-        history = list(provider.acceptable(history))
+        history = provider.adapt(history)
         fields: Json = APIS[self.api].body(history, self.tools, self.options, self.stream)
         if not provider.takes_stream_options:
             fields.pop("stream_options", None)
         return {"model": self.model} | fields
 
 
-class Sending:
-    """One exchange with a server."""
-
-    def __init__(self, model: Model, watch: Watcher | None) -> None:
-        self._client, self._api, self._watch = model.client, APIS[model.api], watch
-        self._model = model
-        self._watchers_error: Exception | None = None
-
-    def reply_to(self, body: Json, used_ids: set[str]) -> Reply:
-        """The repaired reply, or a ModelError that gives the cause and the cure."""
-        try:
-            raw = self._without_key(self._send(body))
-            refuse_error_body(raw)
-            message, finish_reason = self._api.read(raw)
-            reply = repaired(message, used_ids, finish_reason)
-        except NoReplyError as error:
-            raise NoReplyError(error.reason, error.way_on) from None
-        except Exception as error:  # replies are not validated, so any shape can arrive
-            if error is self._watchers_error:
-                raise
-            model, host = self._model, self._client.base_url.netloc.decode()
-            failure = failure_of(error, Server(model.provider, host, model.key_source))
-        else:
-            reply.raw, reply.usage = raw, usage_of(raw)
-            return reply
-        failure.args = (shortened(sendable(_hide(self._client.api_key, failure.args[0]))),)
-        failure.__context__ = None  # the SDK's error may quote the key
-        raise failure.with_traceback(None) from None
-
-    def _send(self, body: Json) -> Json:
-        typed = {key: value for key, value in body.items() if key in TYPED_FIELDS}
-        others = {key: value for key, value in body.items() if key not in TYPED_FIELDS}
-        sent = self._api.endpoint(self._client).create(**typed, extra_body=others or None)
-        if not body.get("stream"):
-            return _as_json(sent)
-        with sent:
-            # An error, or a server that cannot stream, comes whole even when we asked for pieces.
-            if sent.response.headers.get("content-type", "").startswith(NOT_A_STREAM):
-                return _as_json(json.loads(sent.response.read()))
-            whole: Json = self._api.collect(map(_as_json, sent), self._show)
-            return whole
-
-    def _show(self, message: Json) -> None:
-        if self._watch is None:
-            return
-        shown = self._without_key(message)
-        try:
-            self._watch(shown)
-        except Exception as error:  # the user's own, which is no fault of the server's
-            self._watchers_error = error
-            raise
-
-    def _without_key(self, data: Json) -> Json:
-        key, copy = self._client.api_key, plain_copy(data)
-        hidden: Json = _hidden_in(copy, key) if _is_secret(key) else copy
-        return hidden
-
-
-def _is_secret(key: str) -> bool:
-    """A server that needs no key is given some word, and hiding that would garble its replies."""
-    return len(key) > len("ollama") and key.lower() not in PLACEHOLDERS
-
-
-def _hide(key: str, text: str) -> str:
-    if not _is_secret(key):
-        return text
-    return text.replace(key, "[key]").replace(repr(key)[1:-1], "[key]")
-
-
-def _hidden_in(data: Any, key: str) -> Any:
+def without_key(data: Any, key: str) -> Any:
+    """Return text or JSON data with "[key]" wherever a server has echoed the API key."""
+    # A server that needs no key is given some word, and hiding that would garble its replies.
+    if len(key) <= len("ollama") or key.lower() in PLACEHOLDERS:
+        return data
     if isinstance(data, str):
-        return _hide(key, data)
+        return data.replace(key, "[key]").replace(repr(key)[1:-1], "[key]")
     if isinstance(data, list):
-        return [_hidden_in(item, key) for item in data]
+        return [without_key(item, key) for item in data]
     if isinstance(data, dict):
-        return {_hide(key, name): _hidden_in(item, key) for name, item in data.items()}
+        return {without_key(name, key): without_key(item, key) for name, item in data.items()}
     return data
 
 

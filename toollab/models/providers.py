@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import Literal
 
 from toollab.outline import each_part, map_children
 from toollab.text import Json
@@ -12,13 +12,14 @@ from toollab.text import Json
 # Models that do not reason, such as gpt-4.1, refuse to be asked for their encrypted reasoning.
 REASONS = re.compile(r"(?i)(\bo\d|codex|gpt-?([5-9]|[12]\d))(?!.*chat)")
 OWN_SERVER_KEY = "TOOLLAB_API_KEY"  # for every server that has no variable of its own
-T = TypeVar("T")
 AFTER_RESULTS = {"role": "assistant", "content": "I have the result."}
+
+WithItsReply = tuple[Json, Json | None]  # a message, and any raw reply that is sent back with it
 
 
 @dataclass(frozen=True)
 class Provider:
-    """Where a provider is, and how it differs from the others."""
+    """A provider's address, and the ways in which it differs from the others."""
 
     base_url: str  # empty where each user has their own
     model: str
@@ -35,7 +36,7 @@ class Provider:
     needs_short_ids: bool = False
     needs_a_reply_after_results: bool = False  # it refuses a user's message straight after one
     # If it refuses fields that another model left in the history, the only ones that it takes.
-    known_reply_fields: tuple[str, ...] = ()
+    allowed_reply_fields: tuple[str, ...] = ()
     thinking_off: Json = field(default_factory=dict)  # options, if it forces no call until then
     refused_in_answer_schema: tuple[str, ...] = ()  # if it has any, the schema must be strict too
     # When an answer's schema may be sent. Most servers hold the whole reply to it, so that the
@@ -47,21 +48,21 @@ class Provider:
     first_call_fields: Json = field(default_factory=dict)
 
     def default_options(self, api: str, model: str) -> Json:
-        """What goes into each request to this model on this API."""
+        """Return the options that go into each request to this model on this API."""
         if api != "responses" or not self.keeps_responses:
             return self.options
         encrypted = {"include": ["reasoning.encrypted_content"]} if REASONS.search(model) else {}
         return self.options | {"store": False} | encrypted
 
     def takes_answer_schema(self, has_tools: bool, is_retry: bool) -> bool:
-        """Whether this request may have a `response_format`."""
+        """Return whether a request may have a `response_format` for a typed answer."""
         if self.answer_schema == "never":
             return False
         is_time = is_retry and self.answer_schema == "after tools"
         return not has_tools or is_time or self.answer_schema == "always"
 
     def answer_format(self, wanted: Json) -> Json | None:
-        """A schema's `response_format` as this provider takes it, or None if it cannot."""
+        """Return a `response_format` as this provider takes it, or None if it cannot."""
         if not self.refused_in_answer_schema:
             return wanted
         form = wanted["json_schema"]
@@ -73,29 +74,36 @@ class Provider:
         kept = {key: one for key, one in schema.items() if key not in self.refused_in_answer_schema}
         return map_children(kept, lambda child, _: self._without_refused(child))
 
-    def acceptable(self, history: Sequence[tuple[Json, T]]) -> Iterator[tuple[Json, T | None]]:
-        """The messages as this provider takes them, though another model may have written some."""
-        last_role = ""
-        for message, raw in history:
-            if (
-                self.needs_a_reply_after_results
-                and last_role == "tool"
-                and message["role"] == "user"
-            ):
-                yield AFTER_RESULTS, None
-            last_role = message["role"]
-            shortened = _with_short_ids(message) if self.needs_short_ids else message
-            yield self._acceptable_reply(shortened) if last_role == "assistant" else shortened, raw
+    def adapt(self, history: Sequence[WithItsReply]) -> Sequence[WithItsReply]:
+        """Return the messages as this provider takes them, though another may have written some."""
+        if self.needs_short_ids:
+            history = [(_with_short_ids(message), raw) for message, raw in history]
+        if self.allowed_reply_fields or self.reply_fields or self.first_call_fields:
+            history = [(self._adapted(message), raw) for message, raw in history]
+        if self.needs_a_reply_after_results:
+            history = list(_with_replies_after_results(history))
+        return history
 
-    def _acceptable_reply(self, message: Json) -> Json:
+    def _adapted(self, message: Json) -> Json:
+        if message["role"] != "assistant":
+            return message
         calls = message.get("tool_calls")
-        if self.known_reply_fields:
-            message = _only(message, self.known_reply_fields)
+        if self.allowed_reply_fields:
+            message = _only(message, self.allowed_reply_fields)
             calls = calls and [_only(call, ("id", "type", "function")) for call in calls]
         filled = self.reply_fields | message
         if calls:
             filled["tool_calls"] = [self.first_call_fields | calls[0], *calls[1:]]
         return filled
+
+
+def _with_replies_after_results(history: Sequence[WithItsReply]) -> Iterator[WithItsReply]:
+    last_role = ""
+    for message, raw in history:
+        if last_role == "tool" and message["role"] == "user":
+            yield AFTER_RESULTS, None
+        yield message, raw
+        last_role = message["role"]
 
 
 def _only(fields: Json, names: tuple[str, ...]) -> Json:
@@ -111,7 +119,7 @@ def _with_short_ids(message: Json) -> Json:
 
 
 def _short_id(call_id: str) -> str:
-    """Mistral takes only ids of nine letters and digits."""
+    """Return a call's id in the only form that Mistral takes, which is nine letters and digits."""
     if re.fullmatch(r"[A-Za-z0-9]{9}", call_id):
         return call_id
     return hashlib.sha256(call_id.encode()).hexdigest()[:9]
@@ -181,7 +189,7 @@ PROVIDERS = {
         "https://api.groq.com/openai/v1",
         "openai/gpt-oss-120b",
         "GROQ_API_KEY",
-        known_reply_fields=("role", "content", "tool_calls", "reasoning"),
+        allowed_reply_fields=("role", "content", "tool_calls", "reasoning"),
         answer_schema="without tools",
     ),
     "mistral": Provider(
@@ -192,7 +200,7 @@ PROVIDERS = {
         takes_stream_options=False,
         needs_short_ids=True,
         needs_a_reply_after_results=True,
-        known_reply_fields=("role", "content", "tool_calls"),
+        allowed_reply_fields=("role", "content", "tool_calls"),
     ),
     # Ollama samples at temperature 1 unless told, which small models do not survive.
     "ollama": Provider(
@@ -213,10 +221,10 @@ ALIASES = {
 
 
 def provider_named(name: str) -> Provider:
-    """One that this release does not know, as a saved file may name, has no special rules."""
+    """Return the provider with this name. An unknown one, as a file may name, has no quirks."""
     return PROVIDERS.get(name, PROVIDERS["custom"])
 
 
 def key_variable(provider: str) -> str:
-    """The setting that holds this provider's key."""
+    """Return the name of the setting that holds this provider's key."""
     return provider_named(provider).key_variable or OWN_SERVER_KEY

@@ -1,4 +1,4 @@
-"""Recordings on disk, and how a request is matched to one by its meaning."""
+"""Keeping recordings in files, and matching a request to a recording by its meaning."""
 
 import json
 import os
@@ -38,11 +38,11 @@ class Recording:
 
     @cached_property
     def meaning(self) -> Json:
-        """Its request, without what cannot matter."""
+        """The request, without the parts that cannot change the reply."""
         return meaning(self.request)
 
     def line(self) -> str:
-        """As it stands in a file."""
+        """Return the recording as a line of its file."""
         fields = {name: value for name, value in asdict(self).items() if name != "key"}
         return dumps({"format": FORMAT} | fields) + "\n"
 
@@ -51,7 +51,7 @@ _last_read: dict[Path, tuple[bytes, list[Recording]]] = {}
 
 
 def read_file(path: Path) -> list[Recording]:
-    """A file's recordings. One that some other program keeps in the folder has none."""
+    """Return the recordings in a file. A file that some other program wrote has none."""
     if not path.is_file():
         return []
     with path.open("rb") as file:
@@ -62,10 +62,10 @@ def read_file(path: Path) -> list[Recording]:
     if path.name.endswith(".unfinished.jsonl"):  # its last line may be half written
         content = content[: content.rfind(b"\n") + 1]
     # A file grows a line at a time, so only the lines after those that were last read are parsed.
-    before, known = _last_read.get(path, (b"", []))
+    before, parsed = _last_read.get(path, (b"", []))
     if not content.startswith(before):
-        before, known = b"", []
-    found = known + _parse(path, content[len(before) :], before.count(b"\n") + 1)
+        before, parsed = b"", []
+    found = parsed + _parse(path, content[len(before) :], before.count(b"\n") + 1)
     if content.endswith(b"\n"):
         _last_read[path] = content, found
     return list(found)
@@ -88,7 +88,7 @@ def append_to(path: Path, recording: Recording) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
-    """This happens beneath the SDK, which would take a full disk for a fault in the network."""
+    """Report a failed write as a ModelError. The SDK would take it for an error of the network."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield
@@ -119,12 +119,12 @@ def _parse(path: Path, content: bytes, first_number: int) -> list[Recording]:
 
 
 def key_of(request: Json) -> str:
-    """Text that is equal for two requests that mean the same."""
+    """Return text that is equal for two requests that mean the same."""
     return json.dumps(meaning(request), sort_keys=True)
 
 
 def meaning(request: Json) -> Json:
-    """The request without what cannot matter: call ids, empty fields and JSON's layout."""
+    """Return a request without what cannot matter: call ids, empty fields and JSON's layout."""
     if is_for_responses(request):  # its reply has another shape, so it matches no other API's
         request = as_chat(request) | {"api": "responses"}
     numbers: dict[str, int] = {}

@@ -11,7 +11,7 @@ from toollab.files import lock_for
 from toollab.models.backend import Backend
 from toollab.models.misses import explain_miss, next_questions
 from toollab.models.model import Model
-from toollab.models.providers import provider_named
+from toollab.models.providers import WithItsReply, provider_named
 from toollab.models.recordings import NOT_MEANING, Recording, append_to, key_of, read_file, writing
 from toollab.models.reply import Reply
 from toollab.models.responses_server import as_chat, is_for_responses
@@ -20,7 +20,7 @@ from toollab.text import Json
 
 
 def recording(path: str | Path, live: Model | None = None) -> Model:
-    """A Model that replays one file of your own, so that your tests need no model.
+    """Return a Model that replays one file of your own, so that your tests need no model.
 
         recording("replies.jsonl", live=connect("ollama"))  # once, to record
         recording("replies.jsonl")                          # ever after
@@ -53,17 +53,17 @@ class Replay(Backend):
         self.recordings, self._way_on, self._relay = recordings, way_on, Relay()
 
     def model(self, name: str = "") -> Model:
-        """A Model on this backend. With no name, it has that of most of its recordings' writer."""
+        """Return a Model on this backend. By default it is named for the commonest writer."""
         names = Counter(recording.model for recording in self.recordings.values())
         name = name or max(names, key=names.__getitem__, default="nobody")
         return Model(self.client(), name, backend=self)
 
     def recording_of(self, request: Json) -> Recording | None:
-        """That of this very request. A near match is none."""
+        """Return the recording of exactly this request. A near match does not count."""
         return self.recordings.get(key_of(request))
 
     def reply_to(self, request: Json) -> Json:
-        """The recorded reply or the fallback's, or else a NoReplyError that says how to go on."""
+        """Return the recorded reply or the fallback's, or raise a NoReplyError with a way on."""
         if live := self.fallback_for(request):
             # A conversation asks that model itself. The raw client has no step to carry the label.
             print(f"[not recorded, so this reply is live: {live.name}]")
@@ -73,12 +73,12 @@ class Replay(Backend):
         raise NoReplyError(explain_miss(request, self.recordings.values()), self._way_on)
 
     def questions_after(self, request: Json) -> list[str]:
-        """The recorded questions that can follow these messages."""
+        """Return the recorded questions that can follow this request's messages."""
         return next_questions(request, self.recordings.values())
 
 
 class Recorder(Replay):
-    """Keeps each reply that it gives in a file, and asks a live model for any that it lacks."""
+    """A backend that asks a live model for any reply that it lacks, and keeps each in a file."""
 
     def __init__(self, path: Path, live: Model | None) -> None:
         super().__init__({})
@@ -88,11 +88,11 @@ class Recorder(Replay):
         self.catch_up()
 
     def live(self) -> Model | None:
-        """The one that is being recorded."""
+        """Return the live model that is being recorded."""
         return self._live
 
     def reply_to(self, request: Json) -> Json:
-        """The recorded reply, which is made now if need be."""
+        """Return the recorded reply, and record it first if need be."""
         if (key := key_of(request)) not in self.recordings:
             self.recordings[key] = self.record(request)  # so that a full disk does not lose it
         if key not in self._filed:
@@ -105,12 +105,12 @@ class Recorder(Replay):
         return super().reply_to(request)
 
     def record(self, request: Json) -> Recording:
-        """A new reply to this request."""
+        """Return a new recording of the live model's reply to this request."""
         assert self._live
         return self.ask(self._live, self._live.provider, request)
 
     def ask(self, live: Model, server: str, request: Json) -> Recording:
-        """What this model replies. `server` is noted beside it."""
+        """Return a recording of this model's reply, with the name of its `server`."""
         request = {key: value for key, value in request.items() if key not in NOT_MEANING}
         if wants_response := is_for_responses(request):  # so that the reply is the server's own
             live = replace(live, api="responses")
@@ -148,14 +148,14 @@ def _recordings_in(path: Path) -> dict[str, Recording]:
 
 
 class Relay:
-    """Takes Chat Completions requests to a live model, whichever API that speaks."""
+    """A Relay takes Chat Completions requests to a live model, whichever API that speaks."""
 
     def __init__(self) -> None:
         # The Responses API wants its reasoning back, and a chat message has no place for it.
         self._response_of_call: dict[str, Json | None] = {}
 
     def completion(self, live: Model, request: Json) -> Json:
-        """The live model's reply, in the shape of Chat Completions."""
+        """Return the live model's reply, in the shape of Chat Completions."""
         unsent = {*NOT_MEANING, "messages", "tools"}
         provider, has_tools = provider_named(live.provider), bool(request.get("tools"))
         if not provider.takes_temperature:
@@ -174,7 +174,7 @@ class Relay:
         self._response_of_call |= {call.id: reply.raw for call in reply.calls}
         return _as_completion(reply)
 
-    def _with_its_response(self, message: Json) -> tuple[Json, Json | None]:
+    def _with_its_response(self, message: Json) -> WithItsReply:
         if not message.get("tool_calls"):
             return message, None
         # Ollama's `index` is in the recordings, and is no part of a request.

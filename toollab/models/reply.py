@@ -1,10 +1,10 @@
-"""Reading a reply: its message, repaired so that it can go into the history, and its tokens."""
+"""Reading a server's reply, and repairing its message so that it can go into the history."""
 
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 from toollab.errors import ModelError, RefusedError, UnreadableCallError
 from toollab.text import TOOL_NAME, Json, clip, dumps, read_arguments
@@ -19,10 +19,16 @@ LOOKS_LIKE_A_CALL = re.compile(
 STARTS_WITH_A_CALL = re.compile(rf"(?>```+\w*|</?\w+>|\W){{0,40}}?(?:{LOOKS_LIKE_A_CALL.pattern})")
 CUT_OFF = "Your reply was cut off at the token limit, so this call was not run. Send a shorter one."
 FILTERED = "A content filter stopped your reply, so this call was not run."
-CUT_OFF_NOTE = "The reply was cut off at the token limit."
-FILTERED_NOTE = "The provider's content filter stopped this reply."
-REFUSED_NOTE = "The model refused. This is its refusal, and not an answer to the question."
-NO_LOGPROBS_NOTE = "The server refused logprobs, so the request was sent again without them."
+
+# What the program needs to know of a reply. The notes say the same to a reader.
+Flag = Literal["refusal", "cut_off", "filtered", "logprobs_refused", "prompt_cut"]
+NOTES: dict[Flag, str] = {
+    "refusal": "The model refused. This is its refusal, and not an answer to the question.",
+    "cut_off": "The reply was cut off at the token limit.",
+    "filtered": "The provider's content filter stopped this reply.",
+    "logprobs_refused": "The server refused logprobs, so the request was sent again without them.",
+}
+
 OTHER_NAMES = {"model_length": "length", "max_tokens": "length", "safety": "content_filter"}
 NOT_TO_RUN = "not_to_run"  # see `marked`
 UNFINISHED = "The stream ended before the reply did, so none of it was used. Try the step again."
@@ -52,14 +58,14 @@ class ToolCall:
         name: The tool's name, as the model wrote it.
         arguments: JSON text, or whatever came in its place.
         needs_approval: Whether it waits for a decision.
-        refusal: Why it must not run, in words for the model, if it must not.
+        error: If it must not run, as when it was cut off, the reason that the model is given.
     """
 
     id: str
     name: str
     arguments: str
     needs_approval: bool = False
-    refusal: str = field(default="", repr=False)
+    error: str = field(default="", repr=False)
 
 
 @dataclass
@@ -76,33 +82,44 @@ class Reply:
     seconds: float = 0.0
     source: str = ""
     finish_reason: object = None
-    logprobs_refused: bool = False
+    flags: tuple[Flag, ...] = ()
+
+    def flag(self, flag: Flag, note: str = "") -> None:
+        """Set a flag for the program, and add its note for the reader."""
+        self.flags += (flag,)
+        self.notes += (note or NOTES[flag],)
 
 
 def repaired(sent: Json, used_ids: Collection[str], finish_reason: object = None) -> Reply:
-    """Keep every provider field, and change only what would make the next request invalid."""
+    """Return a server's message as a Reply, changing only what would make a request invalid."""
     message: Json = {"role": "assistant", "content": None} | sent | {"role": "assistant"}
     for key in ("refusal", "annotations", "audio", "function_call", "tool_calls"):
         message.pop(key, None)
     repairs: list[str] = []
     finish_reason = OTHER_NAMES.get(str(finish_reason).lower(), finish_reason)
     entries = _entries(sent, repairs)
-    refusal = {"length": CUT_OFF, "content_filter": FILTERED}.get(str(finish_reason), "")
+    error = {"length": CUT_OFF, "content_filter": FILTERED}.get(str(finish_reason), "")
     ids, calls = set(used_ids), []
     for entry in entries:
-        kept, call = _repaired_call(entry, ids, repairs, refusal)
+        kept, call = _repaired_call(entry, ids, repairs, error)
         message.setdefault("tool_calls", []).append(kept)
         calls.append(call)
     text = text_of(sent.get("content")) or text_of(sent.get("refusal"))
     message["content"] = text or (None if calls else "")
-    notes = _notes(text, bool(calls), finish_reason)
+    reply = Reply(message, tuple(calls), tuple(repairs), finish_reason=finish_reason)
     if not calls and (holds_a_refusal(sent) or finish_reason == "refusal"):
-        notes = (REFUSED_NOTE, *notes)
-    return Reply(message, tuple(calls), tuple(repairs), notes, finish_reason=finish_reason)
+        reply.flag("refusal")
+    if finish_reason == "length":
+        reply.flag("cut_off")
+    if finish_reason == "content_filter":
+        reply.flag("filtered")
+    if not calls:
+        reply.notes += _notes_on_answer(text)
+    return reply
 
 
 def holds_a_refusal(sent: Json) -> bool:
-    """It comes in a field of its own, or as a part of the content."""
+    """Return whether the model refused, in the `refusal` field or in a part of the content."""
     parts = sent["content"] if isinstance(sent.get("content"), list) else []
     return any(isinstance(one, dict) and one.get("refusal") for one in (sent, *parts))
 
@@ -114,14 +131,18 @@ def without_commentary(items: list[Json]) -> list[Json]:
 
 
 def marked(entry: Json, call: ToolCall) -> Json:
-    """A message's call, with what its valid stand-in hides, so that a copy is refused too."""
-    if not call.refusal and entry["function"]["arguments"] == call.arguments:
+    """Return a message's call with a `not_to_run` key, if the call must not run.
+
+    The history holds valid JSON in place of broken arguments. Without this key, a copy of the
+    messages would run the call on that stand-in.
+    """
+    if not call.error and entry["function"]["arguments"] == call.arguments:
         return entry
-    return entry | {NOT_TO_RUN: {"arguments": call.arguments, "reason": call.refusal}}
+    return entry | {NOT_TO_RUN: {"arguments": call.arguments, "reason": call.error}}
 
 
 def _stand_in(arguments: str) -> str:
-    """What the history holds for these arguments."""
+    """Return the arguments if they can be read, or else the `{}` that the history holds."""
     try:
         read_arguments(arguments)
     except ValueError:
@@ -130,7 +151,7 @@ def _stand_in(arguments: str) -> str:
 
 
 def text_of(content: Any) -> str:
-    """Content is usually text, and sometimes a list of parts."""
+    """Return a message's content as text, whether it came as text or as a list of parts."""
     if isinstance(content, str):
         return content
     if isinstance(content, list):
@@ -163,7 +184,7 @@ def _entries(sent: Json, repairs: list[str]) -> list[Json]:
 
 
 def _repaired_call(
-    entry: Json, ids: set[str], repairs: list[str], refusal: str
+    entry: Json, ids: set[str], repairs: list[str], error: str
 ) -> tuple[Json, ToolCall]:
     function = entry["function"] if isinstance(entry.get("function"), dict) else {}
     call_id = entry.get("id")
@@ -181,7 +202,7 @@ def _repaired_call(
     arguments = function.get("arguments")
     match entry.get(NOT_TO_RUN):  # it lapses if the arguments have been corrected since
         case {"arguments": str(came), "reason": str(reason)} if _stand_in(came) == arguments:
-            arguments, refusal = came, refusal or reason
+            arguments, error = came, error or reason
     if not isinstance(arguments, str):
         if arguments is not None:
             repairs.append("The arguments came as a JSON value, and were turned into text.")
@@ -190,43 +211,38 @@ def _repaired_call(
         values, changes = read_arguments(arguments)
         arguments = safe_arguments = dumps(values) if changes else arguments
         repairs += changes
-    except ValueError as error:  # the tool still gets what was sent, and its error quotes that
+    except ValueError as cause:  # the tool still gets what was sent, and its error quotes that
         safe_arguments = "{}"
-        repairs.append(f"The arguments {error}, so the history has {{}} in their place.")
+        repairs.append(f"The arguments {cause}, so the history has {{}} in their place.")
 
     kept = {key: value for key, value in entry.items() if key not in ("index", NOT_TO_RUN)}
     function = function | {"name": safe_name, "arguments": safe_arguments}
     kept = {"id": call_id, "type": "function"} | kept
     kept |= {"id": call_id, "type": "function", "function": function}
-    return kept, ToolCall(call_id, name, arguments, refusal=refusal)
+    return kept, ToolCall(call_id, name, arguments, error=error)
 
 
-def _notes(text: str, has_calls: bool, finish_reason: object) -> tuple[str, ...]:
-    notes = []
-    if finish_reason == "length":
-        notes.append(CUT_OFF_NOTE)
-    if finish_reason == "content_filter":
-        notes.append(FILTERED_NOTE)
-    if not has_calls and not text.strip():
-        notes.append("The reply is empty. Some servers drop a call that they cannot parse.")
-    if not has_calls and LOOKS_LIKE_A_CALL.search(text):
-        notes.append(
+def _notes_on_answer(text: str) -> tuple[str, ...]:
+    if not text.strip():
+        return ("The reply is empty. Some servers drop a call that they cannot parse.",)
+    if LOOKS_LIKE_A_CALL.search(text):
+        return (
             "This looks like a tool call written as text. It is not in tool_calls, so nothing ran. "
-            "Check that the model, and its server's template, support tools."
+            "Check that the model, and its server's template, support tools.",
         )
-    return tuple(notes)
+    return ()
 
 
 class ServerSaidError(Exception):
-    """An error in the body of a reply, which `failure_of` has still to explain."""
+    """The body of a reply holds an error, which `model_error_for` has still to explain."""
 
     def __init__(self, body: object) -> None:
         super().__init__()
         self.body = body
 
 
-def refuse_error_body(raw: Json) -> None:
-    """Some servers report a failure inside a 200."""
+def raise_reported_error(raw: Json) -> None:
+    """Raise if a reply reports an error, as some servers do under the status 200."""
     reason = str(raw.get("finish_reason"))
     if raw.get("error"):
         raise ServerSaidError(raw["error"])
@@ -240,7 +256,7 @@ def refuse_error_body(raw: Json) -> None:
 
 
 def usage_of(raw: Json) -> dict[str, int] | None:
-    """The tokens read and written, and their total. Some servers count thinking only in that."""
+    """Return the tokens read and written, and their total, which may also count reasoning."""
     usage = raw.get("usage")
     given = usage.items() if isinstance(usage, dict) else ()
     counts = {name: count for name, count in given if type(count) is int}
@@ -253,13 +269,13 @@ def usage_of(raw: Json) -> dict[str, int] | None:
 
 
 def with_total(read: int, written: int, total: int = 0) -> dict[str, int]:
-    """A step's usage. A total that is less than its parts is no total."""
+    """Return a step's usage, with a total that is at least the sum of its parts."""
     total = max(total, read + written)
     return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": total}
 
 
 def usage_details(raw: Json) -> dict[str, int]:
-    """The cached and reasoning tokens of a reply that has usage. Each is a part of its total."""
+    """Return a reply's cached and reasoning tokens, which its total already includes."""
     usage = raw.get("usage") or {}
     found = [("cached_tokens", usage.get("prompt_cache_hit_tokens"))]  # DeepSeek's name
     for name, places in USAGE_DETAILS.items():
@@ -269,7 +285,7 @@ def usage_details(raw: Json) -> dict[str, int]:
 
 
 def reasoning_of(message: Json, raw: Json | None) -> str:
-    """What the model wrote before its reply, as far as the server shows it."""
+    """Return what the model wrote before its reply, as far as the server shows it."""
     for key in REASONING_FIELDS:
         if words := _words(message.get(key)):
             return words

@@ -1,4 +1,4 @@
-"""The Responses wire format, to and from the Chat Completions messages that the loop keeps."""
+"""Translating between the Responses API and the Chat Completions messages that the loop keeps."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from toollab.errors import ModelError
 from toollab.models.reply import (
     UNFINISHED,
     holds_a_refusal,
-    refuse_error_body,
+    raise_reported_error,
     text_of,
     without_commentary,
 )
@@ -16,14 +16,14 @@ from toollab.text import Json, clip, dumps
 
 
 def endpoint(client: Any) -> Any:
-    """The part of the SDK that speaks this API."""
+    """Return the part of the SDK that speaks this API."""
     return client.responses
 
 
 def body(
     history: Sequence[tuple[Json, Any]], tools: list[Json], options: Json, stream: bool
 ) -> Json:
-    """A request, all but its model. Chat Completions' options are given this API's names."""
+    """Return a request without its model. Chat Completions' options get this API's names."""
     if options.get("store") is False:
         history = [(message, None if _is_forgotten(raw) else raw) for message, raw in history]
     request: Json = {"input": [item for message, raw in history for item in _items(message, raw)]}
@@ -56,7 +56,7 @@ def body(
 
 
 def _is_forgotten(raw: Json | None) -> bool:
-    """Reasoning that was neither stored nor sent to us cannot be referred to again."""
+    """Return whether a reply has reasoning that was neither stored nor sent, and so is lost."""
     output = (raw or {}).get("output", ())
     return any(item["type"] == "reasoning" and not item.get("encrypted_content") for item in output)
 
@@ -84,7 +84,7 @@ def _items(message: Json, raw: Json | None) -> Iterator[Json]:
 
 
 def _echo(output: list[Json]) -> Iterator[Json]:
-    """The items of a reply that may be sent back."""
+    """Yield the items of a reply that may be sent back to the server."""
     for item in output:
         match item:
             case {"type": "reasoning" | "function_call"}:
@@ -103,7 +103,7 @@ def _without(part: Any, key: str) -> Any:
 
 
 def read(raw: Json) -> tuple[Json, object]:
-    """The assistant's message, and why it ended."""
+    """Return the assistant's message in a reply, and the reason why it ended."""
     output = raw.get("output")
     if raw.get("status") in ("failed", "cancelled", "queued", "in_progress"):
         raise ModelError(f"The server left the reply {raw['status']}. Try the step again.")
@@ -135,7 +135,7 @@ def _message(output: Iterable[Json]) -> Json:
 
 
 def collect(events: Iterable[Json], watch: Callable[[Json], None]) -> Json:
-    """Show the pieces as they come. The last event holds the whole reply."""
+    """Show the pieces of a stream as they come, and return the whole reply from its last event."""
     growing: dict[object, Json] = {}
     finished: list[Json] = []
     for event in events:
@@ -148,7 +148,7 @@ def collect(events: Iterable[Json], watch: Callable[[Json], None]) -> Json:
                 break
             return raw | {"output": raw.get("output") or finished}
         if kind == "error":
-            refuse_error_body({"error": event})
+            raise_reported_error({"error": event})
         elif kind == "output_item.added":
             growing[place] = event["item"] | {"content": "", "arguments": ""}
         elif kind == "output_item.done":

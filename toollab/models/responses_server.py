@@ -1,4 +1,4 @@
-"""The server's side of the Responses API, for a backend that thinks in Chat Completions."""
+"""Serving the Responses API from a backend whose replies are Chat Completions."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,16 +11,16 @@ ONLY_HERE = {"input", "instructions", "store", "include", "text", "reasoning"}
 
 
 class InvalidRequestError(ValueError):
-    """Why a server would refuse the request."""
+    """A server would refuse this request, for the reason in the message."""
 
 
 def is_for_responses(request: Json) -> bool:
-    """Whether it is written for this API."""
+    """Return whether a request is written for the Responses API."""
     return "input" in request and "messages" not in request
 
 
 def as_chat(request: Json) -> Json:
-    """The same request in Chat Completions. One that is written so already stays as it is."""
+    """Return the same request for Chat Completions, unless it is written so already."""
     if not is_for_responses(request):
         return request
     if request.get("previous_response_id") or request.get("conversation"):
@@ -95,7 +95,7 @@ def _text(content: Any, number: int) -> str:
 
 
 def as_response(completion: Json) -> Json:
-    """The same reply in the Responses API. An error, or a response, stays as it is."""
+    """Return the same reply in the Responses API. An error, or a response, stays as it is."""
     if not completion.get("choices"):
         return completion
     choice = completion["choices"][0]
@@ -127,7 +127,7 @@ def as_response(completion: Json) -> Json:
 
 
 def events(response: Json) -> Iterator[Json]:
-    """A whole response, as a streaming server would send it. Each text comes in one piece."""
+    """Yield a response as a streaming server would send it, with each text in one piece."""
     if response.get("error"):
         yield {"type": "error", "error": response["error"]}
         return

@@ -1,4 +1,4 @@
-"""Replies that you write yourself, for faults on purpose and for tests."""
+"""Scripted replies are ones that you write yourself, to break things on purpose and for tests."""
 
 from copy import deepcopy
 from itertools import count
@@ -11,7 +11,7 @@ from toollab.text import Json, dumps
 
 
 def call(name: str, arguments: Json | str = "{}", *, id: str | None = None) -> Json:
-    """One tool call, for `scripted` or for a message of your own.
+    """Return one tool call, for `scripted` or for a message of your own.
 
     Args:
         name: The tool's name.
@@ -24,7 +24,7 @@ def call(name: str, arguments: Json | str = "{}", *, id: str | None = None) -> J
 
 
 def scripted(*replies: str | Json | list[Json]) -> Model:
-    """A Model that gives these replies in turn, whatever it is asked. No real model is behind it.
+    """Return a Model that gives these replies in turn. No real model is behind it.
 
         scripted(call("get_weather", {"city": "Chengdu"}), "It is foggy.")
 
@@ -47,7 +47,7 @@ class Script(Backend):
         self._replies = iter([self._completion(deepcopy(reply)) for reply in replies])
 
     def reply_to(self, request: Json) -> Json:
-        """The next reply, whatever was asked."""
+        """Return the next reply, whatever was asked."""
         self.requests.append(request)
         if (reply := next(self._replies, None)) is None:
             raise NoReplyError(

@@ -4,6 +4,7 @@ The SDK's timeout starts again at every byte, so a server that trickles would ne
 """
 
 import math
+import socket
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +13,7 @@ from typing import Any
 
 import httpcore2
 
-from toollab.concurrency import SECONDS_BETWEEN_LOOKS, stop_if_cancelled
+from toollab.concurrency import longest_sleep, on_cancel, stop_if_cancelled
 
 BYTES_IN_A_WRITE = 16_384
 
@@ -28,10 +29,10 @@ def _time_left(timeout: float | None, too_late: Callable[[str], Exception]) -> f
 
 
 class Network(httpcore2.SyncBackend):
-    """Makes such connections."""
+    """A network backend whose connections keep the deadline."""
 
     def connect_tcp(self, host: str, *arguments: Any, **options: Any) -> httpcore2.NetworkStream:
-        """Open one."""
+        """Open a connection to a server."""
         if host == "localhost":  # Windows tries ::1 first, and takes 2 s to find no one there
             with suppress(httpcore2.ConnectError):
                 return _Stream(super().connect_tcp("127.0.0.1", *arguments, **options))
@@ -45,12 +46,24 @@ class _Stream(httpcore2.NetworkStream):
         self._stream = stream
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        seconds = _time_left(timeout, httpcore2.ReadTimeout)
-        while seconds > SECONDS_BETWEEN_LOOKS:
+        try:
+            with on_cancel(self._hang_up):
+                return self._wait_for_bytes(max_bytes, timeout)
+        finally:
+            stop_if_cancelled()  # a connection that may have been hung up must not be used again
+
+    def _wait_for_bytes(self, max_bytes: int, timeout: float | None) -> bytes:
+        seconds, sleep = _time_left(timeout, httpcore2.ReadTimeout), longest_sleep()
+        while seconds > sleep:
             with suppress(httpcore2.ReadTimeout):
-                return self._stream.read(max_bytes, SECONDS_BETWEEN_LOOKS)
-            seconds = _time_left(seconds - SECONDS_BETWEEN_LOOKS, httpcore2.ReadTimeout)
+                return self._stream.read(max_bytes, sleep)
+            seconds = _time_left(seconds - sleep, httpcore2.ReadTimeout)
         return self._stream.read(max_bytes, seconds)
+
+    def _hang_up(self) -> None:
+        """End a read that is waiting in another thread, and tell the server to stop its work."""
+        with suppress(OSError):
+            self.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
         for start in range(0, len(buffer), BYTES_IN_A_WRITE):

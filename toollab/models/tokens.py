@@ -1,4 +1,4 @@
-"""A reply's tokens and their chances, read from the `logprobs` of either API."""
+"""Reading a reply's tokens and their chances from the `logprobs` of either API."""
 
 import math
 from collections import Counter
@@ -38,14 +38,14 @@ def without_logprobs(request: Json) -> Json:
 
 
 def tokens_of(raw: Json | None) -> tuple[Token, ...]:
-    """All of them, or none if the server gave none that can be read."""
+    """Return a reply's tokens, or none if the server gave none that can be read."""
     with suppress(TypeError, KeyError, ValueError, AttributeError):  # replies are not validated
         return tuple(map(_token, logprobs_of(raw)))
     return ()
 
 
 def logprobs_of(raw: Json | None) -> list[Json]:
-    """The server's own entries, which both APIs write alike."""
+    """Return the server's own entries for the tokens, which both APIs write alike."""
     match raw:
         case {"choices": [{"logprobs": {"content": list(entries)}}, *_]}:
             return entries
@@ -77,5 +77,5 @@ def _text(entry: Json) -> str:
 
 
 def _chance(logprob: Any) -> float:
-    """JSON has no minus infinity, so llama-server sends null."""
+    """Return the chance for a logprob. llama-server sends null for minus infinity."""
     return 0.0 if logprob is None else math.exp(min(0, logprob))

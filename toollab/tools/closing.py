@@ -64,7 +64,7 @@ def _has_pieces(node: Json) -> bool:
 
 
 class UnknownKeys:
-    """Finds the keys that no piece of a schema names, by following a value through it."""
+    """Finds the keys that no piece of a schema names, by following a value through the schema."""
 
     def __init__(self, outline: Outline, fits: Callable[[Any, Any], bool]) -> None:
         self._outline, self._fits = outline, fits
@@ -97,7 +97,7 @@ class UnknownKeys:
         if "$ref" in schema:
             parts.append(self._outline.target(schema["$ref"]))
         for choices in (schema.get(keyword, ()) for keyword in CHOICES):
-            # If none fits, the validator says so, and their keys are not at fault.
+            # If none fits, the validator says so, and none of their keys is unknown.
             fitting = [one for one in choices if self._fits(value, one)] or choices
             parts += [OPEN if _is_free_form(one) else one for one in fitting]
         if "if" in schema:
@@ -117,9 +117,10 @@ class UnknownKeys:
 
 
 def extra_for(schema: Json) -> Literal["forbid"] | None:
-    """What to tell pydantic where a closed schema is not enough, and a model would drop a key.
+    """Return the `extra` setting for pydantic, which drops unknown keys unless it is "forbid".
 
-    That is where a dict beside the model lets any key pass, or the model is inside JSON text.
+    The closed schema usually stops such keys first. It cannot where a union holds both a model and
+    a dict, or where a model is inside JSON text.
     """
     for part in each_part(schema):
         options = part.get("anyOf", ())

@@ -1,4 +1,4 @@
-"""A docstring -> the description of a tool and of each parameter.
+"""Reading the description of a tool, and of each parameter, from a docstring.
 
 It reads the Google, NumPy and Sphinx styles, and Google's with Chinese headings. Whatever is not
 about a parameter, the result, an exception or an example is description, wherever it stands.
@@ -31,7 +31,7 @@ SENTENCE_ENDS = (".", "!", "?", "。", "！", "？")
 
 
 def read_docstring(text: str, names: Collection[str]) -> tuple[str, dict[str, str]]:
-    """The description, and what is said of each of these parameters."""
+    """Return the description, and the text about each of the parameters with these names."""
     reader = _Reader(names)
     lines = text.splitlines()
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
@@ -130,7 +130,7 @@ class _Reader:
         return True
 
     def _is_other_entry(self, section: _Section, line: str, following: str) -> bool:
-        """Whether a line tells of a result, an exception, an example, or an unknown parameter."""
+        """Return whether a line is about a result, an exception, an example or an unknown name."""
         text, indent = line.strip(), _indent(line)
         if not section.is_parameters and (section.entry_indent is None or indent > section.indent):
             return True

@@ -62,7 +62,7 @@ def _plainer(node: Json) -> Json:
 
 
 def without_null_defaults(schema: Json) -> Json:
-    """That a parameter is optional says enough. `"default": null` only costs tokens."""
+    """Return a schema without `"default": null`, which costs tokens and tells a model nothing."""
     schema = map_children(schema, lambda child, _: without_null_defaults(child))
     if "default" in schema and schema["default"] is None:
         del schema["default"]
@@ -70,7 +70,7 @@ def without_null_defaults(schema: Json) -> Json:
 
 
 def in_current_draft(schema: Json) -> Json:
-    """The same rules in the words of draft 2020-12. Many MCP servers write drafts 4 and 7."""
+    """Return the same rules in draft 2020-12. Many MCP servers write drafts 4 and 7."""
     node = {key: value for key, value in schema.items() if key != "$schema"}
     if isinstance(node.get("items"), list):
         node["prefixItems"] = node.pop("items")
@@ -89,7 +89,7 @@ def in_current_draft(schema: Json) -> Json:
 
 
 def for_providers(schema: Json) -> Json:
-    """The schema to send. OpenAI refuses an array with no `items`, or an object with no keys."""
+    """Return the schema to send. OpenAI demands `items` of arrays, and `properties` of objects."""
     completed = _completed(in_current_draft(schema))
     is_unchanged = schema == completed | {key: schema[key] for key in schema.keys() & {"$schema"}}
     return schema if is_unchanged else completed
@@ -108,11 +108,11 @@ def _completed(schema: Json) -> Json:
 
 
 def make_strict(schema: Json, path: str, depth: int = 1) -> Json:
-    """OpenAI's strict form: objects are closed, all is required, and optional means nullable.
+    """Return OpenAI's strict form, in which objects are closed and optional keys are nullable.
 
     Raises a DefinitionError that names any part with no such form.
     """
-    if cause := _obstacle(schema, depth):
+    if cause := _why_not_strict(schema, depth):
         raise DefinitionError(
             f"{path} {cause}, which strict mode cannot express. "
             "Use a type with fixed fields, or leave strict off."
@@ -135,7 +135,7 @@ def make_strict(schema: Json, path: str, depth: int = 1) -> Json:
     return _all_required(node) if is_object else node
 
 
-def _obstacle(schema: Json, depth: int) -> str:
+def _why_not_strict(schema: Json, depth: int) -> str:
     for keyword in ("allOf", "oneOf", "not", "if"):
         if keyword in schema:
             return f"uses {keyword}"

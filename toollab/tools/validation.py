@@ -1,4 +1,4 @@
-"""Holding a model's arguments to the schema that it was shown, with the jsonschema library."""
+"""Checking a model's arguments against the schema that it was shown, with jsonschema."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,28 +7,30 @@ from importlib import import_module
 from itertools import islice
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from toollab.errors import DefinitionError, ToolError
 from toollab.library_internals import import_jsonschema
 from toollab.outline import Outline, each_part, types_of
 from toollab.runtime import IN_BROWSER
-from toollab.text import Json, clip, parse, read_arguments, refuse_rival_values
-from toollab.tools.closing import UnknownKeys, closed, is_pieced_together
+from toollab.text import Json, clip, dumps, parse, read_arguments, refuse_rival_values
+from toollab.tools.closing import UnknownKeys, closed, extra_for, is_pieced_together
 from toollab.tools.schema import in_current_draft
 from toollab.tools.wording import MOST_PROBLEMS, Place, Wording, quoted
 
 DATE_FORMATS = ("date", "date-time", "time", "duration")
 
 
-class MismatchError(ToolError):
-    """Some arguments do not fit the schema. `fitting` holds the others."""
-
-    def __init__(self, message: str, fitting: Json) -> None:
-        super().__init__(message)
-        self.fitting = fitting
-
-
 class Checker:
-    """Reads arguments for one tool."""
+    """Parses, repairs and validates the JSON that a model writes for one schema.
+
+    Args:
+        name: The name of the tool, for an error about its schema.
+        schema: The JSON Schema that the model was shown.
+        strict: Whether the model must send every key, with null for those that it leaves out.
+        types: The Python types from which pydantic wrote the schema. A hand-written one has none.
+        noun: What the error messages call a key.
+    """
 
     def __init__(
         self,
@@ -36,62 +38,95 @@ class Checker:
         schema: Json,
         *,
         strict: bool,
-        is_hand_written: bool,
+        types: TypeAdapter[Any] | None = None,
         noun: str = "argument",
     ) -> None:
-        self._name, self._strict, self._is_hand_written = name, strict, is_hand_written
+        self._name, self._strict, self._types = name, strict, types
         self._schema = in_current_draft(schema)
         self._outline = Outline(self._schema)
+        self._is_pieced_together = is_pieced_together(self._schema)
+        self._extra = extra_for(self._schema) if types else None
+        self._is_schema_checked = types is not None  # pydantic writes only valid ones
         self.wording = Wording(self._outline, noun)
-        self._is_known_valid = not is_hand_written
 
     def check_schema(self) -> None:
-        """Raise a DefinitionError if the schema itself is at fault."""
-        if not self._is_known_valid:
+        """Raise a DefinitionError if the schema is not valid JSON Schema."""
+        if not self._is_schema_checked:
             check_valid(self._schema, self._name)
-            self._is_known_valid = True
+            self._is_schema_checked = True
 
-    def read(self, text: str) -> tuple[Json, tuple[str, ...]]:
-        """Return valid arguments and the repairs that they needed, or raise a ToolError."""
+    def validate(self, text: str, all_errors: bool = True) -> tuple[Json, tuple[str, ...]]:
+        """Return the values in JSON text and the repairs that they needed, or raise a ToolError.
+
+        With `all_errors`, an error also names what `convert` would reject, which saves a round.
+        """
         self.check_schema()
         if text.strip() == "null" and not self._schema.get("required"):
             text = ""
         try:
-            arguments, repairs = read_arguments(text)
+            values, repairs = read_arguments(text)
             refuse_rival_values(text)
         except ValueError as error:
             allowed = self.wording.allowed(self._schema)
             raise ToolError(f"The arguments {error}: {clip(text)}\nSend {allowed}.") from None
-        arguments = self._repaired(arguments, self._schema, (), repairs)
-        errors = list(islice(self._validator.iter_errors(arguments), MOST_PROBLEMS))
-        problems = {sentence for error in errors for sentence in self.wording.of_mismatch(error)}
-        at_fault = {error.absolute_path[0] for error in errors if error.absolute_path}
-        if self._is_pieced_together:
-            found = UnknownKeys(self._outline, self._fits).find(arguments, [self._schema])
-            for place, unknown, known in islice(found, MOST_PROBLEMS):
-                problems.add(self.wording.of_unknown_keys(place, unknown, known))
-                at_fault.update(place[:1] or unknown)
-        if problems:
-            checked = arguments if len(errors) < MOST_PROBLEMS else {}
-            fitting = {key: value for key, value in checked.items() if key not in at_fault}
-            raise MismatchError(" ".join(sorted(problems)), fitting)
-        return arguments, tuple(repairs)
+        values = self._repaired(values, self._schema, (), repairs)
+        sentences, fitting = self._schema_errors(values)
+        if sentences:
+            raise ToolError(
+                " ".join(sentences + (self._type_errors(fitting) if all_errors else []))
+            )
+        return values, tuple(repairs)
 
-    @cached_property
-    def _is_pieced_together(self) -> bool:
-        return is_pieced_together(self._schema)
+    def convert(self, values: Json) -> Any:
+        """Return valid values in their Python types, or raise a ToolError, as for a bad date."""
+        try:
+            return self._in_their_types(values)
+        except ValidationError as error:
+            tool_error = self.wording.of_conversion(error, values)
+        raise tool_error
+
+    def _schema_errors(self, values: Json) -> tuple[list[str], Json]:
+        """Return a sentence for each way in which values break the schema, and those that fit."""
+        errors = list(islice(self._validator.iter_errors(values), MOST_PROBLEMS))
+        sentences = {sentence for error in errors for sentence in self.wording.of_mismatch(error)}
+        bad_keys = {error.absolute_path[0] for error in errors if error.absolute_path}
+        if self._is_pieced_together:
+            found = UnknownKeys(self._outline, self._fits).find(values, [self._schema])
+            for place, unknown, allowed in islice(found, MOST_PROBLEMS):
+                sentences.add(self.wording.of_unknown_keys(place, unknown, allowed))
+                bad_keys.update(place[:1] or unknown)
+        checked = values if len(errors) < MOST_PROBLEMS else {}
+        return sorted(sentences), {key: x for key, x in checked.items() if key not in bad_keys}
+
+    def _type_errors(self, values: Json) -> list[str]:
+        """Return a sentence for each of these values that its Python type rejects."""
+        try:
+            self._in_their_types(values)
+        except ValidationError as error:
+            names = self._schema.get("properties", {}).keys() & values.keys()
+            problems = [one for one in error.errors() if one["loc"] and one["loc"][0] in names]
+            return list(self.wording.of_problems(problems, values))
+        except Exception:  # a validator may count on a value that is left out here
+            pass
+        return []
+
+    def _in_their_types(self, values: Json) -> Any:
+        return (
+            self._types.validate_json(dumps(values), extra=self._extra) if self._types else values
+        )
 
     @cached_property
     def _validator(self) -> Any:
-        schema = self._schema
+        schema, is_hand_written = self._schema, self._types is None
         if not self._is_pieced_together:
-            schema = closed(schema, self._is_hand_written)
-        return validator_for(schema, refuse_numbers_as_dates=not self._is_hand_written)
+            schema = closed(schema, is_hand_written)
+        return validator_for(schema, refuse_numbers_as_dates=not is_hand_written)
 
     def _fits(self, value: Any, part: Any) -> bool:
         return next(self._validator.descend(value, part), None) is None
 
     def _repaired(self, value: Any, schema: Any, place: Place, repairs: list[str]) -> Any:
+        """Return a value with its harmless slips mended, such as 2.0 for 2, at any depth."""
         if not isinstance(value, str | float | list | dict):  # no repair applies to the rest
             return value
         outline = self._outline
@@ -118,7 +153,10 @@ class Checker:
         return value
 
     def _null_means_omitted(self, schema: Any, key: str) -> bool:
-        """So it does in strict mode, which sends every key, and wherever the default is None."""
+        """Return whether a null for this optional key means that it was left out.
+
+        It does in strict mode, where a model must send every key, and where the default is None.
+        """
         for option in self._outline.options(schema):
             field = option.get("properties", {}).get(key)
             if not isinstance(field, dict) or key in option.get("required", ()):
@@ -130,22 +168,23 @@ class Checker:
 
 
 def check_valid(schema: Json, tool_name: str) -> None:
-    """Raise a DefinitionError that names the entry at fault, if there is one."""
+    """Raise a DefinitionError that names the first invalid entry of a schema, if there is one."""
     jsonschema = import_jsonschema()
     try:
         jsonschema.Draft202012Validator.check_schema(schema, format_checker=None)
     except jsonschema.SchemaError as error:
-        fault = f"at {error.json_path}: {error.message}"
+        problem = f"at {error.json_path}: {error.message}"
     else:
-        fault = next(_unusable_entries(schema), "")
-    if fault:
+        problem = next(_unusable_entries(schema), "")
+    if problem:
         raise DefinitionError(
-            f"The input_schema of {tool_name} is not valid JSON Schema {fault}. Correct that entry."
+            f"The input_schema of {tool_name} is not valid JSON Schema {problem}. "
+            "Correct that entry."
         )
 
 
 def validator_for(schema: Json, refuse_numbers_as_dates: bool) -> Any:
-    """A validator that never fetches a remote `$ref`."""
+    """Return a jsonschema validator that never fetches a remote `$ref`."""
     formats = import_jsonschema().FormatChecker(formats=())
     if refuse_numbers_as_dates:  # pydantic would read "0" as seconds since 1970
         for name in DATE_FORMATS:
@@ -181,7 +220,7 @@ def _unusable_entries(schema: Json) -> Iterator[str]:
 
 @cache
 def _validator_class() -> Any:
-    """Python's `re`, which jsonschema uses, lacks parts of JSON Schema's patterns."""
+    """Return a validator class whose patterns use `regex`, since `re` lacks some of the syntax."""
     jsonschema = import_jsonschema()
     keywords = {
         "pattern": _pattern,
@@ -196,7 +235,7 @@ def _matches(pattern: str, text: str) -> bool:
 
 
 def _patterns() -> Any:
-    """Imported late, as few schemas have a pattern. `regex` has no build for a browser."""
+    """Import the module for patterns, which few schemas need. A browser has only `re`."""
     return import_module("re" if IN_BROWSER else "regex")
 
 

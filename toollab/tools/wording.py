@@ -1,13 +1,10 @@
 """Saying what is wrong with a model's arguments, in words that it can act on.
 
 The wording is our own: a library's changes between versions, and recordings would stop matching.
-A validator's own refusal is passed on. An accident inside it is not, as it may hold a secret.
 """
 
-import dis
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from types import TracebackType
 from typing import Any
 
 from pydantic import ValidationError
@@ -16,6 +13,7 @@ from pydantic_core import ErrorDetails
 from toollab.errors import ToolError
 from toollab.outline import Outline, types_of
 from toollab.text import clip, dumps
+from toollab.tools.validator_errors import ValidatorCrashError, crash_in, may_be_a_bug, own_words
 
 Place = Sequence[str | int]  # the keys that lead to a value
 
@@ -47,18 +45,18 @@ FORMS = {
 
 
 def quoted(place: Place) -> str:
-    """A value's place, as in 'address.city'."""
+    """Return the place of a value as the model reads it, such as 'address.city'."""
     return "'" + clip(".".join(map(str, place)), 80) + "'"
 
 
 class Wording:
-    """The sentences for one schema. `noun` is what they call its keys."""
+    """Writes the error sentences for one schema. `noun` is what they call its keys."""
 
     def __init__(self, outline: Outline, noun: str = "argument") -> None:
         self._outline, self._noun = outline, noun
 
     def allowed(self, schema: Any) -> str:
-        """What fits this part of the schema. It completes "It must be …"."""
+        """Describe the values that fit a schema, in words that complete "It must be …"."""
         schema = self._outline.resolved(schema)
         if "const" in schema:
             return f"one of {dumps(schema['const'])}"
@@ -76,17 +74,17 @@ class Wording:
         return ", ".join([kinds or "a value that fits the schema", *rules])
 
     def of_mismatch(self, error: Any) -> Iterator[str]:
-        """The sentences for one of jsonschema's errors."""
+        """Yield the sentences for one of jsonschema's errors."""
         place, sent = list(error.absolute_path), error.instance
-        known = self._outline.resolved(error.schema).get("properties", {})
+        properties = self._outline.resolved(error.schema).get("properties", {})
         noun, capital = self._noun, self._noun.title()
         deeper = _stray_keys_of_the_chosen(error) or [x for x in error.context if x.relative_path]
         if error.validator in ("required", "dependentRequired"):
             for key in _needed(error) - set(sent):
-                allowed = self.allowed(known.get(key))
+                allowed = self.allowed(properties.get(key))
                 yield f"{capital} {quoted([*place, key])} is missing. It must be {allowed}."
         elif error.validator == "additionalProperties":
-            yield self.of_unknown_keys(place, sent, known)
+            yield self.of_unknown_keys(place, sent, properties)
         elif deeper:
             yield from self.of_mismatch(deeper[0])
         else:
@@ -100,16 +98,17 @@ class Wording:
         return f"There is no {self._noun} {extra}. Allowed: {listed}."
 
     def of_conversion(self, error: ValidationError, sent: Any) -> ToolError:
-        """Why values that fit the schema were refused by their types, as a bad date is."""
-        accident, said = accident_in(error), " ".join(self.of_problems(error.errors(), sent))
-        refusal = (
-            AccidentError(said, not is_about_the_value(error)) if accident else ToolError(said)
-        )
-        refusal.__cause__ = accident or error
-        return refusal
+        """Return the error for values that fit the schema but not their types, as a bad date."""
+        problems = error.errors()
+        message = " ".join(self.of_problems(problems, sent))
+        if crash := next(filter(None, map(crash_in, problems)), None):
+            return ValidatorCrashError(message, crash, any(map(may_be_a_bug, problems)))
+        tool_error = ToolError(message)
+        tool_error.__cause__ = error
+        return tool_error
 
     def of_problems(self, problems: list[ErrorDetails], sent: Any) -> Iterator[str]:
-        """A sentence for each value that pydantic refused. A union has a problem per member."""
+        """Yield one sentence for each value that pydantic rejected. A union has many problems."""
         by_place: dict[Place, list[ErrorDetails]] = {}
         for problem in problems:
             by_place.setdefault(self._located(problem, sent)[0], []).append(problem)
@@ -119,13 +118,16 @@ class Wording:
             reason = f"It must be {self.allowed(schema)}."
             if words := own_words(problem):
                 reason = clip(f"The reason: {words}", 500)
-            elif any(map(is_an_accident, its_own)):
+            elif any(map(crash_in, its_own)):
                 reason = HIDDEN_CHECK
             what = f"{self._noun.title()} {quoted(place)}" if place else "The whole object"
             yield f"{what} was {clip(dumps(value))}, which was not accepted. {reason}"
 
     def _located(self, problem: ErrorDetails, sent: Any) -> tuple[Place, Any, Any]:
-        """Its place, its schema, and what was sent. pydantic's copy may hold a validator's work."""
+        """Return the place of a problem, the schema there, and the value that the model sent.
+
+        The value in pydantic's error is not used, since a validator may have added a secret to it.
+        """
         schema: Any = self._outline.root
         place: tuple[str | int, ...] = ()
         for key in problem["loc"]:  # it also holds the names of a union's members
@@ -135,7 +137,7 @@ class Wording:
 
 
 def _stray_keys_of_the_chosen(error: Any) -> list[Any]:
-    """Where a value such as its `kind` rules out some of a union, the fault is in another."""
+    """Return the unknown-key errors of those members of a union that a tag does not rule out."""
     ruled_out = {
         x.relative_schema_path[0] for x in error.context if x.validator in ("enum", "const")
     }
@@ -159,71 +161,3 @@ def _needed(error: Any) -> set[str]:
         return set(error.validator_value)
     needs = error.validator_value
     return {needed for key in error.instance for needed in needs.get(key, ())}
-
-
-class AccidentError(ToolError):
-    """Its message is safe for the model. Its cause is for the programmer alone."""
-
-    def __init__(self, message: str, may_be_a_bug: bool = True) -> None:
-        super().__init__(message)
-        self.may_be_a_bug = may_be_a_bug  # and not a helper's way of refusing this value
-
-
-def own_words(problem: ErrorDetails) -> str:
-    """What the author's validator said, in a `raise` or an `assert` in its own body."""
-    if "url" not in problem:  # pydantic's own errors each link to its manual
-        return problem["msg"]
-    error = _raised(problem)
-    return str(error) if error and _is_deliberate(error) else ""
-
-
-def accident_in(refusal: ValidationError) -> BaseException | None:
-    """The first error that came out of something that a validator called."""
-    return next(map(_raised, filter(is_an_accident, refusal.errors())), None)
-
-
-def is_an_accident(problem: ErrorDetails) -> bool:
-    """Whether it came out of something that a validator called."""
-    error = _raised(problem)
-    return error is not None and not _is_deliberate(error)
-
-
-def is_about_the_value(refusal: ValidationError) -> bool:
-    """Whether each error quotes its value, or was raised on purpose in the validator's module."""
-    for problem in refusal.errors():
-        if (error := _raised(problem)) and repr(problem["input"]) not in str(error):
-            frames = _frames(error)
-            modules = {one.tb_frame.f_globals.get("__name__") for one in frames}
-            if len(modules) != 1 or not _is_a_raise(frames[-1]):
-                return False
-    return True
-
-
-def _raised(problem: ErrorDetails) -> BaseException | None:
-    error = problem.get("ctx", {}).get("error")
-    return error if isinstance(error, BaseException) else None
-
-
-def _is_deliberate(error: BaseException) -> bool:
-    frames = _frames(error)
-    return len(frames) == 1 and _is_a_raise(frames[0])
-
-
-def _frames(error: BaseException) -> list[TracebackType]:
-    """From the validator's own to the one that raised."""
-    entry, frames = error.__traceback__, []
-    while entry and entry.tb_next and _is_pydantics(entry.tb_frame.f_globals):
-        entry = entry.tb_next
-    while entry:
-        frames.append(entry)
-        entry = entry.tb_next
-    return frames
-
-
-def _is_a_raise(entry: TracebackType) -> bool:
-    """A built-in such as int() has no frame of its own, so only the instruction tells."""
-    return entry.tb_frame.f_code.co_code[entry.tb_lasti] == dis.opmap["RAISE_VARARGS"]
-
-
-def _is_pydantics(names: dict[str, object]) -> bool:
-    return str(names.get("__name__")).startswith("pydantic.")

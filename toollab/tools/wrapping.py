@@ -10,7 +10,7 @@ MOST_LAYERS = 100  # a proxy may make up a `__wrapped__` for ever
 
 
 def layers(function: Any) -> Iterator[Any]:
-    """The function itself, and then each one that it is known to wrap."""
+    """Yield a function, and then each function that it is known to wrap."""
     for _ in range(MOST_LAYERS):
         if function is None:
             return
@@ -24,12 +24,12 @@ def layers(function: Any) -> Iterator[Any]:
 
 
 def without_partials(function: Any) -> Any:
-    """The outermost layer that has a name and a body of its own."""
+    """Return the outermost layer that has a name and a body of its own."""
     return next(layer for layer in layers(function) if not isinstance(layer, partial))
 
 
 def bound_keywords(function: Any) -> set[str]:
-    """The parameters that some layer has filled in by name. A model must not overrule them."""
+    """Return the parameters that a `partial` has bound by name, which no model may overrule."""
     # A class may write its __call__ as a partialmethod.
     every = (one for layer in layers(function) for one in (layer, getattr(layer, "__call__", None)))  # noqa: B004
     return {key for one in every if isinstance(one, partial) for key in one.keywords}
@@ -42,7 +42,7 @@ def is_generator(function: Any) -> bool:
 
 
 def signature_of(function: Callable[..., Any]) -> inspect.Signature:
-    """Python 3.14 works out annotations only when asked. A faulty one must not raise here."""
+    """Return a signature, even if one of its annotations names a type that does not exist."""
     if sys.version_info >= (3, 14):
         from annotationlib import Format
 

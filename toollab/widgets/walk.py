@@ -3,7 +3,6 @@
 from toollab import Conversation, Step, ToolCall
 from toollab.display.transcript import LANES
 from toollab.language import tr
-from toollab.loop.calls import DECLINED
 from toollab.models import Watcher
 from toollab.text import Json, clip
 
@@ -248,4 +247,4 @@ def _needing_approval(conversation: Conversation) -> ToolCall | None:
 
 
 def _is_declined(step: Step) -> bool:
-    return step.result is not None and step.result.content == DECLINED.content
+    return step.result is not None and step.result.error_kind == "declined"

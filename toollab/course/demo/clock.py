@@ -17,7 +17,7 @@ STOPPED_AT = datetime(2026, 7, 15, 6, 30, tzinfo=UTC)  # in summer, when EST is 
 
 def is_stopped() -> bool:
     """The running conversation's model decides. Where there is none, the settings do."""
-    model = asking_model()
+    model = asking_model.get()
     if model is None or model.source == "scripted":
         return read_settings().replays
     return model.source != "live"

@@ -2,7 +2,7 @@ from typing import Any, no_type_check
 
 from toollab.course.checking import exercise
 from toollab.course.exercises.trials import NOT_JUDGED, try_call
-from toollab.tools.result import to_text
+from toollab.tools.serializing import to_text
 
 
 @no_type_check

@@ -1,7 +1,7 @@
 from functools import partial
 from typing import Any, no_type_check
 
-from toollab.concurrency import call_to_the_end
+from toollab.concurrency import call_and_wait
 from toollab.course.checking import exercise
 from toollab.course.demo.staging import serve
 from toollab.course.exercises.trials import Trial, expect_description, try_call, try_tool
@@ -78,7 +78,7 @@ def serve_a_tool(order_server: Any) -> str:
     trial = try_call(order_server)
     server = trial.got
     trial.expect(isinstance(server, MCPServer), "it should return the server.")
-    names = [entry.name for entry in call_to_the_end(server.list_tools, None)]
+    names = [entry.name for entry in call_and_wait(server.list_tools, None)]
     trial.showing(names).expect(
         "order_status" in names, "the server has no tool named order_status."
     )
@@ -102,7 +102,7 @@ def _call_directly(server: Any, order_id: str) -> Trial:
     """Over HTTP, the server would hide which exception its tool raised."""
     calling = partial(server.call_tool, "order_status", {"order_id": order_id})
     tried = f'order_status with {{"order_id": "{order_id}"}}'
-    trial = try_call(call_to_the_end, calling, None, tried=tried)
+    trial = try_call(call_and_wait, calling, None, tried=tried)
     if trial.error is not None and trial.error.__cause__ is not None:
         return Trial(trial.tried, error=trial.error.__cause__)
     return trial

@@ -47,9 +47,9 @@ def type_the_answer(kind: Any) -> None:
     answer_type: AnswerType = made.expect_value("it should be a pydantic model or a dataclass.")
 
     def read(fields: Json) -> Trial:
-        trial = try_call(answer_type.read, dumps(fields), tried=f"the answer {dumps(fields)}")
+        trial = try_call(answer_type.check, dumps(fields), tried=f"the answer {dumps(fields)}")
         reading = trial.expect_value("checking an answer should not raise.")
-        return trial.showing(reading.misfit or reading.value)
+        return trial.showing(reading.error or reading.value)
 
     sound: Json = {"order_id": "K417", "problem": "late", "urgency": 1}
     fitting: list[tuple[Json, str]] = [

@@ -2,7 +2,7 @@ from typing import Any, no_type_check
 
 from toollab.course.checking import exercise
 from toollab.course.exercises.logs import SYSTEM, answer, asks, outline, result, try_on_log, user
-from toollab.models.backend import faults
+from toollab.models.request_rules import faults
 from toollab.text import Json
 
 

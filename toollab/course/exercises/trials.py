@@ -9,9 +9,9 @@ from typing import Any
 
 from toollab import Chat, Conversation, Model, Tool, ToolError, scripted, tool
 from toollab.course.checking import Wrong
-from toollab.course.grading.crashes import in_a_line, is_on_purpose, reason_for
+from toollab.course.grading.crashes import in_a_line, reason_for
 from toollab.course.grading.guard import Endless
-from toollab.errors import NeedsComputerError
+from toollab.errors import NeedsComputerError, was_raised_on_purpose
 from toollab.labs.review import says_when
 from toollab.models.scripted import Script
 from toollab.runtime import why_not_here
@@ -174,7 +174,7 @@ def is_refusal(trial: Trial, accepted: list[Trial]) -> bool:
 
 def raised_on_purpose(trial: Trial) -> bool:
     """Whether the learner's own code chose to raise this error."""
-    return trial.error is not None and is_on_purpose(trial.error)
+    return trial.error is not None and was_raised_on_purpose(trial.error)
 
 
 def played(*replies: Any, tools: list[Any], **options: Any) -> Conversation:

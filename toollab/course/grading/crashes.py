@@ -1,6 +1,5 @@
 """Saying what went wrong when an answer raises an exception."""
 
-import dis
 import sys
 
 import toollab
@@ -57,13 +56,3 @@ def _import_for(name: str) -> str:
         if name in names:
             return f"from {module} import {name}"
     return f"import {name}" if name in sys.stdlib_module_names or name == "httpx2" else ""
-
-
-def is_on_purpose(error: BaseException) -> bool:
-    """Whether it came from a `raise` or an `assert`, and not from a slip such as 1 / 0."""
-    last = error.__traceback__
-    while last and last.tb_next:
-        last = last.tb_next
-    if last is None:
-        return False
-    return dis.opname[last.tb_frame.f_code.co_code[last.tb_lasti]] == "RAISE_VARARGS"
