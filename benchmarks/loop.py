@@ -10,6 +10,7 @@ import statistics
 import threading
 import time
 import tracemalloc
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
 
 import httpx2
@@ -54,16 +55,18 @@ def mock_client(rounds, is_async=False):
     return openai.OpenAI(api_key="none", http_client=http)
 
 
-def serve_replies(listener):
-    """The same mock behind a socket. It answers at once, as no model does."""
-    coming = replies(rounds=1)
+def serve_replies(listener, delay):
+    """The same mock behind a socket, which takes `delay` seconds over each reply."""
+    call, answer = itertools.islice(replies(rounds=1), 2)
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version, disable_nagle_algorithm, wbufsize = "HTTP/1.1", True, -1
 
         def do_POST(self):
-            self.rfile.read(int(self.headers["Content-Length"]))
-            body = json.dumps(next(coming)).encode()
+            has_result = b"tool_call_id" in self.rfile.read(int(self.headers["Content-Length"]))
+            body = json.dumps(answer if has_result else call).encode()
+            if delay:
+                time.sleep(delay)
             self.send_response_only(200)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))
@@ -74,15 +77,17 @@ def serve_replies(listener):
         threading.Thread(target=Handler, args=[*listener.accept(), None], daemon=True).start()
 
 
-def compare_over_a_socket(title, repeats):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+@contextmanager
+def clients_over_a_socket(delay=0):
+    """The bare SDK's async client and a Model, for a mock in another process."""
+    with socket.create_server(("127.0.0.1", 0), backlog=1024) as listener:
         fork = multiprocessing.get_context("fork")
-        server = fork.Process(target=serve_replies, args=[listener], daemon=True)
+        server = fork.Process(target=serve_replies, args=[listener, delay], daemon=True)
         server.start()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
         http = httpx2.AsyncClient(trust_env=False)
         client = openai.AsyncOpenAI(api_key="none", base_url=url, http_client=http)
-        asyncio.run(compare_async(title, client, connect(base_url=url, model="m"), repeats))
+        yield client, connect(base_url=url, model="m")
         server.terminate()
 
 
@@ -130,19 +135,34 @@ def compare(title, rounds, tool_count, repeats):
     report(title, times)
 
 
-async def compare_async(title, client, model, repeats):
+def async_loops(client, model):
     tools = [tool(double_async, name="double_0")]
     chat, definitions = Chat(model), [tools[0].entry]
 
     async def with_toollab():
         return (await chat.start("Go.", tools).run_async()).answer
 
-    loops, times = [lambda: by_hand_async(client, definitions), with_toollab], [[], []]
+    return lambda: by_hand_async(client, definitions), with_toollab
+
+
+async def compare_async(title, client, model, repeats):
+    loops, times = async_loops(client, model), [[], []]
     for _ in range(repeats + 1):
         for loop, taken in zip(loops, times, strict=True):
             started = time.perf_counter()
             assert await loop() == "4"
             taken.append(1000 * (time.perf_counter() - started))
+    report(title, times)
+
+
+async def compare_many(title, client, model, count, repeats):
+    """The CPU time of many conversations at once, which spend their time waiting for a model."""
+    loops, times = async_loops(client, model), [[], []]
+    for _ in range(repeats + 1):
+        for loop, taken in zip(loops, times, strict=True):
+            started = time.process_time()
+            assert await asyncio.gather(*(loop() for _ in range(count))) == ["4"] * count
+            taken.append(1000 * (time.process_time() - started))
     report(title, times)
 
 
@@ -168,6 +188,9 @@ compare("100 rounds", rounds=100, tool_count=1, repeats=30)
 compare("100 tools, one round", rounds=1, tool_count=100, repeats=100)
 mocks = mock_client(1, is_async=True), Model(mock_client(1), "m")
 asyncio.run(compare_async("Async, in process", *mocks, repeats=500))
-compare_over_a_socket("Async, over a socket", repeats=500)
+with clients_over_a_socket() as clients:
+    asyncio.run(compare_async("Async, over a socket", *clients, repeats=500))
+with clients_over_a_socket(delay=3) as clients:
+    asyncio.run(compare_many("300 at once, in CPU", *clients, count=300, repeats=3))
 for rounds in (25, 50, 100):
     memory(rounds)
