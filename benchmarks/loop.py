@@ -85,7 +85,7 @@ def clients_over_a_socket(delay=0):
         server = fork.Process(target=serve_replies, args=[listener, delay], daemon=True)
         server.start()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
-        http = httpx2.AsyncClient(trust_env=False)
+        http = openai.DefaultAsyncHttpxClient(trust_env=False)  # with the SDK's own limits
         client = openai.AsyncOpenAI(api_key="none", base_url=url, http_client=http)
         yield client, connect(base_url=url, model="m")
         server.terminate()
