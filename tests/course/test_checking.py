@@ -8,17 +8,17 @@ import threading
 from types import ModuleType
 
 import pytest
+import sample_answers
 from cells import answer_from, places, verdict_on
 from samples import ROOT
 
 from toollab.course import checking
 from toollab.course.checking import Untouched, check, exercise, exercises, expect, judge
 from toollab.course.grading import guard
-from toollab.course.grading.samples import text_of_sample
 
 
 def changed(name, changes):
-    return text_of_sample(changes, exercises()[name].solution)
+    return sample_answers.text_of_sample(changes, exercises()[name].solution)
 
 
 def test_comments_and_layout_do_not_touch_a_stub():
@@ -176,12 +176,38 @@ def test_a_judge_with_a_text_solution_and_no_stub(monkeypatch, answer, said):
 def test_the_example_file_in_the_docs(monkeypatch, tmp_path):
     """It reads its own source, so it runs from a file, unlike the other examples."""
     monkeypatch.setattr(checking, "_registered", exercises())
+    monkeypatch.setattr(sample_answers, "_registered", sample_answers.all_samples())
     page = (ROOT / "docs/exercises.md").read_text(encoding="utf-8")
     example = tmp_path / "example.py"
-    example.write_text(re.search(r"```py\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
+    example.write_text("".join(re.findall(r"```py\n(.*?)```", page, re.DOTALL)), encoding="utf-8")
     runpy.run_path(str(example))
     assert judge("halve-it", lambda n: n / 2).state == "right"
     assert repr(judge("halve-it", lambda n: n // 2)) in page
+
+    def verdict_on_sample(sample):
+        cell = {}
+        exec(changed("halve-it", sample), cell)
+        return judge("halve-it", cell["halve"])
+
+    samples = sample_answers.all_samples()["halve-it"]
+    [right], [(words, wrong)] = samples.right, samples.wrong
+    assert verdict_on_sample(right).state == "right"
+    assert words in verdict_on_sample(wrong).because
+
+
+def test_a_judge_of_ones_own_may_note_samples(monkeypatch):
+    monkeypatch.setattr(checking, "_registered", exercises())
+
+    @exercise(
+        solution="def halve(n):\n    return n / 2",
+        right=[{"n / 2": "n * 0.5"}],
+        wrong=[("keep the fraction", {"/": "//"})],
+    )
+    def halve_it(halve):
+        expect(halve(5) == 2.5, "it should keep the fraction.")
+
+    assert judge("halve-it", lambda n: n * 0.5).state == "right"
+    assert judge("halve-it", lambda n: n // 2).because == "it should keep the fraction."
 
 
 @pytest.mark.skipif(sys.version_info < (3, 14), reason="earlier, the def itself raises")

@@ -1,23 +1,26 @@
 """Each exercise's stub, solution and sample answers get the verdicts that they should."""
 
 import ast
+import inspect
 
 import pytest
 from cells import places, verdict_on
+from sample_answers import all_samples, samples, text_of_sample
 
 from toollab.course.checking import exercises, judge
-from toollab.course.grading.samples import text_of, text_of_sample
+from toollab.course.grading.cells import text_of
 
 EXERCISES = exercises()
+SAMPLES = all_samples()
 RIGHT = [
     pytest.param(name, sample, id=f"{name}-{number}")
-    for name, exercise in EXERCISES.items()
-    for number, sample in enumerate([{}, *exercise.right])
+    for name, answers in SAMPLES.items()
+    for number, sample in enumerate([{}, *answers.right])
 ]
 WRONG = [
     pytest.param(name, words, sample, id=f"{name}-{number}")
-    for name, exercise in EXERCISES.items()
-    for number, (words, sample) in enumerate(exercise.wrong)
+    for name, answers in SAMPLES.items()
+    for number, (words, sample) in enumerate(answers.wrong)
 ]
 SLIP = 'raise TypeError("my own words")'
 each_exercise = pytest.mark.parametrize("name", EXERCISES)
@@ -25,8 +28,24 @@ each_exercise = pytest.mark.parametrize("name", EXERCISES)
 
 @each_exercise
 def test_it_has_other_right_answers_and_wrong_ones(name):
-    assert EXERCISES[name].right
-    assert EXERCISES[name].wrong
+    assert name in SAMPLES, "Add its samples to its lesson's file in tests/support/sample_answers."
+    assert SAMPLES[name].right
+    assert SAMPLES[name].wrong
+
+
+def test_all_samples_name_an_exercise():
+    assert SAMPLES.keys() - EXERCISES.keys() == set()
+
+
+def test_a_second_set_of_samples_cannot_replace_the_first():
+    with pytest.raises(ValueError, match="'first-tool' are given twice"):
+        samples("first-tool", right=[], wrong=[])
+
+
+def test_no_samples_are_left_beside_a_judge_where_nothing_runs_them():
+    for name, exercise in EXERCISES.items():
+        decorator = ast.parse(inspect.getsource(exercise.judge)).body[0].decorator_list[0]
+        assert not {"right", "wrong"} & {keyword.arg for keyword in decorator.keywords}, name
 
 
 @each_exercise

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from sample_answers import all_samples, text_of_sample
 from samples import completion, entry
 
 from toollab import ToolError
@@ -16,7 +17,6 @@ from toollab.course.authoring.execute import REHEARSE, execute
 from toollab.course.authoring.variations import as_explored, filled_in
 from toollab.course.checking import exercises
 from toollab.course.folder import lessons_in
-from toollab.course.grading.samples import text_of_sample
 from toollab.course.lesson_files import CHECK, read_lesson
 from toollab.errors import CommandError
 from toollab.models.responses_server import as_chat
@@ -131,7 +131,8 @@ def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name, mo
     live = {"TOOLLAB_PROVIDER": "custom", "TOOLLAB_BASE_URL": server.url, "TOOLLAB_MODEL": model}
     notebook = read_lesson(solved / name)
     if model == "mute":  # the same run shows that other right answers break no later cell either
-        others = {x.name: text_of_sample(x.right[0], x.solution) for x in exercises().values()}
+        first = {exercise: samples.right[0] for exercise, samples in all_samples().items()}
+        others = {x.name: text_of_sample(first[x.name], x.solution) for x in exercises().values()}
         notebook = filled_in(notebook, others)
     execute(notebook, solved / name, live, REHEARSE)
     assert server.requests

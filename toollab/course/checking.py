@@ -10,10 +10,10 @@ from textwrap import dedent
 from typing import Any
 
 from toollab.course.grading import progress
+from toollab.course.grading.cells import Cell, text_of
 from toollab.course.grading.crashes import advice_on_names, in_a_line, reason_for
 from toollab.course.grading.guard import Endless, guarded
 from toollab.course.grading.reading import cell_running, defines_more, has_blank, is_same
-from toollab.course.grading.samples import Cell, Sample, text_of
 from toollab.display.html import box, folded, page, tag
 from toollab.language import tr
 from toollab.runtime import why_not_here
@@ -37,7 +37,7 @@ class Untouched(Exception):
 
 @dataclass(frozen=True)
 class Exercise:
-    """One exercise: its judge, its hints and solution, and answers that test the judge."""
+    """An exercise has a judge, hints and a solution, and may have a stub."""
 
     name: str
     lesson: str  # its number, such as "03"
@@ -45,8 +45,6 @@ class Exercise:
     hints: Sequence[str]
     solution: str  # takes the place of all that is above the cell's check(...)
     stub: Cell | None = None
-    right: Sequence[Sample] = ()  # other right answers, for the tests
-    wrong: Sequence[tuple[str, Sample]] = ()  # each with words that its verdict must hold
 
 
 _registered: dict[str, Exercise] = {}
@@ -65,17 +63,20 @@ def exercise(
     *hints: str,
     solution: Cell | str,
     stub: Cell | None = None,
-    right: Sequence[Sample] = (),
-    wrong: Sequence[tuple[str, Sample]] = (),
+    right: Sequence[object] = (),
+    wrong: Sequence[object] = (),
 ) -> Callable[[Judge], Judge]:
-    """Register a judge. The exercise takes its name, and its lesson from the module's."""
+    """Register a judge. The exercise takes its name, and its lesson from the module's.
+
+    A lesson of your own may note sample answers in `right` and `wrong`. Nothing runs them.
+    """
     text = dedent(solution).strip() if isinstance(solution, str) else text_of(solution)
 
     def register(judge: Judge) -> Judge:
         name = judge.__name__.replace("_", "-")
         numbered = re.search(r"lesson(\d\d)", judge.__module__)
         lesson = numbered[1] if numbered else judge.__module__[-2:]
-        _registered[name] = Exercise(name, lesson, judge, hints, text, stub, right, wrong)
+        _registered[name] = Exercise(name, lesson, judge, hints, text, stub)
         return judge
 
     return register

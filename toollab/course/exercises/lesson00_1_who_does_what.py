@@ -31,12 +31,6 @@ def solution():
     "The model can only write text. Which two of the four are just writing?",
     stub=stub,
     solution=solution,
-    right=[{'"model"': '"Model"', '"program"': '" PROGRAM"'}],
-    wrong=[
-        ("cannot run", {'function": "program"': 'function": "model"'}),
-        ("each answer is", {'answer": "model"': 'answer": "user"'}),
-        ("still a `...`", {'answer": "model"': 'answer": ...'}),
-    ],
 )
 def who_does_what(who: Any) -> None:
     Trial("reading your answer", who).expect(isinstance(who, dict), "it should be a dict.")

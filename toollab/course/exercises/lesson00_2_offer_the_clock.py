@@ -27,19 +27,6 @@ def solution(get_current_time):
     "`tools=` takes a list of the tools themselves, without brackets after their names.",
     stub=stub,
     solution=solution,
-    right=[
-        {"chat.ask": "chat.start", "])": "]).run()"},
-        {"])": "]).answer"},
-        {"[get_current_time]": '[tool(get_current_time, name="clock")]'},
-    ],
-    wrong=[
-        ("without brackets", {"[get_current_time]": "[get_current_time()]"}),
-        ("in a list", {"[get_current_time]": "get_current_time"}),
-        ("no tool is on offer", {"[get_current_time]": "[]"}),
-        ("no tool is on offer", {", tools=[get_current_time]": "", "?": "? Use the clock."}),
-        ("nothing was asked", {"chat.ask": "chat.start"}),
-        ("never gets the time", {"chat.ask": "chat.start", "])": "]).step()"}),
-    ],
 )
 def offer_the_clock(ask_the_time: Any) -> None:
     model = scripted("Noon.")

@@ -26,29 +26,11 @@ def solution():
     return to_fahrenheit
 
 
-DOCSTRING = "Convert Celsius to Fahrenheit. Use when the user wants a temperature in Fahrenheit."
-SUM = "celsius * 9 / 5 + 32"
-
-
 @exercise(
     'The docstring has two sentences: "Convert … . Use when the user … ."',
     "Return the number. What a tool prints is for you, and never reaches the model.",
     stub=stub,
     solution=solution,
-    right=[
-        {SUM: '{"fahrenheit": round(1.8 * celsius + 32, 1)}', DOCSTRING: "摄氏转华氏"},
-        {SUM: 'f"{celsius}°C is {celsius * 1.8 + 32:.2f}°F"'},
-        {"celsius": "degrees", DOCSTRING: "Convierte grados."},
-    ],
-    wrong=[
-        ("never sees a print", {f"return {SUM}": f"print({SUM})"}),
-        ("should come out as 212", {" + 32": ""}),
-        ("should come out as 212", {" + 32": " + 32 + 1000"}),
-        ("should come out as 82.4", {"/": "//"}),
-        ("not written", {DOCSTRING: "TODO"}),
-        ("still a `...`", {SUM: "..."}),
-        ("needs @tool", {"@tool\n": ""}),
-    ],
 )
 def first_tool(answer: Any) -> str:
     given = Trial("reading your answer", answer)

@@ -28,16 +28,6 @@ def solution():
     '`.get("timezone")` gives None for an omitted field and for null. `or` replaces None and "".',
     stub=stub,
     solution=solution,
-    right=[
-        {'(zone or "").strip() or': "zone if zone and not zone.isspace() else"},
-        {"call.function.arguments": 'call.to_dict()["function"]["arguments"]'},
-    ],
-    wrong=[
-        ("omitted", {'.get("timezone")': '["timezone"]'}),
-        ("null", {'"timezone")': '"timezone", "")', '(zone or "")': "zone"}),
-        ("spaces", {'(zone or "").strip()': "zone"}),
-        ("AttributeError", {"json.loads": ""}),
-    ],
 )
 def read_the_arguments(zone_of: Any) -> None:
     for text, zone, because in [

@@ -40,32 +40,11 @@ def solution():
     return weather
 
 
-DESCRIPTION = "Look up today's weather. Use when the user asks about rain or heat."
-ANOTHER = "Get the weather for a city. Use this function for questions about rain or heat."
-
-
 @exercise(
     '"properties" maps each field\'s name to a dict like {"type": "string", "description": "…"}.',
     'The unit is {"type": "string", "enum": [...]}, and only the city goes in "required".',
     stub=stub,
     solution=solution,
-    right=[
-        {'["city"]': '("city",)', '["celsius", "fahrenheit"]': '("celsius", "fahrenheit")'},
-        {DESCRIPTION: ANOTHER},
-        {DESCRIPTION: "查天气", "City name, such as Shenzhen": "城市"},
-        {'"string", "enum": [': '["string", "null"], "enum": [None, '},
-        {'"required"': '"additionalProperties": False, "required"'},
-    ],
-    wrong=[
-        ("city alone", {'["city"]': '["city", "unit"]'}),
-        ("should be required", {'["city"]': "[]"}),
-        ("valid schema", {'["city"]': '"city"'}),
-        ("still a `...`", {'["city"]': "..."}),
-        ("needs an enum", {'"enum"': '"choices"'}),
-        ("needs an enum", {'"fahrenheit"': '"fahrenheit", "rankine"'}),
-        ("should be text", {'"string", "description"': '["string", "null"], "description"'}),
-        ("not written", {DESCRIPTION: " "}),
-    ],
 )
 def define_the_weather(weather: Any) -> str:
     given = Trial("reading your definition", weather)

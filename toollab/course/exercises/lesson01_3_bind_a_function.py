@@ -37,18 +37,6 @@ def solution():
     "Fields are passed by keyword, so the field must be named as the parameter is: order_id.",
     stub=stub,
     solution=solution,
-    right=[
-        {'["order_id"]': '("order_id",)'},
-        {'"order_status"': '"track"', " Use when the user asks where a purchase is.": ""},
-        {', "description": "Such as A100"': ""},
-    ],
-    wrong=[
-        ("run order_status", {'.get(order_id, "no such order")': ', "no such order"'}),
-        ("runs nothing", {"Tool(order_definition, order_status)": "order_definition"}),
-        ("required", {'["order_id"]': "[]"}),
-        ("only text", {'"string"': '["string", "null"]'}),
-        ("run order_status", {", order_status)": ', lambda order_id: "packing")'}),
-    ],
 )
 def bind_a_function(answer: Any) -> str:
     given = Trial("reading your answer", answer)

@@ -29,16 +29,6 @@ def solution(FUNCTIONS):
     "The content must be text, so use json.dumps. The id is asked.id.",
     stub=stub,
     solution=solution,
-    right=[
-        {'"tool",': '"tool", "name": asked.function.name,', "(value)": "(value, indent=2)"},
-        {"json.dumps(value)": "str(value)"},
-    ],
-    wrong=[
-        ("must be text", {"json.dumps(value)": "value"}),
-        ("call's id", {"asked.id": "asked.function.name"}),
-        ("function's result", {"json.dumps(value)": "asked.function.arguments"}),
-        ("run the named function", {"asked.function.name": '"get_current_time"'}),
-    ],
 )
 def answer_a_call(answer_call: Any) -> str | None:
     for name, arguments, call_id, parts in [

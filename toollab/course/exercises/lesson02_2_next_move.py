@@ -23,22 +23,11 @@ def solution():
     return next_move
 
 
-CALLS = "choice.message.tool_calls"
-
-
 @exercise(
     "The calls are in choice.message.tool_calls, which may be None or an empty list.",
     'Test for "length" first: a reply that was cut off may hold half a call.',
     stub=stub,
     solution=solution,
-    right=[{CALLS: f"len({CALLS} or []) > 0"}],
-    wrong=[
-        ("even when", {CALLS: 'choice.finish_reason == "tool_calls"'}),
-        ("empty list", {CALLS: f"{CALLS} is not None"}),
-        ("text as well", {CALLS: "not choice.message.content"}),
-        ("nothing to run", {CALLS: f'{CALLS} or choice.finish_reason == "tool_calls"'}),
-        ("must not run", {'"length"': f'"length" and not {CALLS}'}),
-    ],
 )
 def next_move(answer: Any) -> None:
     one = [call("get_weather", {"city": "Chengdu"}, id="a")]

@@ -37,22 +37,6 @@ def solution(send, answer_call):
     return run_loop
 
 
-@no_type_check
-def with_a_while_loop(send, answer_call):
-    def run_loop(model, question, max_rounds=5):
-        history = [{"role": "system", "content": "Help."}, {"role": "user", "content": question}]
-        while max_rounds:
-            max_rounds -= 1
-            history.append(reply := send(model, history).message)
-            history += [answer_call(asked) for asked in reply.tool_calls or []]
-            if history[-1] is reply:
-                return reply.content
-        raise RuntimeError
-
-    return run_loop
-
-
-RAISE = 'raise RuntimeError(f"No answer after {max_rounds} rounds.")'
 FOG = call("get_weather", {"city": "Chengdu"}, id="call_a")
 CLOCK = call("get_current_time", {"timezone": "Asia/Tokyo"}, id="call_b")
 RESULTS = {"call_a": "fog", "call_b": "+09:00"}  # a part of each call's result
@@ -64,23 +48,6 @@ RESULTS = {"call_a": "fog", "call_b": "+09:00"}  # a part of each call's result
     "The raise goes after the for loop, where you arrive only if nothing was returned.",
     stub=stub,
     solution=solution,
-    right=[with_a_while_loop, {RAISE: f"{RAISE}\n    return ..."}],
-    wrong=[
-        ("should raise a RuntimeError", {RAISE: "return ..."}),
-        ("still a `...`", {RAISE: "return ..."}),
-        ("hold the question", {": question}": ': "What time is it?"}'}),
-        ("refused", {"messages.append(message.to_dict())": "pass"}),
-        ("refused", {"in message.tool_calls:": "in message.tool_calls[:1]:"}),
-        (
-            "all the results",
-            {"messages.append(message.": "del messages[1:]; messages.append(message."},
-        ),
-        ("exactly max_rounds", {"for _ in range(max_rounds)": "while True"}),
-        ("exactly max_rounds", {"range(max_rounds)": "range(5)"}),
-        ("no calls", {"not message.tool_calls": "message.tool_calls is None"}),
-        ("text as well", {"not message.tool_calls": "message.content"}),
-        ("answer_call is not right", {"def run_loop": "answer_call = lambda _: ...\ndef run_loop"}),
-    ],
 )
 def write_the_loop(run_loop: Any) -> None:
     try:

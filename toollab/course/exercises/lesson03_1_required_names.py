@@ -22,26 +22,11 @@ def solution():
     return required_names
 
 
-@no_type_check
-def from_the_schema(tool):
-    def required_names(function):
-        return tuple(tool(function).definition.input_schema.get("required", []))
-
-    return required_names
-
-
 @exercise(
     "Loop over inspect.signature(function).parameters.values(), as above.",
     "Test `parameter.default is parameter.empty`. None and 0 are real defaults.",
     stub=stub,
     solution=solution,
-    right=[from_the_schema, {"is p.empty": "== inspect._empty"}],
-    wrong=[
-        ("no default", {"is p.empty": "is None"}),
-        ("in order", {"return [": "return sorted([", "empty]": "empty])"}),
-        ("None or 0", {"is p.empty": "in (p.empty, None)"}),
-        ("no default", {"p.name for": "p for"}),
-    ],
 )
 def required_names(answer: Any) -> None:
     def forecast(town: str, day: int, unit: str = "C") -> None:

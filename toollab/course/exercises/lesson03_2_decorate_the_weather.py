@@ -30,34 +30,11 @@ def solution():
     return wx
 
 
-@no_type_check
-def without_the_at_sign(Field):
-    def wx(city: str = Field(description="Where")):
-        return WEATHER[city]
-
-    wx = tool(wx, name="get_weather", description="Today's sky. Good before going out.")
-    return wx
-
-
-CITY = 'Annotated[str, "City name, such as Shenzhen"]'
-
-
 @exercise(
     '@tool(name="…") sets the name that the model sees.',
     'Add a docstring, and write the parameter as city: Annotated[str, "…"].',
     stub=stub,
     solution=solution,
-    right=[
-        without_the_at_sign,
-        {CITY: "str", 'wear."""': 'wear.\n\n    Args:\n        city: Which city.\n    """'},
-    ],
-    wrong=[
-        ("look up the weather", {"WEATHER[city]": "WEATHER"}),
-        ("name get_weather", {'(name="get_weather")': ""}),
-        ("needs a description", {CITY: "str"}),
-        ("needs the decorator", {'@tool(name="get_weather")\n': ""}),
-        ("look up the weather", {"[city]": '["Chengdu"]'}),
-    ],
 )
 def decorate_the_weather(wx: Any) -> str:
     given = Trial("reading your answer", wx)

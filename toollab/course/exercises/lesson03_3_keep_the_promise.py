@@ -28,31 +28,11 @@ def solution():
     return draw
 
 
-LIMITS = ", Field(ge=1, le=5)"
-
-
-def _in_the_body(line: str) -> dict[str, str]:
-    return {LIMITS: "", "    return": f"    if not 1 <= count <= 5:\n        {line}\n    return"}
-
-
 @exercise(
     "The description makes two promises: a default, and a range.",
     "Field(ge=1, le=5) goes inside Annotated, and `= 3` goes after it.",
     stub=stub,
     solution=solution,
-    right=[
-        _in_the_body('raise ValueError("count must be from 1 to 5")'),
-        _in_the_body('return "Please ask for 1 to 5."'),
-        {LIMITS: "", "    return": "    assert 1 <= count <= 5\n    return"},
-        {"ge=1, le=5": "gt=0, lt=6"},
-    ],
-    wrong=[
-        ("optional", {" = 3": ""}),
-        ("should be refused", {LIMITS: ""}),
-        ("should be refused", _in_the_body("return []")),
-        ("should be refused", _in_the_body("count = 3")),
-        ("from toollab import ToolError", _in_the_body('raise ToolError("1 to 5")')),
-    ],
 )
 def keep_the_promise(answer: Any) -> str | None:
     draw = as_tool(answer)

@@ -29,34 +29,11 @@ def solution():
     return refund
 
 
-@no_type_check
-def with_an_enum(tool):
-    from enum import StrEnum
-
-    Reason = StrEnum("Reason", "damaged late")
-
-    @tool
-    def refund(order_ids: list[str], reason: Reason, percent: int = Field(100, gt=0, lt=101)):
-        """Refund."""
-        return {"percent": percent}
-
-    return refund
-
-
 @exercise(
     "Each of the three is a row of the table above. `forecast` has two of them.",
     "percent: Annotated[int, Field(ge=1, le=100)] = 100",
     stub=stub,
     solution=solution,
-    right=[with_an_enum],
-    wrong=[
-        ("items of order_ids", {"list[str]": "list"}),
-        ("at least 1", {"ge=1": "ge=0"}),
-        ("enough", {"] = 100": "]"}),
-        ("whole number", {"[int": "[float"}),
-        ("reason should be required", {'"Why"]': '"Why"] = "late"'}),
-        ("'order_ids' of refund has no type", {': Annotated[list[str], "Order numbers"]': ""}),
-    ],
 )
 def type_the_refund(answer: Any) -> None:
     refund = as_tool(answer)

@@ -22,31 +22,11 @@ def solution():
     return trusted_city
 
 
-@no_type_check
-def from_json_text():
-    import json
-
-    def trusted_city(question, arguments):
-        values = json.loads(arguments)
-        if "city" in values and values["city"].casefold() in question.casefold():
-            return values["city"]
-        return None
-
-    return trusted_city
-
-
 @exercise(
     '`arguments` is a dict, and arguments.get("city") may be None or "".',
     "Compare city.lower() with question.lower(), using `in`.",
     stub=stub,
     solution=solution,
-    right=[from_json_text, {"if city and": 'if "city" in arguments and'}],
-    wrong=[
-        ("letter case", {".lower()": ""}),
-        ("Chinese", {"in question.lower()": "in question.lower().strip('?').split()"}),
-        ("as the model sent it", {"return city": "return city.lower()"}),
-        ("no city", {'"city")': '"city", "")', "if city and": "if"}),
-    ],
 )
 def ask_dont_guess(trusted_city: Any) -> str | None:
     # The course has shown arguments both as a dict and as JSON text, so either reading is fair.

@@ -32,34 +32,11 @@ def solution():
     return count_items
 
 
-@no_type_check
-def with_a_typed_dict():
-    from typing import TypedDict
-
-    class Line(TypedDict):
-        name: str
-        quantity: int
-
-    def count_items(items: list[Line]):
-        """Count."""
-        return {"total": sum(line["quantity"] for line in items)}
-
-    return count_items
-
-
 @exercise(
     "Define a dataclass Item with two annotated fields, and take items: list[Item].",
     "Your function now receives real Item objects, so add up item.quantity.",
     stub=stub,
     solution=solution,
-    right=[with_a_typed_dict, {"(strict=True)": ""}],
-    wrong=[
-        ("whole number", {"quantity: int": "quantity: float"}),
-        ("name should be text", {"name: str": "name: str | int"}),
-        ("TypeError", {"item.quantity": 'item["quantity"]'}),
-        ("add up", {"item.quantity": "1"}),
-        ("still refuses", {"(strict=True)": "", "list[Item]": "list[dict]"}),
-    ],
 )
 def make_it_strict(answer: Any) -> None:
     trial = try_call(tool, as_tool(answer), strict=True)

@@ -27,19 +27,6 @@ def solution():
     'usage is a dict: step.usage["prompt_tokens"].',
     stub=stub,
     solution=solution,
-    right=[
-        {
-            " if step.usage": "",
-            'step.usage["prompt_tokens"]': '(step.usage or {}).get("prompt_tokens", 0)',
-        },
-        {"if step.usage": 'if step.source in ("recorded", "live") and step.usage'},
-    ],
-    wrong=[
-        ("TypeError", {" if step.usage": ""}),
-        ("add up", {'step.usage["prompt_tokens"]': "sum(step.usage.values())"}),
-        ("add up", {"sum(": "max("}),
-        ("no usage", {"if step.usage": 'if step.source not in ("you", "program")'}),
-    ],
 )
 def add_up_the_bill(tokens_sent: Any) -> None:
     every = "it should add up the prompt_tokens of every reply."

@@ -29,18 +29,6 @@ def solution():
     "The fork's call is pending again. Add a tool message with its id: fork.pending[0].id.",
     stub=stub,
     solution=solution,
-    right=[
-        {"fork.pending[0].id": 'conversation.messages[2]["tool_call_id"]'},
-        {"fork(2)": "fork(1).add(conversation.messages[1])"},
-    ],
-    wrong=[
-        ("IndexError", {"fork(2)": "fork(3)"}),
-        ("ran again", {"    fork.add(": "    fork.step() or ("}),
-        ("asks the model again", {"return fork": "return fork.run()"}),
-        ("old result", {"return fork": "return conversation.fork(3)"}),
-        ("original", {"return fork": 'conversation.say("Really?")\n    return fork'}),
-        ("your result", {": content}": ': "hail"}'}),
-    ],
 )
 def what_if(answer: Any) -> None:
     _try(answer, "Chengdu", "call_k3", '{"city": "Chengdu", "sky": "hail", "celsius": 2}')

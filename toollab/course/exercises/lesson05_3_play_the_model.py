@@ -29,24 +29,12 @@ def solution():
     return play_the_model
 
 
-BY_HAND = """add({"role": "tool", "tool_call_id": "mine", "content": '{"sky": "thunderstorm"}'})"""
-
-
 @exercise(
     'The arguments are a dict: {"city": "Guangzhou"}. Then conversation.step() runs the tool.',
     'The result is JSON text, in conversation.messages[-1]["content"].',
     'An answer is {"role": "assistant", "content": "…"}.',
     stub=stub,
     solution=solution,
-    right=[{'{"city": "Guangzhou"}': """'{"city": "广州"}'""", "{sky}": "{sky.title()}"}],
-    wrong=[
-        ("quote the sky", {"{sky}": "dry"}),
-        ("ask for Guangzhou", {'"Guangzhou"}': '"Beijing"}'}),
-        ("never ran", {"step()": BY_HAND}),
-        ("asks the model", {"step()": "run()"}),
-        ("no answer yet", {'"assistant", "content"': '"user", "content"'}),
-        ("Add this above your code: import json", {"import json": ""}),
-    ],
 )
 def play_the_model(answer: Any) -> None:
     model, question = scripted(), "Is it raining in Guangzhou?"

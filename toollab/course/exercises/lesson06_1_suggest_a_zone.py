@@ -32,19 +32,6 @@ def solution(ZONES):
     "Suggest, but do not return, the close match. A close match can be the wrong place.",
     stub=stub,
     solution=solution,
-    right=[
-        {"n=1": "n=3, cutoff=0.8", "Did you mean {close[0]}?": "也许是 {close}"},
-        {"{zone!r} is not an IANA zone.": "No {zone}."},
-    ],
-    wrong=[
-        ("not list hundreds", {"{close[0]}": "{sorted(ZONES)}"}),
-        ("should raise a ToolError", {"ToolError": "ValueError"}),
-        ("should raise a ToolError", {"    advice =": "    return close[0]\n    advice ="}),
-        ("no close match", {" if close else": " if True else"}),
-        ("quote what was sent", {"{zone!r}": "That"}),
-        ("closest", {"{close[0]}": "America/New_York"}),
-        ("from difflib import get_close", {"from difflib import get_close_matches": ""}),
-    ],
 )
 def suggest_a_zone(suggest: Any) -> None:
     for zone in ("Asia/Tokyo", "America/New_York", "UTC"):

@@ -28,36 +28,11 @@ def solution():
     return office_zone
 
 
-@no_type_check
-def with_a_dict():
-    def office_zone(zone):
-        proper = {
-            zone.casefold(): zone for zone in ["Asia/Shanghai", "Europe/London", "America/New_York"]
-        }
-        try:
-            return proper[zone.strip().casefold()]
-        except KeyError:
-            raise ToolError(str(list(proper))) from None
-
-    return office_zone
-
-
-SAME = "office.lower() == zone.lower()"
-
-
 @exercise(
     "Loop over OFFICES, and compare office.lower() with zone.lower().",
     '", ".join(OFFICES) lists them for the error.',
     stub=stub,
     solution=solution,
-    right=[with_a_dict, {SAME: "office == zone.title()"}],
-    wrong=[
-        ("Tried: office_zone('asia/shanghai')", {SAME: "office == zone"}),
-        ("proper spelling", {"return office": "return zone"}),
-        ("any other", {SAME: "zone.lower() in office.lower()"}),
-        ("any other", {SAME: "office.lower() in zone.lower()"}),
-        ("all three", {"join(OFFICES)": "join(OFFICES[:2])"}),
-    ],
 )
 def allow_the_offices(office_zone: Any) -> None:
     offices = ["Asia/Shanghai", "Europe/London", "America/New_York"]

@@ -29,37 +29,11 @@ def solution():
     return temperature
 
 
-@no_type_check
-def with_a_literal():
-    from typing import Literal
-
-    @tool
-    def temperature(city: Literal["Beijing", "Shanghai", "Chengdu"]):
-        """Temperature."""
-        return {"celsius": {"Beijing": 31, "Shanghai": 29, "Chengdu": 24}[city]}
-
-    return temperature
-
-
 @exercise(
     "What is the user told about Harbin today? Where did that number come from?",
     "If the city is not in `known`, raise a ToolError that lists the cities that are.",
     stub=stub,
     solution=solution,
-    right=[
-        with_a_literal,
-        {"{', '.join(known)}": "北京、上海、成都"},
-        {"raise ToolError": "return str"},
-    ],
-    wrong=[
-        ("known city", {"return known[city]": "return known"}),
-        ("needs a ToolError", {"ToolError": "ValueError"}),
-        ("needs a ToolError", {"raise ToolError": "return print"}),
-        ("needs a ToolError", {"raise ToolError": "return 25 or str"}),
-        ("needs a ToolError", {"not in known": '== "Harbin"', "[city]": ".get(city, 20)"}),
-        ("has no words", {"raise ToolError(": "raise ToolError()  # "}),
-        ("should still work", {"known[city]": "24"}),
-    ],
 )
 def no_silent_fallback(answer: Any) -> str:
     temperature = as_tool(answer)

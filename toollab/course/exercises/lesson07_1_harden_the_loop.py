@@ -33,20 +33,6 @@ def solution():
     return safe_result
 
 
-@no_type_check
-def with_one_try():
-    import json
-
-    def safe_result(functions, name, arguments):
-        try:
-            return str(functions[name](**json.loads(arguments)))
-        except Exception:
-            return f"Error: check the call. Tools: {list(functions)}"
-
-    return safe_result
-
-
-LAST = "    except Exception"
 SECRET = "hunter2"
 
 
@@ -55,20 +41,6 @@ SECRET = "hunter2"
     "json.loads raises ValueError. For the call, catch Exception, and use type(error).__name__.",
     stub=stub,
     solution=solution,
-    right=[with_one_try, {"**values))": "**values), default=str)"}],
-    wrong=[
-        ("own message", {"{type(error).__name__}": "{error}"}),
-        (
-            "own message",
-            {LAST: f'    except TypeError as e:\n        return f"Error: {{e}}"\n{LAST}'},
-        ),
-        ("raises still crashes", {"except Exception": "except TypeError"}),
-        ('"Error: …"', {"Error: the arguments": "The arguments"}),
-        ("as text", {"json.dumps": ""}),
-        ("as text", {"**values": "*values.values()"}),
-        ("list the real tools", {"join(functions)": "join([])"}),
-        ("import json", {"import json": "", "except ValueError": "except Exception"}),
-    ],
 )
 def harden_the_loop(safe_result: Any) -> None:
     functions = {"subtract": subtract, "get_sky": get_sky, "get_day": get_day, "crash": crash}

@@ -29,38 +29,11 @@ def solution():
     return average
 
 
-def _in_the_body(line: str) -> dict[str, str]:
-    test = "if not scores or min(scores) < 0 or max(scores) > 10:"
-    return {
-        "list[Score]": "list[int]",
-        ", Field(min_length=1)": "",
-        "    return": f"    {test}\n        {line}\n    return",
-    }
-
-
-SKIPPING = 'return f"Some were skipped: {sum(n for n in scores if 0 <= n <= 10) / 2}"'
-RAISING = _in_the_body('raise ToolError("Send scores from 0 to 10.")')
-
-
 @exercise(
     "One score is Annotated[int, Field(ge=0, le=10)]. Make a list of those.",
     "Or test the list in the body, and raise a ToolError. Import it from toollab first.",
     stub=stub,
     solution=solution,
-    right=[
-        RAISING | {"@tool": "from toollab import ToolError\n@tool"},
-        _in_the_body('return "Error: send one or more scores from 0 to 10."'),
-        {"sum(scores) / len(scores)": '{"average": round(sum(scores) / len(scores), 1)}'},
-    ],
-    wrong=[
-        ("from toollab import ToolError", RAISING),
-        ("ValueError", _in_the_body('raise ValueError("Send scores from 0 to 10.")')),
-        ("empty list", _in_the_body("return 0")),
-        ("empty list", {", Field(min_length=1)": ""}),
-        ("outside 0 to 10", _in_the_body(SKIPPING)),
-        ("should be allowed", {"ge=0": "gt=0"}),
-        ("the average", {" / ": " // "}),
-    ],
 )
 def close_the_gaps(answer: Any) -> str | None:
     average = as_tool(answer)

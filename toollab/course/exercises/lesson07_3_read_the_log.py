@@ -31,38 +31,11 @@ def solution():
     return diagnose
 
 
-@no_type_check
-def by_position():
-    def diagnose(conversation, name):
-        names = [asked.name for step in conversation.steps for asked in step.calls]
-        results = [step.result for step in conversation.steps if step.result]
-        ran = [
-            not result.is_error
-            for called, result in zip(names, results, strict=True)
-            if called == name
-        ]
-        if name not in conversation.tools:
-            return "not offered"
-        return "ran" if any(ran) else "failed" if ran else "not asked for"
-
-    return diagnose
-
-
 @exercise(
     "Collect the ids of the calls to `name`: every step has .calls, each with .id and .name.",
     "zip(conversation.messages, conversation.steps) pairs a tool_call_id with its result.",
     stub=stub,
     solution=solution,
-    right=[by_position],
-    wrong=[
-        ("one success", {"all(": "any("}),
-        ("one success", {"in results)": "in results[-1:])"}),
-        ("another tool", {" if c.name == name": ""}),
-        ("another tool", {'message.get("tool_call_id") in ids': "step.result"}),
-        ("raised AttributeError", {"c.name": "c.function.name"}),
-        ("any call in a reply", {"step.calls if": "step.calls[:1] if"}),
-        ("the name that it is given", {"== name": '== "get_weather"'}),
-    ],
 )
 def read_the_log(diagnose: Any) -> None:
     good, bad = (call("get_weather", {"city": city}) for city in ("Beijing", "Paris"))

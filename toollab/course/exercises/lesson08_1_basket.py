@@ -38,22 +38,6 @@ def solution():
     "Each tool is a method with @tool on top, a docstring, and `self` first.",
     stub=stub,
     solution=solution,
-    right=[
-        {"@tool\n    def add_item": '@tool(name="add_item")\n    def put'},
-        {"= []": "= set()", "append": "add", '{"items": self.items}': '", ".join(self.items)'},
-    ],
-    wrong=[
-        ("share", {"def __init__(self):\n        self.items = []": "items = []"}),
-        (
-            "share",
-            {"(self):\n        self.items = []": "(self, items=[]):\n        self.items = items"},
-        ),
-        ("share", {"self.items = []": "Basket.items = []"}),
-        ("with @tool", {"    @tool\n": ""}),
-        ("all that was added", {".append(item)": " = [item]"}),
-        ("all that was added", {'return {"items": self.items}': "print(self.items)"}),
-        ("still a `...`", {"= []": "= ..."}),
-    ],
 )
 def basket(kind: Any) -> None:
     mine = _new_basket(kind)

@@ -29,34 +29,11 @@ def solution(alarms):
     return set_alarm
 
 
-def _in_the_body(line: str, test: str = "at.tzinfo is None") -> dict[str, str]:
-    return {
-        "from pydantic import AwareDatetime": "from toollab import ToolError",
-        "[AwareDatetime": "[datetime",
-        "    alarms": f"    if {test}:\n        {line}\n    alarms",
-    }
-
-
 @exercise(
     "Only the type has to change.",
     "Or keep datetime, and raise a ToolError when at.tzinfo is None. Import it from toollab.",
     stub=stub,
     solution=solution,
-    right=[
-        _in_the_body('raise ToolError("Add the offset.")'),
-        _in_the_body('raise ValueError("Add the offset.")'),
-        _in_the_body('return "Error: add the offset."'),
-        {"append(at)": 'append(at)\n    return f"Set for {at}."'},
-    ],
-    wrong=[
-        ("should be refused", _in_the_body("return")),
-        ("should be refused", _in_the_body("at = at.astimezone()")),
-        ("should be refused", {"[AwareDatetime": "[str"}),
-        ("any offset", {"AwareDatetime": "NaiveDatetime"}),
-        ("any offset", _in_the_body('raise ToolError("No.")', test="not at.utcoffset()")),
-        ("sets the alarm anyway", _in_the_body('alarms.append(at); raise ToolError("No.")')),
-        ("still set the alarm", {"alarms.append(at)": "pass"}),
-    ],
 )
 def aware_alarm(answer: Any) -> str | None:
     alarm = as_tool(answer)

@@ -28,39 +28,11 @@ def solution():
     return count_tool
 
 
-@no_type_check
-def with_the_decorator(tool):
-    from typing import Literal
-
-    def count_tool(banks):
-        @tool
-        def size(bank: Literal[tuple(banks)]):  # type: ignore[valid-type]
-            """Size."""
-            return {"questions": len({question.id for question in banks[bank]})}
-
-        return size
-
-    return count_tool
-
-
 @exercise(
     'The field is {"type": "string", "enum": list(banks)}.',
     "The function can be a lambda, since the definition gives the name: lambda bank: len(…).",
     stub=stub,
     solution=solution,
-    right=[
-        {"list(banks)": "tuple(banks)", '["bank"]': '("bank",)'},
-        with_the_decorator,
-        {"list(banks)": "sorted(banks)"},
-    ],
-    wrong=[
-        ("no other's", {"len(banks[bank])": "{name: len(banks[name]) for name in banks}"}),
-        ("banks it was given", {"list(banks)": "list(BANKS)"}),
-        ("number of questions", {"len(banks[bank])": "len(banks)"}),
-        ("number of questions", {"len(banks[bank])": "banks[bank]"}),
-        ("KeyError", {"banks[bank]": "BANKS[bank]"}),
-        ("required", {'["bank"]': "[]"}),
-    ],
 )
 def build_from_data(count_tool: Any) -> None:
     question = InterviewQuestion(id=0, text="Why?", answer_key="Because.")

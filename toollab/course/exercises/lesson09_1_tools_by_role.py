@@ -23,45 +23,11 @@ def solution(get_current_time, order_status, refund_order):
     return tools_for
 
 
-@no_type_check
-def by_rank(get_current_time, order_status, refund_order):
-    def tools_for(role):
-        ranks = {"guest": 1, "customer": 2, "staff": 3}
-        return (get_current_time, order_status, refund_order)[: ranks.get(role, 0)]
-
-    return tools_for
-
-
-@no_type_check
-def with_one_list_for_all(get_current_time, order_status, refund_order):
-    offered = [get_current_time]
-
-    def tools_for(role):
-        if role in ("customer", "staff"):
-            offered.append(order_status)
-        if role == "staff":
-            offered.append(refund_order)
-        return offered
-
-    return tools_for
-
-
 @exercise(
     "A dict from role to list keeps the whole policy in one place.",
     "Think about a role that nobody foresaw. Which list should `.get` fall back on?",
     stub=stub,
     solution=solution,
-    right=[by_rank, {"    guest =": "    role = role.lower()\n    guest ="}],
-    wrong=[
-        ("unknown role", {"role, guest)": 'role, guest if role == "guest" else customer)'}),
-        (
-            "unknown role",
-            {'{"customer"': '{"guest": guest, "customer"', ".get(role, guest)": "[role]"},
-        ),
-        ("staff should", {"[*guest, ": "["}),
-        ("customer should", with_one_list_for_all),
-        ("tools themselves", {"refund_order]": '"refund_order"]'}),
-    ],
 )
 def tools_by_role(tools_for: Any) -> None:
     ladder = ["get_current_time", "order_status", "refund_order"]

@@ -32,19 +32,6 @@ def solution():
     return insist
 
 
-@no_type_check
-def with_a_loop():
-    def insist(chat, question, name):
-        conversation = chat.start(question)
-        for _ in range(2):
-            if name in [asked.name for step in conversation.run().steps for asked in step.calls]:
-                return conversation
-            conversation.say(f"请调用{name}")
-        raise RuntimeError
-
-    return insist
-
-
 QUESTION = "Is it foggy in Chengdu now?"
 
 
@@ -53,16 +40,6 @@ QUESTION = "Is it foggy in Chengdu now?"
     'conversation.say(f"You must use {name}.").run() asks again, in the same conversation.',
     stub=stub,
     solution=solution,
-    right=[with_a_loop],
-    wrong=[
-        ("that very tool", {"asked.name == name": "True"}),
-        ("name the tool", {"use {name}": "use it"}),
-        ("name the tool", {"use {name}": "use get_weather"}),
-        ("RuntimeError", {"raise RuntimeError": "print"}),
-        ("same conversation", {"conversation.say(": "conversation = chat.start("}),
-        ("ask the question", {"ask(question)": 'ask("Is it raining?")'}),
-        ("finished conversation", {"step.calls)": "step.calls[:1])"}),
-    ],
 )
 def insist(answer: Any) -> None:
     def ask(name: str, does: str, *replies: Any) -> tuple[Trial, list[Json]]:

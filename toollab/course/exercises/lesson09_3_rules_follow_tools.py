@@ -24,27 +24,11 @@ def solution():
     return prompt_with_rules
 
 
-@no_type_check
-def with_the_lessons_prompt(system_prompt):
-    def prompt_with_rules(tools, rules):
-        names = [each.name for each in tools]
-        return " ".join([system_prompt(tools), *(rules[name] for name in rules if name in names)])
-
-    return prompt_with_rules
-
-
 @exercise(
     "Loop over the tools, not over the rules.",
     'rules.get(each.name, "") is empty for a tool that has no rule.',
     stub=stub,
     solution=solution,
-    right=[with_the_lessons_prompt],
-    wrong=[
-        ("not on offer", {"*lines]": "*lines, *rules.values()]"}),
-        ("every tool", {"in tools]": "in tools if each.name in rules]"}),
-        ("KeyError", {".get(each.name, '')": "[each.name]"}),
-        ("rule is missing", {"get(each.name,": "get(each,"}),
-    ],
 )
 def rules_follow_tools(prompt_with_rules: Any) -> str | None:
     rules = {

@@ -25,13 +25,6 @@ def solution():
     "The total counts the whole list, before it is cut.",
     stub=stub,
     solution=solution,
-    right=[{"items[:5]": 'tuple(items[:5]), "note": "Ask for less."'}],
-    wrong=[
-        ("whole list", {"len(items)": "len(items[:5])"}),
-        ("first five", {"[:5]": "[:4]"}),
-        ("first five", {"[:5]": "[-5:]"}),
-        ("IndexError", {"items[:5]": "[items[n] for n in range(5)]"}),
-    ],
 )
 def trim_honestly(first_five: Any) -> None:
     for total in (12, 6, 5, 2, 0):

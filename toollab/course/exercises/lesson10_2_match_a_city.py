@@ -33,30 +33,6 @@ def solution(WEATHER):
     return match_city
 
 
-@no_type_check
-def with_difflib(WEATHER):
-    from difflib import SequenceMatcher
-
-    from toollab.course import CHINESE_NAMES
-
-    def match_city(text):
-        name = text.strip().removesuffix("市").lower()
-        for chinese, city in CHINESE_NAMES.items():
-            is_close = SequenceMatcher(None, name, city.lower()).ratio() > 0.9
-            if name == chinese or (is_close and name[0] == city[0].lower()):
-                return city
-        raise ToolError(str(list(WEATHER)))
-
-    return match_city
-
-
-def _by_closeness(cutoff: float) -> dict[str, str]:
-    return {
-        "def match_city": "from difflib import get_close_matches\ndef match_city",
-        "name in one_letter_missing": f"get_close_matches(name, WEATHER, 1, {cutoff}) == [city]",
-    }
-
-
 TYPOS = {
     "Shenzen": "Shenzhen",
     "Bejing": "Beijing",
@@ -75,14 +51,6 @@ OTHER_CITIES = ["Yangzhou", "Changzhou", "Chengde", "Cangzhou", "Nanjing", "Shen
     "Forgive only one missing letter. city[:n] + city[n + 1 :] is the city without letter n.",
     stub=stub,
     solution=solution,
-    right=[with_difflib, _by_closeness(0.9), {"join(WEATHER)": "join(CHINESE_NAMES)"}],
-    wrong=[
-        ("match_city('Yangzhou')", _by_closeness(0.85)),
-        ("match_city('Changzhou')", {"name == city": "city.lower() in name.lower()"}),
-        ("final 市", {'.removesuffix("市")': ""}),
-        ("small typo", {"name in one_letter_missing": 'name + city == "ShenzenShenzhen"'}),
-        ("list the cities", {"join(WEATHER)": "join([])"}),
-    ],
 )
 def match_a_city(match_city: Any) -> None:
     for chinese, city in weather.CHINESE_NAMES.items():

@@ -23,26 +23,6 @@ def solution():
     return find_notes
 
 
-@no_type_check
-def in_python():
-    def find_notes(db, word):
-        notes = [text for (text,) in db.execute("select * from notes order by text")]
-        return [note for note in notes if word.casefold() in note.casefold()]
-
-    return find_notes
-
-
-@no_type_check
-def with_escapes():
-    def find_notes(db, word):
-        word = word.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-        rows = db.execute("select text from notes where text like ? escape '!'", [f"%{word}%"])
-        return [text for (text,) in rows]
-
-    return find_notes
-
-
-TEST = "instr(lower(text), lower(?)) > 0"
 NOTES = [
     "My Cat is Dumpling",
     "Cats sleep all day!",
@@ -59,17 +39,6 @@ NOTES = [
     "Put lower(…) around both of them, and keep the ?.",
     stub=stub,
     solution=solution,
-    right=[in_python, with_escapes],
-    wrong=[
-        ("every note", {"> 0": "> 0 limit 1"}),
-        ("every note", {"> 0": "> 0 limit 5"}),
-        ("every note", {"> 0": "> 1"}),
-        ("percent sign", {TEST: "text like '%' || ? || '%'"}),
-        ("stands for itself", {TEST: "lower(text) glob '*' || lower(?) || '*'"}),
-        ("letter case", {"lower(text), lower(?)": "text, ?"}),
-        ("apostrophe", {"query, [word]": """query.replace("?", f"'{word}'")"""}),
-        ("list of the notes", {"for (text,) in": "for text in"}),
-    ],
 )
 def literal_search(find_notes: Any) -> None:
     with closing(sqlite3.connect(":memory:")) as db:

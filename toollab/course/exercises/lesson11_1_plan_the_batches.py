@@ -26,31 +26,11 @@ def solution():
     return batches
 
 
-@no_type_check
-def with_groupby():
-    from itertools import groupby
-
-    def batches(names, reads):
-        planned = []
-        for is_read, group in groupby(names, lambda name: name in reads):
-            batch = list(group)
-            planned += [batch] if is_read else [[name] for name in batch]
-        return planned
-
-    return batches
-
-
 @exercise(
     "Walk through the names, and either extend the last batch or start a new one.",
     "Extend it only if this call is a read, and so is the last batch.",
     stub=stub,
     solution=solution,
-    right=[with_groupby],
-    wrong=[
-        ("past a write", {" and planned[-1][0] in reads": ""}),
-        ("itself", {"name in reads and planned and planned[-1][0] in reads": "planned"}),
-        ("set that it is given", {"in reads": 'in {"time", "weather"}'}),
-    ],
 )
 def plan_the_batches(batches: Any) -> None:
     usual = {"time", "weather"}

@@ -30,18 +30,6 @@ def solution():
     'A repeat is not an error. Say "already sent", so that the model stops trying.',
     stub=stub,
     solution=solution,
-    right=[
-        {'"already sent"': '{"sent_now": False}', '"sent"': '{"sent_now": True}'},
-        {"if order_id": 'if f"Receipt {order_id}"', "(order_id)": '(f"Receipt {order_id}")'},
-    ],
-    wrong=[
-        ("told which", {"already sent": "sent"}),
-        ("told which", {'return "already sent"': "return"}),
-        ("a new order", {"order_id in outbox": "outbox"}),
-        ("a new order", {"in outbox": "in str(outbox)"}),
-        ("no second receipt", {"in outbox": "in outbox[-1:]"}),
-        ("no second receipt", {"in outbox": "is None"}),
-    ],
 )
 def safe_to_repeat(send_receipt: Any) -> str:
     for _ in range(2):  # a second outbox shows a memory that is kept anywhere else

@@ -27,37 +27,11 @@ def solution():
     return join_pieces
 
 
-@no_type_check
-def by_the_type_key():
-    def join_pieces(pieces):
-        calls = []
-        for piece in pieces:
-            if piece.get("type") == "function":
-                calls.append([piece["function"]["name"], ""])
-            else:
-                calls[piece["index"]][1] += piece["function"]["arguments"]
-        return calls
-
-    return join_pieces
-
-
 @exercise(
     'Keep two dicts, names and arguments, with piece["index"] as the key.',
     'Only the first piece of a call has a name: use piece["function"].get("name").',
     stub=stub,
     solution=solution,
-    right=[by_the_type_key],
-    wrong=[
-        (
-            "may repeat",
-            {'get(index, "") +': 'get(index, "").removesuffix(function["arguments"]) +'},
-        ),
-        ("stay apart", {'piece["index"], piece': "0, piece"}),
-        ("joined", {'arguments.get(index, "") + ': ""}),
-        ("joined", {'function["arguments"]': 'function["arguments"].strip()'}),
-        ("alternate", {'piece["index"],': 'len(names) - ("id" not in piece),'}),
-        ("its own name", {"(names[index],": "(names[0],"}),
-    ],
 )
 def join_the_pieces(join_pieces: Any) -> None:
     first = _pieces(0, "get_weather", '{"city":', ' "Beijin', 'g"}')

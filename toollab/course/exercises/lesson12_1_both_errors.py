@@ -28,24 +28,6 @@ def solution():
     "Each fraction has its own denominator. A call to the wrong tool is not a right call.",
     stub=stub,
     solution=solution,
-    right=[
-        {"return sum": "return [sum", "len(unneeded)": "len(unneeded)]"},
-        {
-            "return sum": 'return {"right": sum',
-            "), sum": '), "false": sum',
-            "len(unneeded)": "len(unneeded)}",
-        },
-        {
-            "def rates": "from fractions import Fraction\ndef rates",
-            "sum(needed) / len(needed)": "Fraction(sum(needed), len(needed))",
-        },
-    ],
-    wrong=[
-        ("wrong tool", {"called == expected": "called is not None"}),
-        ("second fraction", {"len(unneeded)": "len(pairs)"}),
-        ("first fraction", {"len(needed)": "len(pairs)"}),
-        ("first fraction", {"sum(needed)": "100 * sum(needed)"}),
-    ],
 )
 def both_errors(rates: Any) -> None:
     time, weather = "get_current_time", "get_weather"

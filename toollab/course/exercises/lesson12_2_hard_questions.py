@@ -38,20 +38,6 @@ ANY_ORDER = re.compile(r"(?<![a-z])(re)?order")
     'What else can "order" mean? Think of sorting.',
     stub=stub,
     solution=solution,
-    right=[
-        {"In what order do the planets come?": "英文order是什么意思？"},
-        {"In what order do the planets come?": "How are the planets ORDERED?"},
-        {'("Good morning!", None)': '["Rain in Beijing?", "get_weather"]'},
-    ],
-    wrong=[
-        ('say "order"', {"what order": "what sequence"}),
-        ('say "order"', {"what order": "what border"}),
-        ("without saying", {"my parcel": "my order", "B200": "Order B200"}),
-        ("six", {'    ("Good morning!", None),\n': ""}),
-        ("six", {"Good morning!": "What size is A4 paper?"}),
-        ("still a `...`", {'("Good morning!", None)': "..."}),
-        ("each label", {'morning!", None': 'morning!", "None"'}),
-    ],
 )
 def hard_questions(pairs: Any) -> str:
     whole = Trial("reading your questions", pairs)

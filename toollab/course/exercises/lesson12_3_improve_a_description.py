@@ -19,43 +19,11 @@ def solution():
     return my_description
 
 
-@no_type_check
-def in_other_words():
-    my_description = (
-        "Look up an order by its number. Use when the user asks about delivery rather than weather."
-    )
-    return my_description
-
-
-@no_type_check
-def in_another_language():
-    my_description = "Sucht eine Bestellung."
-    return my_description
-
-
-@no_type_check
-def only_spaces():
-    my_description = "  "
-    return my_description
-
-
-@no_type_check
-def as_it_was():
-    my_description = "Look up an order."
-    return my_description
-
-
 @exercise(
     'Write four short sentences: what it does; "Use when …"; "Needs …"; "Does not …".',
     "Describe the kind of question. Quoting B200 would fit this one question and no other.",
     stub=stub,
     solution=solution,
-    right=[in_other_words, in_another_language, {"Needs": "When will B200 get here? Needs"}],
-    wrong=[
-        ("not written", only_spaces),
-        ("should be one text", {'when "\n': 'when ",\n'}),
-        ("nothing to compare", as_it_was),
-    ],
 )
 def improve_a_description(description: Any) -> str:
     given = Trial("reading your description", description)

@@ -21,39 +21,11 @@ def solution():
     return customer_view
 
 
-@no_type_check
-def with_a_model():
-    from pydantic import BaseModel
-
-    class CustomerView(BaseModel):
-        name: str
-        city: str
-
-    def customer_view(record):
-        return CustomerView(**record)
-
-    return customer_view
-
-
-VIEW = '{"name": record["name"], "city": record["city"]}'
-
-
 @exercise(
     "The record is a dict. Build a new one.",
     "Name the two fields to keep, not the ones to drop.",
     stub=stub,
     solution=solution,
-    right=[with_a_model, {VIEW: '"{name} of {city}".format(**record)'}],
-    wrong=[
-        (
-            "added later",
-            {VIEW: '{k: record[k] for k in record.keys() - {"phone", "password_hash"}}'},
-        ),
-        ("added later", {VIEW: "dict(list(record.items())[:2])"}),
-        ("private field", {"]}": '], "end": record["phone"][-2:]}'}),
-        ("was changed", {'record["name"]': 'record.pop("name")'}),
-        ("name and the city", {'record["city"]': '"Chengdu"'}),
-    ],
 )
 def allowed_fields(customer_view: Any) -> None:
     for name, city in [("Mei", "Chengdu"), ("Omar", "Beijing")]:

@@ -42,19 +42,6 @@ def solution():
     "One `if` with an `or`, and one raise, keeps the two errors the same.",
     stub=stub,
     solution=solution,
-    right=[
-        {"You have no order {order_id}.": "Not found. Numbers look like A100 or B200."},
-        {"return order": 'return {"item": order.item, "status": order.status}'},
-    ],
-    wrong=[
-        ("no other", {"return order": "return self.orders"}),
-        ("another's", {" or order.customer != self.customer": ""}),
-        ("another's", {"!= self.customer": "not in self.customer"}),
-        ("differ", {"no order {order_id}.": "{bool(order)}"}),
-        ("for omar", {"!= self.customer": '!= "mei"'}),
-        ("their own", {"self.orders.get": "orders.get"}),
-        ("unknown order", {".get(order_id)": "[order_id]"}),
-    ],
 )
 def check_the_owner(kind: Any) -> None:
     orders = sample_orders() | {"C300": Order("C300", "meiling", "kettle", "shipped")}

@@ -33,39 +33,11 @@ def solution():
     return value_of
 
 
-@no_type_check
-def with_match():
-    def value_of(node):
-        match node:
-            case ast.Constant(int(number) | float(number)):
-                return number
-            case ast.UnaryOp(ast.USub(), inner):
-                return -value_of(inner)
-            case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
-                return value_of(left) + value_of(right) * (1 if isinstance(sign, ast.Add) else -1)
-            case ast.BinOp(left, ast.Mult(), right):
-                return value_of(left) * value_of(right)
-            case ast.BinOp(left, ast.Div(), right):
-                return value_of(left) / value_of(right)
-        raise ToolError("No.")
-
-    return value_of
-
-
 @exercise(
     "Three kinds of node are allowed: ast.Constant, ast.UnaryOp and ast.BinOp.",
     "A Constant can be text too, so test type(node.value). Look type(node.op) up in a dict.",
     stub=stub,
     solution=solution,
-    right=[with_match],
-    wrong=[
-        ("text should", {" and type(node.value) in (int, float)": ""}),
-        ("other operator", {" and isinstance(node.op, ast.USub)": ""}),
-        ("other operator", {"ast.Div:": "ast.FloorDiv: truediv, ast.Div:"}),
-        ("should give", {"truediv": "floordiv"}),
-        ("should give", {"-value_of(node.operand)": "-node.operand.value"}),
-        ("without eval", {"return node.value": "return eval(ast.unparse(node))"}),
-    ],
 )
 def calculator(value_of: Any) -> None:
     def calculate(text: str) -> Trial:

@@ -37,23 +37,7 @@ def solution():
     return order_server
 
 
-@no_type_check
-def with_add_tool():
-    from mcp.server import MCPServer
-
-    def order_server():
-        async def status(order_id: str) -> dict[str, str]:
-            return {"status": {"A100": "shipped"}.get(order_id, "unknown")}
-
-        server = MCPServer("mine", log_level="CRITICAL")
-        server.add_tool(status, name="order_status", description="Tracks a late parcel.")
-        return server
-
-    return order_server
-
-
 STATUSES = {"A100": "shipped", "A101": "unknown", "Z999": "unknown"}
-RESULT = '"shipped" if order_id == "A100" else "unknown"'
 
 
 @exercise(
@@ -61,16 +45,6 @@ RESULT = '"shipped" if order_id == "A100" else "unknown"'
     "It needs a type for order_id, and a docstring.",
     stub=stub,
     solution=solution,
-    right=[with_add_tool],
-    wrong=[
-        ("no tool named", {"def order_status": "def status"}),
-        ("no tool named", {"@server.tool()": "@tool"}),
-        ("TypeError", {"@server.tool()": "@server.tool"}),
-        ("not written", {"Look up an order. Use when the user asks where a purchase is.": ""}),
-        ("A101 should give", {'order_id == "A100"': 'order_id.startswith("A")'}),
-        ("KeyError", {RESULT: '{"A100": "shipped"}[order_id]'}),
-        ("The name statuses", {RESULT: "statuses[order_id]"}),
-    ],
 )
 def serve_a_tool(order_server: Any) -> str:
     from mcp.server import MCPServer  # slow to import, and only this judge needs it

@@ -22,30 +22,11 @@ def solution():
     return guarded
 
 
-@no_type_check
-def copying_only_the_writes():
-    def guarded(tools, reads):
-        return (each if each.name in reads else tool(each, needs_approval=True) for each in tools)
-
-    return guarded
-
-
-GATE = "each.name not in reads"
-
-
 @exercise(
     "Each tool has a .name.",
     "Gate whatever is not known to be a read, so that a new tool starts out gated.",
     stub=stub,
     solution=solution,
-    right=[copying_only_the_writes],
-    wrong=[
-        ("whatever it claims", {GATE: f"{GATE} and not each.read_only"}),
-        ("should not need", {GATE: "True"}),
-        ("should not need", {GATE: "each not in reads"}),
-        ("whatever it claims", {GATE: 'not each.name.startswith("get_")'}),
-        ("every tool", {"in tools]": f"in tools if {GATE}]"}),
-    ],
 )
 def guard_the_writes(guarded: Any) -> None:
     names = ["get_weather", "erase_city", "get_time", "tidy_up"]

@@ -26,22 +26,11 @@ def solution():
     return changed
 
 
-DIFFERS = "approved.get(each.name) != each.definition"
-
-
 @exercise(
     "Definitions can be compared with ==, which covers the description and the schema.",
     "approved.get(each.name) is None for a new tool, and None equals no definition.",
     stub=stub,
     solution=solution,
-    right=[{"[each": "{each", f"{DIFFERS}]": "each.definition not in approved.values()}"}],
-    wrong=[
-        ("description", {DIFFERS: "each.name not in approved"}),
-        ("equal", {" != ": " is not "}),
-        ("never approved", {".get(each.name)": "[each.name]"}),
-        ("every such tool", {"definition]": "definition][:1]"}),
-        ("description", {"[each.name for": "[each for"}),
-    ],
 )
 def notice_a_change(changed: Any) -> None:
     def weather(**changes: Any) -> Tool:

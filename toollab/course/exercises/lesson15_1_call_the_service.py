@@ -22,32 +22,11 @@ def solution(httpx2):
     return ask_assistant
 
 
-@no_type_check
-def with_quote(httpx2):
-    from urllib.parse import quote
-
-    def ask_assistant(url, message):
-        try:
-            reply = httpx2.get(url + "/chat?message=" + quote(message), trust_env=False)
-            return reply.raise_for_status().json()["answer"]
-        except httpx2.HTTPError:
-            return "Please try again later."
-
-    return ask_assistant
-
-
 @exercise(
     "Follow `get` above. params= escapes the message, and pasting it into the URL does not.",
     'Test reply.status_code before you read reply.json()["answer"].',
     stub=stub,
     solution=solution,
-    right=[with_quote],
-    wrong=[
-        ("lost in the URL", {'/chat", params={"message": message}': '/chat?message={message}"'}),
-        ("KeyError", {"== 200": ""}),
-        ("status 422", {"== 200": "< 500"}),
-        ("status 500", {"reply.status_code == 200": '"answer" in reply.json()'}),
-    ],
 )
 def call_the_service(ask_assistant: Any) -> None:
     with serve(_echo_service()) as url:

@@ -46,26 +46,6 @@ def solution():
     return [get_questions, delete_scores]
 
 
-@no_type_check
-def with_a_converter():
-    from typing import Annotated, Literal
-
-    def as_text(questions) -> str:
-        return " ".join(question.text for question in questions)
-
-    @tool(result_converter=as_text)
-    def get_questions(count: Annotated[Literal[1, 2, 3, 4, 5], "数量"]) -> list[InterviewQuestion]:
-        """Preguntas de SQL para practicar."""
-        return BANKS["sql"][-count:]
-
-    @tool(needs_approval=True)
-    def delete_scores():
-        """Wipe the scores when told to."""
-
-    return [get_questions, delete_scores]
-
-
-DOCSTRING = "Get SQL interview questions. Use when the user wants to practise SQL."
 # These rules look for keywords in prose, so here they only advise.
 ABOUT_WORDING = {"no-when", "dropped-keyword", "look-alike"}
 
@@ -76,15 +56,6 @@ ABOUT_WORDING = {"no-when", "dropped-keyword", "look-alike"}
     "Changing the return type is not enough. Return only the questions' text, or a view.",
     stub=stub,
     solution=solution,
-    right=[with_a_converter, {"1 to 5": "one to five"}],
-    wrong=[
-        ("outside 1 to 5", {"1 to 5": "1 to 100", "le=5": "le=100"}),
-        ("outside 1 to 5", {"1 to 5": "0 to 5", "ge=1": "ge=0"}),
-        ("still leaks", {"[question.text for": "[question for"}),
-        ("unbounded-number", {", Field(ge=1, le=5)": ""}),
-        ("needs approval", {"needs_approval": "read_only"}),
-        ("still the old one", {DOCSTRING: "Gets questions."}),
-    ],
 )
 def pass_the_review(answer: Any) -> str:
     is_two = isinstance(answer, list | tuple) and len(answer) == 2

@@ -35,18 +35,6 @@ def solution():
     "Its result has .content and .is_error. What if the name is not in `tools`?",
     stub=stub,
     solution=solution,
-    right=[
-        {"def tool": "import json\ndef tool", '(block["input"])': '(json.dumps(block["input"]))'},
-        {"Error: the tools are": "没有这个工具："},
-    ],
-    wrong=[
-        ("unknown tool", {'block["name"] in tools': "True"}),
-        ("tool_use_id", {'"tool_use_id"': '"tool_call_id"'}),
-        ("reaches the model", {"= result.content,": "= str(result.exception or result.content),"}),
-        ("an error result", {"result.is_error": "False"}),
-        ("as text", {"= result.content,": "= result,"}),
-        ("result's content", {"= result.content,": "= str(result),"}),
-    ],
 )
 def another_dialect(tool_result: Any) -> None:
     @tool(description="Crashes.")

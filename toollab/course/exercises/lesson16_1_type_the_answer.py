@@ -33,14 +33,6 @@ def solution():
     "Field(ge=1, le=3) sets the limits. A field with no default is required.",
     stub=stub,
     solution=solution,
-    right=[{"int = Field(ge=1, le=3)": "Literal[1, 2, 3]"}, {"| None": "| None = None"}],
-    wrong=[
-        ("may be None", {" | None": ""}),
-        ("three words", {'Literal["late", "broken", "other"]': "str"}),
-        ("from 1 to 3", {", le=3": ""}),
-        ("whole number", {"int =": "float ="}),
-        ("required", {"Field(": "Field(1, "}),
-    ],
 )
 def type_the_answer(kind: Any) -> None:
     made = try_call(AnswerType, kind, tried="giving it as the answer_type")

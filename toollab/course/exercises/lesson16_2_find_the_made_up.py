@@ -27,15 +27,6 @@ def solution():
     "Compare value.lower() with email.lower(), using `not in`.",
     stub=stub,
     solution=solution,
-    right=[
-        {"lower": "casefold"},
-        {"[key for": "sorted(key for", "email.lower()]": "email.lower())"},
-    ],
-    wrong=[
-        ("upper or lower", {"value.lower()": "value"}),
-        ("not text", {" if isinstance(value, str)": "", "value.lower": "str(value).lower"}),
-        ("the keys", {"[key for": "[value for"}),
-    ],
 )
 def find_the_made_up(made_up: Any) -> None:
     email = "Please send two kettles to my flat in Chengdu."

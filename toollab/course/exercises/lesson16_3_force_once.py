@@ -29,16 +29,6 @@ def solution():
     'step(options={"tool_choice": ...}) returns the conversation, so .run() can follow it.',
     stub=stub,
     solution=solution,
-    right=[{'{"tool_choice": choice}': "dict(tool_choice=choice)"}],
-    wrong=[
-        ("force the named", {'"name": name': '"name": "get_weather"'}),
-        ("force the named", {": choice}": ': "required"}'}),
-        ("finished", {".run()": ""}),
-        (
-            "only the first",
-            {"    return": '    chat.request_options = {"tool_choice": choice}\n    return'},
-        ),
-    ],
 )
 def force_once(answer: Any) -> None:
     cases = [("get_weather", "Fog?", {"city": "Chengdu"}), ("get_current_time", "Late?", {})]

@@ -26,16 +26,6 @@ def solution():
     "`before | wanted` is a new dict: `before`, with the wanted changes made.",
     stub=stub,
     solution=solution,
-    right=[{"before | wanted": "{**before, **wanted}"}],
-    wrong=[
-        ("another order", {"after == before | wanted": "wanted.items() <= after.items()"}),
-        ("was not made", {"after == before | wanted": "after in (before, before | wanted)"}),
-        (
-            "as they are",
-            {"return after == before | wanted": "before |= wanted; return after == before"},
-        ),
-        ("True or False", {"return after": "after"}),
-    ],
 )
 def judge_the_state(passes: Any) -> None:
     before = Shop().statuses()

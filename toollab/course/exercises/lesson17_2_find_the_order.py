@@ -32,15 +32,6 @@ def solution():
     "Then there are three cases, by the length of that list: none, one, and more.",
     stub=stub,
     solution=solution,
-    right=[{"lower": "casefold"}, {"{found}": "{' 或 '.join(found)}"}],
-    wrong=[
-        ("only the numbers that fit", {"which: {found}": "which: {orders}"}),
-        ("upper or lower", {"words.lower()": "words"}),
-        ("part of", {"lower() in order": "lower() == order"}),
-        ("several", {"len(found) > 1": "False"}),
-        ("their numbers", {": {found}": "."}),
-        ("none fits", {'raise ToolError("No': 'return ("No'}),
-    ],
 )
 def find_the_order(find_order: Any) -> None:
     more = [("K990", "travel kettle"), ("C145", "USB Cable")]

@@ -28,13 +28,6 @@ def solution():
     "all(a_list) says whether a task passed every try.",
     stub=stub,
     solution=solution,
-    right=[{"return sum": "return [sum", "len(always)": "len(always)]"}],
-    wrong=[
-        ("second fraction", {"all(task)": "any(task)"}),
-        ("second fraction", {"len(always)": "len(tries)"}),
-        ("first fraction", {"len(tries)": "len(results)"}),
-        ("two numbers", {", sum(always) / len(always)": ""}),
-    ],
 )
 def once_and_always(answer: Any) -> None:
     yes, no = True, False

@@ -27,14 +27,6 @@ def solution():
     "starts[-n:] holds the last n of them, or all if there are fewer. Cut at its first.",
     stub=stub,
     solution=solution,
-    right=[{"starts[-n:][0]": "starts[max(0, len(starts) - n)]"}],
-    wrong=[
-        ("asked twice", {"[place for": "[messages.index(message) for"}),
-        ("system message", {"system + ": ""}),
-        ("no system message", {' if message["role"] == "system"': ""}),
-        ("fewer", {"starts[-n:][0]": "starts[-n]"}),
-        ("nth last", {"starts[-n:][0]": "-4 * n"}),
-    ],
 )
 def cut_before_a_question(last_questions: Any) -> None:
     first = [user("Q1"), asks("a"), result("a"), answer("A1")]

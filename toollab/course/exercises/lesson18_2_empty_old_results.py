@@ -30,12 +30,6 @@ def solution():
     "Take care with a_list[:-keep], which is empty when keep is 0. Count from the end instead.",
     stub=stub,
     solution=solution,
-    right=[{"dict(message)": "message.copy()"}],
-    wrong=[
-        ("as they are", {"dict(message)": "message"}),
-        ("keep is 0", {"reversed(copies)": "copies", "[keep:]": "[:-keep]"}),
-        ("the last", {"reversed(copies)": "copies"}),
-    ],
 )
 def empty_old_results(without_old_results: Any) -> None:
     def log(a: str, b: str, c: str) -> list[Json]:

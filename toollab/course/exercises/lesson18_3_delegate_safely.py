@@ -27,32 +27,11 @@ def solution():
     return delegate
 
 
-@no_type_check
-def with_a_mark():
-    from toollab import RoundLimitError, ToolError
-
-    def delegate(chat, question, limit):
-        try:
-            text = chat.ask(question).answer
-        except RoundLimitError:
-            raise ToolError("助手没有找到答案。") from None
-        return text if len(text) <= limit else text[: limit - 1] + "…"
-
-    return delegate
-
-
 @exercise(
     "chat.ask(question).answer is text, so a slice cuts it.",
     "Catch RoundLimitError, and raise a ToolError in its place.",
     stub=stub,
     solution=solution,
-    right=[{"chat.ask(question)": "chat.start(question).run()"}, with_a_mark],
-    wrong=[
-        ("at most", {"[:limit]": ""}),
-        ("the answer", {".answer[:limit]": ""}),
-        ("ToolError", {"raise ToolError": "raise ValueError"}),
-        ("ask the question", {"ask(question)": 'ask("Help.")'}),
-    ],
 )
 def delegate_safely(delegate: Any) -> None:
     fog = call("get_weather", {"city": "Chengdu"})

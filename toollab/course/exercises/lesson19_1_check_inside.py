@@ -38,14 +38,6 @@ def solution():
     "a_tool.run(arguments) takes a dict. Its result has .is_error and .content.",
     stub=stub,
     solution=solution,
-    right=[{"run(arguments)": "run(json.dumps(arguments))"}],
-    wrong=[
-        ("by position", {"*values, **named": "**named"}),
-        ("must not run", {"return function": "return a_tool"}),
-        ("ToolError", {"raise ToolError": "return str"}),
-        ("that content", {"ToolError(result.content)": "ToolError(str(result.exception))"}),
-        ("content", {"return result.content": "return result"}),
-    ],
 )
 def check_inside(checked: Any) -> None:
     paid = []

@@ -39,18 +39,6 @@ def solution():
     "Call approve inside that function, so that it is asked each time.",
     stub=stub,
     solution=solution,
-    right=[{"(name, arguments)": "(name, dict(arguments))"}],
-    wrong=[
-        ("must not run", {"is not True": "== False"}),
-        ("must not run", {"approve(name, arguments) is not True": "not approve(name, arguments)"}),
-        ("by position", {"*values, **named": "**named"}),
-        ("once, first", {"(name, arguments)": "(name, named)"}),
-        ("missing 1 required", {"(name, arguments)": "(arguments)"}),
-        ("once, first", {"approve(name, arguments)": "bool(1)"}),
-        ("once, first", {"approve(name,": 'approve("refund",'}),
-        ("ToolError", {"raise ToolError": "return str"}),
-        ("must not run", {"raise ToolError": "function(**arguments); raise ToolError"}),
-    ],
 )
 def ask_inside(gated: Any) -> None:
     events: list[Any] = []

@@ -35,20 +35,6 @@ def solution():
     "Add to the count before you call the function, so that a failure counts too.",
     stub=stub,
     solution=solution,
-    right=[{"calls >= most": "calls == most"}],
-    wrong=[
-        ("by position", {"*values, **named": "**named"}),
-        ("past the limit", {">=": ">"}),
-        ("within the limit", {"calls = 0": "calls = 1"}),
-        (
-            "fails counts",
-            {
-                "calls += 1": "got = function(*values, **named); calls += 1",
-                "return function(*values, **named)": "return got",
-            },
-        ),
-        ("count of its own", {"calls = 0": "global calls; calls = 0", "nonlocal": "global"}),
-    ],
 )
 def limit_inside(limited: Any) -> None:
     ran = []

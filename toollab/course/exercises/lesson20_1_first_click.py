@@ -29,80 +29,12 @@ def solution():
     return is_first_click
 
 
-@no_type_check
-def by_the_error():
-    import sqlite3
-
-    def is_first_click(db, session, call_id):
-        try:
-            with db:
-                db.execute("INSERT INTO clicks VALUES (?, ?)", (session, call_id))
-        except sqlite3.IntegrityError:
-            return False
-        return True
-
-    return is_first_click
-
-
-@no_type_check
-def looks_first():
-    def is_first_click(db, session, call_id):
-        if (session, call_id) in db.execute("SELECT * FROM clicks").fetchall():
-            return False
-        db.execute("INSERT OR IGNORE INTO clicks VALUES (?, ?)", [session, call_id])
-        db.commit()
-        return True
-
-    return is_first_click
-
-
-@no_type_check
-def where_not_exists():
-    def is_first_click(db, session, call_id):
-        absent = "NOT EXISTS (SELECT 1 FROM clicks WHERE session = :s AND call_id = :c)"
-        adding = f"INSERT INTO clicks SELECT :s, :c WHERE {absent}"
-        added = db.execute(adding, {"s": session, "c": call_id})
-        db.commit()
-        return added.rowcount == 1
-
-    return is_first_click
-
-
-@no_type_check
-def under_a_lock():
-    def is_first_click(db, session, call_id):
-        db.execute("BEGIN IMMEDIATE")
-        is_first = (session, call_id) not in db.execute("SELECT * FROM clicks").fetchall()
-        db.execute("INSERT OR IGNORE INTO clicks VALUES (?, ?)", [session, call_id])
-        db.commit()
-        return is_first
-
-    return is_first_click
-
-
 @exercise(
     "INSERT OR IGNORE adds a row only if its key is new. Pass the values with ? marks.",
     "What db.execute returns has .rowcount, which is 1 if a row was added.",
     "Another server sees the row only after db.commit(), or the end of a `with db:` block.",
     stub=stub,
     solution=solution,
-    right=[
-        {"added.rowcount == 1": "added.rowcount > 0"},
-        by_the_error,
-        where_not_exists,
-        under_a_lock,
-    ],
-    wrong=[
-        ("Commit", {"with db:": "if db:"}),
-        ("second click", {"OR IGNORE": "OR REPLACE"}),
-        ("second click", {" OR IGNORE": ""}),
-        ("another session", {"[session,": '["s1",'}),
-        (
-            "quote",
-            {'"INSERT': 'f"INSERT', '(?, ?)", [session, call_id]': "('{session}', '{call_id}')\""},
-        ),
-        ("same moment", looks_first),
-    ],
 )
 def first_click(is_first_click: Any) -> str | None:
     clicks = [

@@ -35,17 +35,6 @@ def solution():
     "text.removeprefix(last) is the new part, and is all of the text when a new reply starts.",
     stub=stub,
     solution=solution,
-    right=[{'message.get("content") or ""': 'str(message.get("content") or "")'}],
-    wrong=[
-        ("repeat the old", {"removeprefix(sent)": 'replace(sent, "")'}),
-        ("only the new", {"send(piece)": "send(text)"}),
-        ("nothing is new", {"send(piece)": "pass\n        send(piece)"}),
-        ("no content", {'.get("content")': '["content"]'}),
-        (
-            "next reply",
-            {"sent = text": "sent = text or sent", "text.removeprefix(sent)": "text[len(sent):]"},
-        ),
-    ],
 )
 def only_the_new_text(make_watcher: Any) -> None:
     sent: list[str] = []

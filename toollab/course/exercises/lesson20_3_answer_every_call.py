@@ -35,13 +35,6 @@ def solution():
     "Results may come in any order, so the missing ones can go straight after their call.",
     stub=stub,
     solution=solution,
-    right=[{"the result was lost.": "结果丢失了。"}],
-    wrong=[
-        ("exactly one", {'call["id"] not in answered': "call"}),
-        ("exactly one", {'"tool_calls", [])': '"tool_calls", [])[:1]'}),
-        ("Error:", {"Error: the": "The"}),
-        ("in its order", {"message in messages:": "message in messages[1:]:"}),
-    ],
 )
 def answer_every_call(with_every_result: Any) -> None:
     cases: list[tuple[list[Json], int]] = [

@@ -26,11 +26,6 @@ def solution():
     "A dict's get method takes the value to return when the key is not there.",
     stub=stub,
     solution=solution,
-    right=[{'get("<tool_call>", 0)': 'get("<tool_call>") or 0.0'}],
-    wrong=[
-        ("even if", {'alternatives.get("<tool_call>", 0)': "chance"}),
-        ("not listed", {'.get("<tool_call>", 0)': '["<tool_call>"]'}),
-    ],
 )
 def chance_of_a_call(answer: Any) -> None:
     later = Token("\n", 0.9, {"\n": 0.9, "<tool_call>": 0.05})

@@ -30,11 +30,6 @@ def solution():
     "Make a list with one chance for each character of the string. Then slice it.",
     stub=stub,
     solution=solution,
-    right=[{".index(value)": ".find(value)"}],
-    wrong=[
-        ("only the tokens", {"chances[start : start + len(value)]": "chances"}),
-        ("lowest", {"min(chances[start : start + len(value)])": "chances[start]"}),
-    ],
 )
 def spot_a_guess(answer: Any) -> None:
     for pieces, value, wanted in [

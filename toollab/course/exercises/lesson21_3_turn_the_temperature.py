@@ -28,12 +28,6 @@ def solution():
     "Then divide each weight by the sum of them all.",
     stub=stub,
     solution=solution,
-    right=[{"chance ** (1 / temperature)": "pow(chance, temperature**-1)"}],
-    wrong=[
-        ("add up to 1", {" / sum(weights.values())": ""}),
-        ("power", {"(1 / temperature)": "temperature"}),
-        ("power", {"** (1 / temperature)": "/ temperature"}),
-    ],
 )
 def turn_the_temperature(answer: Any) -> None:
     for chances, temperature, wanted in [

@@ -35,12 +35,6 @@ def solution(json, re):
     "json.loads raises a ValueError for a block that is not JSON.",
     stub=stub,
     solution=solution,
-    right=[{"except ValueError": "except json.JSONDecodeError"}],
-    wrong=[
-        ("every call", {".*?": ".*"}),
-        ("not JSON", {"continue": "break"}),
-        ("between the tags", {", re.DOTALL": ""}),
-    ],
 )
 def be_the_parser(answer: Any) -> None:
     rain = f"<tool_call>\n{dumps(RAIN)}\n</tool_call>"

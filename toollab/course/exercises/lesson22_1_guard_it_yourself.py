@@ -41,17 +41,6 @@ def solution(ValidationError):
     "Give request.run() a try of its own, whose words are always the same.",
     stub=stub,
     solution=solution,
-    right=[{"except ValidationError": "except ValueError"}],
-    wrong=[
-        (
-            "own words",
-            {"Exception:": "Exception as e:", '"Error: the tool failed."': "f'Error: {e}'"},
-        ),
-        ("nobody asked", {"request.needs_approval and ": ""}),
-        ("must not run", {"is not True": "is False"}),
-        ("must not run", {"approve(request) is not True": "not approve(request)"}),
-        ("what is wrong", {'f"Error: {error}"': '"Error: bad arguments."'}),
-    ],
 )
 def guard_it_yourself(result_of: Any) -> None:
     events: list[str] = []

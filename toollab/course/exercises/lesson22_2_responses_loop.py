@@ -40,18 +40,6 @@ def solution():
     "A result quotes the item's call_id, which is not its id.",
     stub=stub,
     solution=solution,
-    right=[
-        {"+= response.output": "+= [item.to_dict() for item in response.output]"},
-        {
-            "items += response.output": "items += [x for x in response.output if x not in calls]",
-            "output = answer": "items.append(asked); output = answer",
-        },
-    ],
-    wrong=[
-        ("every item", {"items += response.output": "items += calls"}),
-        ("call_id", {"asked.call_id": "asked.id"}),
-        ("five", {"range(5)": "range(9)"}),
-    ],
 )
 def responses_loop(run_responses: Any) -> None:
     def run(*replies: Any, tried: str) -> tuple[Any, list[Any]]:

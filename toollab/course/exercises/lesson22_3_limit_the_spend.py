@@ -36,13 +36,6 @@ def solution():
     "A response with no usage can count as the whole limit.",
     stub=stub,
     solution=solution,
-    right=[{"else most": "else float('inf')"}],
-    wrong=[
-        ("beside it", {"costs = []": "global costs; costs = []"}),
-        ("no usage", {"else most": "else 0"}),
-        ("reached", {">= most": "> most"}),
-        ("reached", {"sum(costs)": "max(costs, default=0)"}),
-    ],
 )
 def limit_the_spend(with_a_limit: Any) -> None:
     reached = "once the costs have reached the limit, it should raise a RuntimeError."

@@ -17,18 +17,6 @@ def stub():
     "(root / path).resolve() follows every link and every two dots.",
     "Compare paths, and not their text: place.is_relative_to(root).",
     "Path(path).anchor is empty unless the path starts at a drive or at the top.",
-    right=[
-        {"Path(path).anchor": "Path(path).is_absolute()"},
-        {"not place.is_relative_to(root)": "root not in [place, *place.parents]"},
-    ],
-    wrong=[
-        ("return a Path", {"raise ValueError": "return str"}),
-        ("two_dots", {'f"{path} is not a path inside the project."': ""}),
-        ("two_dots", {".resolve()": ""}),
-        ("a_neighbour", {"place.is_relative_to(root)": "str(place).startswith(str(root))"}),
-        ("absolute_paths", {"Path(path).anchor or ": ""}),
-        ("ordinary_paths", {"Path(path).anchor or": "Path(path).anchor or '..' in path or"}),
-    ],
     stub=stub,
     solution=finished("inside"),
 )

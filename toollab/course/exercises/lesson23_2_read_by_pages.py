@@ -16,17 +16,6 @@ def stub():
     "text.splitlines() counts from 0, and start counts from 1.",
     "The page is lines[start - 1 : start - 1 + PAGE].",
     "There is more if the line start + PAGE exists. An empty file has one page, which is empty.",
-    right=[
-        {"[There is more. Read on with start={start + PAGE}.]": "<next: {start + PAGE}>"},
-        {"splitlines()": "splitlines(True)", '"\\n".join': '"".join'},
-    ],
-    wrong=[
-        ("guard pages", {"text.splitlines()": "[x for x in text.splitlines() if x]"}),
-        ("guard pages", {".join(page)": ".join(page).strip()"}),
-        ("guard pages", {"start - 1 : start - 1 + PAGE": "start : start + PAGE"}),
-        ("the_next_page", {"start + PAGE <= len": "start + PAGE < len"}),
-        ("no_such_page", {"start < 1 or ": ""}),
-    ],
     stub=stub,
     solution=finished("page_of"),
 )

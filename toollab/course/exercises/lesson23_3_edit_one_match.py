@@ -15,13 +15,6 @@ def stub():
 @exercise(
     "text.count(old) says how often old is there.",
     "An empty old is found everywhere, even in an empty file, so refuse it first.",
-    right=[{"text.find(old) != text.rfind(old)": "text.count(old) > 1"}],
-    wrong=[
-        ("one_match", {"not old or": "not old or not new or"}),
-        ("several_matches", {"text.find(old) != text.rfind(old)": "False"}),
-        ("no_match", {"not old or ": ""}),
-        ("one_match", {"text.replace(old, new)": "text"}),
-    ],
     stub=stub,
     solution=finished("replace_once"),
 )

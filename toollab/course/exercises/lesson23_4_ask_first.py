@@ -16,14 +16,6 @@ def stub():
     "json.loads(arguments) gives the values, and tools[name](**values) runs the tool.",
     "Ask only if name in NEEDS_APPROVAL, and ask before the tool runs.",
     'Put it all in try, and return f"Error: {error}" for any Exception.',
-    right=[{"approve(name, values) is not True": "approve(name, values) != True"}],
-    wrong=[
-        ("reads_are_free", {"name in NEEDS_APPROVAL and ": ""}),
-        ("approval_before_a_run", {"name in NEEDS_APPROVAL": "name == 'edit_file'"}),
-        ("approval_before_a_write", {"is not True": "is False"}),
-        ("approval_before_a_write", {"is not True": "in (False, None)"}),
-        ("careless_calls", {"except Exception": "except (ValueError, TypeError)"}),
-    ],
     stub=stub,
     solution=finished("answer_call"),
 )

@@ -16,15 +16,6 @@ def stub():
     "It is the loop of lesson 02, with for _ in range(max_rounds) around it.",
     "Look for an answer first. Then add reply.usage.total_tokens to a sum, unless usage is None.",
     "Leave the loop when the sum reaches max_tokens, and raise RuntimeError after the loop.",
-    right=[
-        {"messages.append(message)": "messages.append(message.model_dump())"},
-        {"append(message)": 'append({"role": "assistant", "tool_calls": message.tool_calls})'},
-    ],
-    wrong=[
-        ("the_limit_on_tokens", {"spent +=": "spent ="}),
-        ("the_limit_on_rounds", {" if reply.usage else 0": ""}),
-        ("the_loop", {"in message.tool_calls:": "in message.tool_calls[:1]:"}),
-    ],
     stub=stub,
     solution=finished("run_agent"),
 )

@@ -1,0 +1,56 @@
+from sample_answers import samples
+
+samples(
+    "read-the-arguments",
+    right=[
+        {'(zone or "").strip() or': "zone if zone and not zone.isspace() else"},
+        {"call.function.arguments": 'call.to_dict()["function"]["arguments"]'},
+    ],
+    wrong=[
+        ("omitted", {'.get("timezone")': '["timezone"]'}),
+        ("null", {'"timezone")': '"timezone", "")', '(zone or "")': "zone"}),
+        ("spaces", {'(zone or "").strip()': "zone"}),
+        ("AttributeError", {"json.loads": ""}),
+    ],
+)
+
+DESCRIPTION = "Look up today's weather. Use when the user asks about rain or heat."
+ANOTHER = "Get the weather for a city. Use this function for questions about rain or heat."
+
+samples(
+    "define-the-weather",
+    right=[
+        {'["city"]': '("city",)', '["celsius", "fahrenheit"]': '("celsius", "fahrenheit")'},
+        {DESCRIPTION: ANOTHER},
+        {DESCRIPTION: "查天气", "City name, such as Shenzhen": "城市"},
+        {'"string", "enum": [': '["string", "null"], "enum": [None, '},
+        {'"required"': '"additionalProperties": False, "required"'},
+    ],
+    wrong=[
+        ("city alone", {'["city"]': '["city", "unit"]'}),
+        ("should be required", {'["city"]': "[]"}),
+        ("valid schema", {'["city"]': '"city"'}),
+        ("still a `...`", {'["city"]': "..."}),
+        ("needs an enum", {'"enum"': '"choices"'}),
+        ("needs an enum", {'"fahrenheit"': '"fahrenheit", "rankine"'}),
+        ("should be text", {'"string", "description"': '["string", "null"], "description"'}),
+        ("not written", {DESCRIPTION: " "}),
+    ],
+)
+
+
+samples(
+    "bind-a-function",
+    right=[
+        {'["order_id"]': '("order_id",)'},
+        {'"order_status"': '"track"', " Use when the user asks where a purchase is.": ""},
+        {', "description": "Such as A100"': ""},
+    ],
+    wrong=[
+        ("run order_status", {'.get(order_id, "no such order")': ', "no such order"'}),
+        ("runs nothing", {"Tool(order_definition, order_status)": "order_definition"}),
+        ("required", {'["order_id"]': "[]"}),
+        ("only text", {'"string"': '["string", "null"]'}),
+        ("run order_status", {", order_status)": ', lambda order_id: "packing")'}),
+    ],
+)

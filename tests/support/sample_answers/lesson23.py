@@ -1,0 +1,72 @@
+from sample_answers import samples
+
+samples(
+    "stay-inside",
+    right=[
+        {"Path(path).anchor": "Path(path).is_absolute()"},
+        {"not place.is_relative_to(root)": "root not in [place, *place.parents]"},
+    ],
+    wrong=[
+        ("return a Path", {"raise ValueError": "return str"}),
+        ("two_dots", {'f"{path} is not a path inside the project."': ""}),
+        ("two_dots", {".resolve()": ""}),
+        ("a_neighbour", {"place.is_relative_to(root)": "str(place).startswith(str(root))"}),
+        ("absolute_paths", {"Path(path).anchor or ": ""}),
+        ("ordinary_paths", {"Path(path).anchor or": "Path(path).anchor or '..' in path or"}),
+    ],
+)
+
+
+samples(
+    "read-by-pages",
+    right=[
+        {"[There is more. Read on with start={start + PAGE}.]": "<next: {start + PAGE}>"},
+        {"splitlines()": "splitlines(True)", '"\\n".join': '"".join'},
+    ],
+    wrong=[
+        ("guard pages", {"text.splitlines()": "[x for x in text.splitlines() if x]"}),
+        ("guard pages", {".join(page)": ".join(page).strip()"}),
+        ("guard pages", {"start - 1 : start - 1 + PAGE": "start : start + PAGE"}),
+        ("the_next_page", {"start + PAGE <= len": "start + PAGE < len"}),
+        ("no_such_page", {"start < 1 or ": ""}),
+    ],
+)
+
+
+samples(
+    "edit-one-match",
+    right=[{"text.find(old) != text.rfind(old)": "text.count(old) > 1"}],
+    wrong=[
+        ("one_match", {"not old or": "not old or not new or"}),
+        ("several_matches", {"text.find(old) != text.rfind(old)": "False"}),
+        ("no_match", {"not old or ": ""}),
+        ("one_match", {"text.replace(old, new)": "text"}),
+    ],
+)
+
+
+samples(
+    "ask-first",
+    right=[{"approve(name, values) is not True": "approve(name, values) != True"}],
+    wrong=[
+        ("reads_are_free", {"name in NEEDS_APPROVAL and ": ""}),
+        ("approval_before_a_run", {"name in NEEDS_APPROVAL": "name == 'edit_file'"}),
+        ("approval_before_a_write", {"is not True": "is False"}),
+        ("approval_before_a_write", {"is not True": "in (False, None)"}),
+        ("careless_calls", {"except Exception": "except (ValueError, TypeError)"}),
+    ],
+)
+
+
+samples(
+    "keep-the-budget",
+    right=[
+        {"messages.append(message)": "messages.append(message.model_dump())"},
+        {"append(message)": 'append({"role": "assistant", "tool_calls": message.tool_calls})'},
+    ],
+    wrong=[
+        ("the_limit_on_tokens", {"spent +=": "spent ="}),
+        ("the_limit_on_rounds", {" if reply.usage else 0": ""}),
+        ("the_loop", {"in message.tool_calls:": "in message.tool_calls[:1]:"}),
+    ],
+)
