@@ -103,6 +103,13 @@ def test_an_endless_loop_is_stopped(monkeypatch, name, source):
     assert (sys.gettrace(), threading.gettrace()) == before
 
 
+def test_so_is_one_in_a_thread_that_an_earlier_check_left_idle(monkeypatch):
+    monkeypatch.setattr(guard, "MAX_SECONDS", 0.01)
+    endless = changed("serve-a-tool", {'return "sh': 'while True: "sh'})
+    for _ in range(3):
+        assert verdict_on("serve-a-tool", endless).because == "it has a loop that does not end."
+
+
 def test_endless_recursion_is_a_crash():
     verdict = verdict_on("calculator", "def value_of(node):\n    return value_of(node)")
     assert "RecursionError" in verdict.detail

@@ -23,6 +23,9 @@ MAX_ROUNDS = 25
 
 Notebook = dict[str, Any]  # the global names of the learner's code
 
+# Those of the check that is running. A library may reuse a thread that an earlier check started.
+_watched: list[Notebook] = []
+
 
 class Endless(BaseException):
     """Not an Exception, so that the learner's `except Exception` lets it through."""
@@ -55,22 +58,31 @@ def _with_a_harmless_exit(notebook: Notebook) -> Iterator[None]:
 
 @contextmanager
 def _watching_loops(notebooks: list[Notebook]) -> Iterator[None]:
-    def on_call(frame: FrameType, event: str, value: object) -> Any:
-        for notebook in notebooks:
-            if frame.f_globals is notebook:
-                frame.f_trace = watch = _LoopWatch()
-                frame.f_trace_opcodes = _jumps_in_place(frame.f_code)
-                return watch
-        return None  # a library's code runs unwatched, and so at full speed
-
-    in_this_thread, in_new_threads = sys.gettrace(), threading.gettrace()
-    sys.settrace(on_call)
-    threading.settrace(on_call)
+    in_this_thread, in_new_threads, count = sys.gettrace(), threading.gettrace(), len(_watched)
+    _watched.extend(notebooks)
+    sys.settrace(_on_call)
+    threading.settrace(_on_call)
     try:
         yield
     finally:
         sys.settrace(in_this_thread)
         threading.settrace(in_new_threads)
+        del _watched[count:]
+
+
+def _on_call(frame: FrameType, event: str, value: object) -> Any:
+    for notebook in _watched:
+        if frame.f_globals is notebook:
+            frame.f_trace = watch = _LoopWatch()
+            frame.f_trace_opcodes = _jumps_in_place(frame.f_code)
+            return watch
+    return None  # a library's code runs unwatched, and so at full speed
+
+
+def _watch_again(frame: FrameType, event: str, value: object) -> None:
+    """Switch tracing back on, since Python drops a thread's trace function once it has raised."""
+    sys.setprofile(None)
+    sys.settrace(_on_call)
 
 
 @lru_cache
@@ -93,6 +105,7 @@ class _LoopWatch:
             self.rounds += 1
             self.started = self.started or time.monotonic()
             if self.rounds > MAX_ROUNDS and time.monotonic() - self.started > MAX_SECONDS:
+                sys.setprofile(_watch_again)
                 raise Endless(f"A loop in {frame.f_code.co_name} was stopped.")
         self.place = frame.f_lasti
         return self
