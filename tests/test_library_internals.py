@@ -83,7 +83,7 @@ def modules_that_match(pattern):
 
 
 def test_no_other_module_reaches_into_a_library():
-    ours_or_documented = "getframe|repr_|history|earlier_tools|count|messages|unbound|read|open"
+    ours_or_documented = "getframe|repr_|history|earlier_tools|update|messages|unbound|read|open"
     pattern = rf"(?<!self)\._(?!_|(?:{ours_or_documented}))[a-z]"
     assert modules_that_match(pattern) == {"library_internals"}
 

@@ -35,12 +35,12 @@ SECONDS_TO_RECOVER = 1.0
 # Each of these passes to the threads and tasks that the running code starts.
 _cancels: ContextVar[tuple["_Cancel", ...]] = ContextVar("cancels", default=())
 _trackers: ContextVar[tuple[Tracker, ...]] = ContextVar("trackers", default=())
-_turns: ContextVar[tuple["_Turn", ...]] = ContextVar("turns", default=())
-_callers_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
-_depth: ContextVar[int] = ContextVar("depth", default=0)  # how many async tools it is inside
+_moves: ContextVar[tuple["_Move", ...]] = ContextVar("moves", default=())
+_callers_event_loop: ContextVar[asyncio.AbstractEventLoop | None] = ContextVar("loop", default=None)
+_depth: ContextVar[int] = ContextVar("depth", default=0)  # of async tools inside async tools
 _printed: ContextVar[list[str] | None] = ContextVar("printed", default=None)
 
-_shared_loops: dict[tuple[int, int], "_SharedLoop"] = {}  # by process and depth
+_shared_loops: dict[tuple[int, int], "_SharedEventLoop"] = {}  # by process and depth
 _choosing_a_loop, _swapping_stdout = threading.Lock(), threading.Lock()
 
 
@@ -142,8 +142,8 @@ def on_cancel(wake: Callable[[], object]) -> Iterator[None]:
 
 
 def interruptibly(work: Callable[[], T]) -> T:
-    """Do work that blocks, and that is harmless to leave behind if an async caller cancels."""
-    if _callers_loop.get() is None:
+    """Return `work()`. For an async caller it runs in a thread, so that a cancel ends the wait."""
+    if _callers_event_loop.get() is None:
         return work()
     wait_for(working := in_thread(work))
     return working.result()
@@ -159,19 +159,19 @@ def call_and_wait(
     deadline = math.inf if timeout is None else time.monotonic() + timeout
     if IN_BROWSER:
         return call_without_threads(work, deadline, too_late)
-    may_be_given_up = timeout is not None or _callers_loop.get() is not None
+    may_be_given_up = timeout is not None or _callers_event_loop.get() is not None
     if may_be_given_up and not inspect.iscoroutinefunction(work):
         value = result_by(deadline, in_thread(work), too_late)
     else:
         value = work()
     if not inspect.isawaitable(value):
         return value
-    with _on_a_loop(value) as awaiting:
+    with _on_an_event_loop(value) as awaiting:
         return result_by(deadline, awaiting, too_late)
 
 
 def call_without_threads(work: Callable[[], Any], deadline: float, too_late: NewError) -> Any:
-    """Do the same in a browser. Blocking work cannot be left behind, so a late result is used."""
+    """Do as `call_and_wait` does, in a browser. Blocking work ends, so a late result is used."""
 
     async def in_time(awaitable: Awaitable[Any]) -> Any:
         with anyio.move_on_after(deadline - time.monotonic()):
@@ -252,7 +252,7 @@ async def without_blocking(move: Callable[[], T]) -> T:
             loop.call_soon_threadsafe(ended.set)
 
     try:
-        with cancelled_together(), setting(_callers_loop, loop):
+        with cancelled_together(), setting(_callers_event_loop, loop):
             moving = in_thread(move)
             moving.add_done_callback(wake_the_caller)
             await ended.wait()
@@ -266,7 +266,7 @@ async def without_blocking(move: Callable[[], T]) -> T:
     return moving.result()
 
 
-def on_callers_loop(watch: Callable[[T], Any] | None) -> Callable[[T], None] | None:
+def on_callers_event_loop(watch: Callable[[T], Any] | None) -> Callable[[T], None] | None:
     """Wrap a watcher so that it runs on an async caller's event loop, and may itself be async."""
 
     async def show(message: T) -> None:
@@ -274,14 +274,14 @@ def on_callers_loop(watch: Callable[[T], Any] | None) -> Callable[[T], None] | N
             await shown
 
     def from_the_thread(message: T) -> None:
-        stop_if_cancelled()  # which closes the stream
+        stop_if_cancelled()  # raising here closes the stream
         call_and_wait(partial(show, message))
 
     return from_the_thread if watch else None
 
 
 @contextmanager
-def _on_a_loop(awaitable: Awaitable[T]) -> Iterator[Future[T]]:
+def _on_an_event_loop(awaitable: Awaitable[T]) -> Iterator[Future[T]]:
     """Await it on an event loop, and cancel it if the block ends first.
 
     Unlike the futures of asyncio and anyio, this one ends only once the task has cleaned up.
@@ -289,13 +289,13 @@ def _on_a_loop(awaitable: Awaitable[T]) -> Iterator[Future[T]]:
     outcome: Future[T] = Future()
     tasks: list[asyncio.Task[None]] = []
     shared = None
-    if (loop := _callers_loop.get()) is None:
-        shared = _free_loop()
+    if (loop := _callers_event_loop.get()) is None:
+        shared = _free_event_loop()
         loop = shared.loop
 
     async def await_it() -> None:
         _depth.set(_depth.get() + 1)
-        _callers_loop.set(None)
+        _callers_event_loop.set(None)
         try:
             outcome.set_result(await awaitable)
         except BaseException as error:  # a SystemExit would otherwise stop the loop
@@ -313,11 +313,11 @@ def _on_a_loop(awaitable: Awaitable[T]) -> Iterator[Future[T]]:
     finally:
         if not outcome.done():
             if shared:
-                shared.is_free.clear()  # a tool that blocks, and never awaits, keeps it so
+                shared.is_free.clear()  # until the cancel runs, which a blocking tool prevents
             loop.call_soon_threadsafe(cancel)
 
 
-class _SharedLoop:
+class _SharedEventLoop:
     """An event loop for async tools. It never closes, as a client's connections belong to it."""
 
     def __init__(self) -> None:
@@ -326,21 +326,24 @@ class _SharedLoop:
         in_thread(self.loop.run_forever)  # a kernel's own thread already runs a loop
 
 
-def _free_loop() -> _SharedLoop:
-    """Return a shared event loop that is free. A tool that holds a conversation blocks its own."""
+def _free_event_loop() -> _SharedEventLoop:
+    """Return a shared event loop that is not blocked.
+
+    An async tool that runs a conversation blocks its own loop, so the inner tools get another.
+    """
     key = (os.getpid(), _depth.get())
     with _choosing_a_loop:
         if key not in _shared_loops or not _shared_loops[key].is_free.wait(SECONDS_TO_RECOVER):
-            _shared_loops[key] = _SharedLoop()
+            _shared_loops[key] = _SharedEventLoop()
         return _shared_loops[key]
 
 
-# Taking turns
+# One move at a time
 
 
 @dataclass(eq=False)
-class _Turn:
-    loop: asyncio.AbstractEventLoop | None = field(default_factory=_callers_loop.get)
+class _Move:
+    loop: asyncio.AbstractEventLoop | None = field(default_factory=_callers_event_loop.get)
     ended: Future[None] = field(default_factory=Future)
 
 
@@ -348,21 +351,21 @@ class MoveLock:
     """A lock that lets one move at a time change a conversation. A wait for it can be cancelled."""
 
     def __init__(self) -> None:
-        self._held: dict[str, _Turn] = {}  # a dict, since its setdefault is atomic
+        self._held: dict[str, _Move] = {}  # a dict, since its setdefault is atomic
 
     @contextmanager
     def held(self) -> Iterator[None]:
         """Wait for the move that is under way, unless that wait could never end."""
-        mine = _Turn()
+        mine = _Move()
         try:
             while (other := self._held.setdefault("by", mine)) is not mine:
-                if other in _turns.get() or (other.loop and other.loop is _running_loop()):
+                if other in _moves.get() or (other.loop and other.loop is _running_event_loop()):
                     raise ValueError(
                         "This conversation is in the middle of a move, which cannot end while "
                         "you wait here. Let run() or run_async() finish first, or use a fork()."
                     )
                 wait_for(other.ended)
-            with setting(_turns, (*_turns.get(), mine)):
+            with setting(_moves, (*_moves.get(), mine)):
                 yield
         finally:
             if self._held.get("by") is mine:
@@ -370,7 +373,7 @@ class MoveLock:
             mine.ended.set_result(None)
 
 
-def _running_loop() -> asyncio.AbstractEventLoop | None:
+def _running_event_loop() -> asyncio.AbstractEventLoop | None:
     with suppress(RuntimeError):
         return asyncio.get_running_loop()
     return None

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 from samples import results
 
-from toollab import Chat, call, scripted, tool
+from toollab import Chat, ToolError, call, scripted, tool
 from toollab.concurrency import in_thread
 from toollab.loop import retries
 from toollab.loop.calls import INTERRUPTED
@@ -149,3 +149,33 @@ def test_a_call_that_is_saved_while_it_runs_does_not_run_again(bank):
     stepping.result()
     assert not opened.pending[0].needs_approval
     assert (results(opened.step()), bank.paid) == ([INTERRUPTED.content], [5])
+
+
+@pytest.mark.parametrize("how", ["returns", "raises"])
+def test_a_tool_that_runs_one_which_times_out_is_not_repeated_blindly(bank, how):
+    def checkout():
+        said = bank.timed[0].run({"yuan": 5}).content
+        bank.release.set()
+        if how == "raises":
+            raise ToolError(said)
+        return said
+
+    chat = Chat(scripted(call("checkout"), call("checkout"), "done"))
+    conversation = chat.ask("go", [tool(checkout, description="d")])
+    assert (results(conversation)[1], bank.paid) == (retries.REPEATED.content, [5])
+
+
+def test_one_that_another_leaves_behind_during_the_wait_is_waited_for_too(bank, monkeypatch):
+    is_waiting, wait_for = threading.Event(), retries.wait_for
+
+    def noting(work, deadline):
+        (bank.release if is_waiting.is_set() else is_waiting).set()
+        return wait_for(work, deadline)
+
+    def slow():
+        is_waiting.wait(30)
+        bank.timed[0].run({"yuan": 5})
+
+    monkeypatch.setattr(retries, "wait_for", noting)
+    tools = [tool(slow, description="d", timeout=0.05), bank.balance]
+    assert results(Chat(scripted([call("slow"), BALANCE], "done")).ask("go", tools))[1] == "5"

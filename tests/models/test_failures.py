@@ -5,6 +5,7 @@ import json
 import threading
 import traceback
 
+import httpx2
 import openai
 import pytest
 from samples import TOOLS, completion, entry
@@ -185,3 +186,10 @@ def test_a_closed_client_is_named(server):
     model.client.close()
     with pytest.raises(ModelError, match="client has been closed"):
         Chat(model).ask("go")
+
+
+def test_a_key_that_a_function_gives_is_hidden_too(server):
+    server.replies = [completion(content=f"Yours is {KEY}.")]
+    http_client = httpx2.Client(trust_env=False)
+    client = openai.OpenAI(base_url=server.url, api_key=lambda: KEY, http_client=http_client)
+    assert Chat(Model(client, "m")).ask("go").answer == "Yours is [key]."

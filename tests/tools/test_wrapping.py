@@ -235,5 +235,5 @@ def test_help_shows_every_option_with_its_default(public):
 
 
 def test_a_misspelt_option_is_refused():
-    with pytest.raises(TypeError, match="needs_aproval"):
+    with pytest.raises(TypeError, match="no option needs_aproval"):
         refunding([], needs_aproval=True)

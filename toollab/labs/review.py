@@ -14,7 +14,7 @@ from toollab import Tool
 from toollab.display.html import Html, box, join, page, tag
 from toollab.outline import children, own_types
 from toollab.text import Json, clip, printable
-from toollab.tools import by_name
+from toollab.tools import tools_by_name
 
 LIMITS = (
     "A review reads names, descriptions, schemas and result types. It cannot judge whether a "
@@ -119,7 +119,7 @@ class Findings(list[Finding]):
 
 def review(tools: Iterable[object], ignore: Iterable[str] = ()) -> Findings:
     """Review anything that `tools=` takes. `ignore` names rules to leave out."""
-    ignored, offered = set(ignore), by_name(tools).values()
+    ignored, offered = set(ignore), tools_by_name(tools).values()
     if unknown := sorted(ignored - set(LESSONS)):
         raise ValueError(f"There is no rule {unknown[0]!r}. The rules are: {', '.join(LESSONS)}.")
     found = [Finding(rule, tool.name, text) for tool in offered for rule, text in _faults(tool)]

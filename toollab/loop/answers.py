@@ -19,7 +19,7 @@ from toollab.tools.validation import Checker
 from toollab.tools.validator_errors import ValidatorCrashError
 
 FENCE = re.compile(r"\A```(?:json)?|```\Z", re.IGNORECASE)
-# Some templates write the opening tag themselves, so that the reply has only the closing one.
+# Some chat templates write the opening tag, so that the reply has only the closing one.
 END_OF_REASONING = re.compile(r"</(?:think|thinking|thought|reasoning)>|\[/THINK\]")
 MOST_STARTS = 10
 

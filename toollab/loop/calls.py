@@ -35,7 +35,7 @@ INTERRUPTED = ToolResult.error(
     "The call was interrupted. It may or may not have taken effect.", "unknown_outcome"
 )
 
-# While a tool runs, this is its conversation's model. The course's clock asks if it is live.
+# While a tool runs, this is its conversation's model. The demo clock reads it.
 asking_model: ContextVar[Model | None] = ContextVar("asking_model", default=None)
 
 
@@ -47,7 +47,8 @@ def invalid_call_error(call: ToolCall, tools: Mapping[str, Tool]) -> ToolResult 
         offered = ", ".join(tools) or "(none)"
         message = f"There is no tool named {clip(call.name, 80)!r}. The tools are: {offered}."
         return ToolResult.error(message)
-    # Every tool checks its arguments as it runs, but by then a person would have been asked.
+    # Check arguments now only so that nobody is asked about a bad call.
+    # `Tool.run` checks those of any other tool.
     tool = tools[call.name]
     return tool.argument_error(call.arguments) if tool.needs_approval else None
 
@@ -64,7 +65,7 @@ def is_approved(call: ToolCall, approve: Approver | None) -> bool:
 
 
 def check_decision(decision: object) -> None:
-    """Raise a TypeError unless this is True, False or None. Python finds even "no" true."""
+    """Raise a TypeError unless this is True, False or None, since even "no" is truthy."""
     if decision is not None and not isinstance(decision, bool):
         raise TypeError(
             f"A decision must be True or False, not {clip(repr(decision), 80)}, so the call did "
@@ -89,7 +90,8 @@ def run_next_call(
         cancelled_together(),
         nullcontext() if tool.is_parallel_read else tracking_stragglers(track),
     ):
-        started |= {one.id: NO_RESULT_YET for one in (call, *beside)}
+        for one in (call, *beside):
+            started[one.id] = finished(INTERRUPTED)  # it keeps this if it never returns
         for read in beside:
             started[read.id] = in_thread(partial(tools[read.name].run, read.arguments))
         started[call.id] = finished(tool.run(call.arguments))
@@ -113,9 +115,6 @@ def finished(result: ToolResult) -> Future[ToolResult]:
     future: Future[ToolResult] = Future()
     future.set_result(result)
     return future
-
-
-NO_RESULT_YET = finished(INTERRUPTED)  # what a call is left with if it never returns
 
 
 def result_so_far(call: Future[ToolResult]) -> ToolResult:

@@ -15,7 +15,7 @@ from toollab.loop.retries import Stragglers
 from toollab.loop.script import ScriptSoFar
 from toollab.models import Model
 from toollab.text import Json
-from toollab.tools import Offered, Tool, by_name
+from toollab.tools import Offered, Tool, tools_by_name
 
 
 @dataclass(eq=False)
@@ -57,7 +57,7 @@ class Chat:
             raise TypeError("Chat needs a Model: connect(), scripted(...) or Model(client, name).")
         if self.max_rounds < 1 or self.max_result_chars < 1:
             raise ValueError("max_rounds and max_result_chars must be at least 1.")
-        self.default_tools = list(by_name(_listed(self.default_tools)).values())
+        self.default_tools = list(tools_by_name(_listed(self.default_tools)).values())
 
     def start(
         self, question: str, tools: Offered | None = None, *, answer_type: type | None = None
@@ -72,8 +72,8 @@ class Chat:
         """
         history = History()
         if self.system:
-            history.add(checked_copy({"role": "system", "content": self.system}), ())
-        history.add(checked_copy({"role": "user", "content": question}), ())
+            history.add_own(checked_copy({"role": "system", "content": self.system}), ())
+        history.add_own(checked_copy({"role": "user", "content": question}), ())
         return self._conversation(tools, answer_type, history, Needs())
 
     def ask(
@@ -124,7 +124,7 @@ class Chat:
 
     def tools_on_offer(self, tools: Offered | None) -> dict[str, Tool]:
         """Return the default tools and these, by name. Raise if no request could hold them."""
-        offered = by_name([*_listed(self.default_tools), *_listed(tools)])
+        offered = tools_by_name([*_listed(self.default_tools), *_listed(tools)])
         entries = [tool.entry for tool in offered.values()]
         # Bad options and too many tools are reported now, and not at the first step.
         self.model.template(entries, self.request_options or {}, self.stream)

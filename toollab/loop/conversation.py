@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from toollab.concurrency import MoveLock, on_callers_loop, without_blocking
+from toollab.concurrency import MoveLock, on_callers_event_loop, without_blocking
 from toollab.display.transcript import Card, transcript_page, transcript_text
 from toollab.errors import ModelError, RoundLimitError
 from toollab.loop.cards import card_of
@@ -16,7 +16,7 @@ from toollab.loop.history import Needs, Step, checked_copy, correction_entry
 from toollab.loop.loop import Loop
 from toollab.loop.plain_text import error_kind_in
 from toollab.models import Model, ToolCall, Watcher
-from toollab.models.reply import marked
+from toollab.models.reply import with_not_to_run
 from toollab.text import Json
 from toollab.tools import Offered, Tool, ToolResult
 
@@ -68,7 +68,7 @@ class Conversation:
 
     async def run_async(self, pause: bool = False, watch: Watcher | None = None) -> Self:
         """Do as `run` does, without blocking. Async tools and `watch` run on your event loop."""
-        return await without_blocking(partial(self.run, pause, on_callers_loop(watch)))
+        return await without_blocking(partial(self.run, pause, on_callers_event_loop(watch)))
 
     async def step_async(
         self,
@@ -78,12 +78,12 @@ class Conversation:
         options: Json | None = None,
     ) -> Self:
         """Do as `step` does, without blocking. Async tools and `watch` run on your event loop."""
-        step = partial(self.step, approved, watch=on_callers_loop(watch), options=options)
+        step = partial(self.step, approved, watch=on_callers_event_loop(watch), options=options)
         return await without_blocking(step)
 
     @contextmanager
     def _moving(self) -> Iterator[None]:
-        """Wait for any other thread's move, and put this conversation on an error of the loop."""
+        """Hold the lock, and set `.conversation` on a ModelError or a RoundLimitError."""
         try:
             with self._lock.held():
                 yield
@@ -114,7 +114,7 @@ class Conversation:
                 )
                 self._history.append(self._loop.result_entry(call, result, "you"))
             else:
-                self._history.add(message, self.tools)
+                self._history.add_own(message, self.tools)
         return self
 
     def offer(self, tools: Offered) -> Self:
@@ -150,6 +150,7 @@ class Conversation:
         if n is not None and not 0 <= n <= length:
             raise ValueError(f"fork(n) takes n from 0 to {length}, not {n}.")
         earlier = [(end, tools) for end, tools in self._earlier_tools if n is None or end <= n]
+        # The first later `offer` replaced the tools of that time. With none, they are today's.
         _, tools = [*self._earlier_tools, (length, self.tools)][len(earlier)]
         fork = Conversation(replace(self._loop, tools=dict(tools), history=self._history.first(n)))
         fork._earlier_tools = earlier
@@ -191,7 +192,9 @@ class Conversation:
         messages = [deepcopy(entry.message) for entry in self._history.entries]
         for message, step in zip(messages, self.steps, strict=False):
             if step.calls:
-                message["tool_calls"] = list(map(marked, message["tool_calls"], step.calls))
+                message["tool_calls"] = list(
+                    map(with_not_to_run, message["tool_calls"], step.calls)
+                )
         return messages
 
     @property
@@ -208,8 +211,8 @@ class Conversation:
     def pending(self) -> list[ToolCall]:
         """The calls that have no result yet. If the next cannot run, it needs no approval."""
         return [
-            replace(call, needs_approval=True) if self._loop.needs_approval(call) else call
-            for call in self._loop.pending
+            replace(call, needs_approval=self._loop.needs_approval(call, is_next=place == 0))
+            for place, call in enumerate(self._loop.pending)
         ]
 
     @property
@@ -244,7 +247,7 @@ class Conversation:
         That may be a `fault`, a tool or a type that was not given again when a file was opened, or
         a typed answer that no retry can mend.
         """
-        return self._loop.setup_error or self._loop.answers.why_hopeless(self._history)
+        return self._loop.why_unusable or self._loop.answers.why_hopeless(self._history)
 
     @property
     def usage(self) -> dict[str, int]:

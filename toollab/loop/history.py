@@ -23,7 +23,7 @@ class Step:
         source: Who wrote it: "live", "recorded", "scripted", "program", "you" or "imported".
         model: The name of the model that wrote it, if one did.
         request: The exact body that was sent to get it, or None if no model was asked.
-        reply: The server's reply, as it was sent.
+        reply: The server's raw JSON, before any repair.
         calls: The tool calls that the message asks for.
         repairs: What toollab changed so that the conversation could go on.
         notes: What you should know of it, such as that it was cut off.
@@ -44,7 +44,7 @@ class Step:
     usage: dict[str, int] | None = None
     seconds: float = field(default=0.0, repr=False)
     result: ToolResult | None = None
-    sent: "Sent | None" = field(default=None, repr=False, compare=False)
+    sent: "SentRequest | None" = field(default=None, repr=False, compare=False)
     flags: tuple[Flag, ...] = field(default=(), repr=False)
 
     @property
@@ -66,8 +66,8 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Sent:
-    """A request that was sent. It holds a count of one shared list of messages, to save memory."""
+class SentRequest:
+    """A request that was sent. Its messages are the first `count` of a list that steps share."""
 
     template: Template
     messages: list[WithItsReply]
@@ -118,14 +118,15 @@ class History:
 
     def append(self, entry: Entry) -> None:
         """Add a message whose place has been checked."""
+        # The Responses API needs its raw reply again in each later request.
         is_sent_back = entry.template and entry.template.api == "responses"
         raw = deepcopy(entry.step.reply) if is_sent_back else None  # `step.reply` can be changed
         self._messages.append((entry.message, raw))
         self.entries.append(entry)
-        self._count(entry, len(self.entries))
+        self._update(entry, len(self.entries))
 
-    def add(self, message: Json, tools: Container[str]) -> None:
-        """Add a message that the user wrote, other than a result."""
+    def add_own(self, message: Json, tools: Container[str]) -> None:
+        """Add a message of the user's own, in any role but `tool`."""
         if message["role"] == "assistant":
             reply = replace(repaired(message, self.call_ids), source="you")
             self.append(reply_entry(reply, tools))
@@ -149,7 +150,7 @@ class History:
         """Return the reason for which a server would refuse this message here, or else ""."""
         return fault_in_order(message, [call.id for call in self.pending])
 
-    def _count(self, entry: Entry, number: int) -> None:
+    def _update(self, entry: Entry, number: int) -> None:
         """Bring the counts and the pending calls up to date with the message of this number."""
         self.started = dict(entry.started)
         if result := entry.step.result:
@@ -174,16 +175,16 @@ class History:
         other = History()
         other.entries, other._messages = self.entries[:count], self._messages[:count]
         for number, entry in enumerate(other.entries, 1):
-            other._count(entry, number)
+            other._update(entry, number)
         return other
 
     def body(self, template: Template) -> Json:
         """Return the request that sends all of these messages."""
         return template.body(self._messages)
 
-    def sent(self, template: Template) -> Sent:
+    def sent(self, template: Template) -> SentRequest:
         """Return a record of that request, from which the reply's Step can build it again."""
-        return Sent(template, self._messages, len(self._messages))
+        return SentRequest(template, self._messages, len(self._messages))
 
     def answer(self) -> str | None:
         """Return the model's last words, or the `return_direct` results, if it ends in those."""
@@ -218,20 +219,20 @@ class History:
             start -= 1
         return self.entries[start:]
 
-    def last_reply(self) -> Entry:
+    def last_reply_entry(self) -> Entry:
         """Return the model's last message."""
         return self.entries[-1 - len(self.since("assistant"))]
 
     def was_offered(self, name: str) -> bool:
         """Return whether the last reply called this tool while it was on offer."""
-        return name in self.last_reply().offered
+        return name in self.last_reply_entry().offered
 
     def has_result_of(self, call: ToolCall) -> bool:
         """Return whether this call was made here, and is no longer pending."""
         return call not in self.pending and any(call in x.step.calls for x in self.entries)
 
 
-def reply_entry(reply: Reply, tools: Container[str], sent: Sent | None = None) -> Entry:
+def reply_entry(reply: Reply, tools: Container[str], sent: SentRequest | None = None) -> Entry:
     """Return the entry for a reply that came while these tools were on offer."""
     step = Step(
         source=reply.source,
@@ -282,7 +283,7 @@ def checked_copy(message: Json) -> Json:
 
 @dataclass(frozen=True)
 class Needs:
-    """The code that a saved conversation must be given again before it can take a step."""
+    """The approvals and the answer type that a conversation must keep before it takes a step."""
 
     approval: frozenset[str] = frozenset()  # the tools that have needed it
     answer_type: str = ""  # its name

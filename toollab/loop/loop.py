@@ -25,14 +25,16 @@ if TYPE_CHECKING:
 class Loop:
     """The loop asks the model, runs the calls in its reply, and asks again until it has an answer.
 
+    A fork has a Loop of its own, which shares `answers`, `stragglers` and `script` with this one.
+
     Attributes:
         chat: The model, the limits and the `approve` function.
         tools: The tools on offer, by name.
         history: The messages so far.
-        needs: What a conversation that was opened from a file must have been given again.
+        needs: The approvals and the answer type that must outlast `offer`, saving and opening.
         answers: The checker of typed answers.
         stragglers: The calls that are still running after a timeout or a cancel.
-        script: The scripted replies that have been given. Forks share it, and the two above.
+        script: The scripted replies that have been given.
     """
 
     chat: "Chat"
@@ -120,12 +122,12 @@ class Loop:
     def run_tool(self, call: ToolCall, approved: bool | None) -> Entry:
         """Run a call if it may run, and return its result or the reason why it did not."""
         started = self.history.started
-        if call.id not in started and (error := self.check_call(call, approved)):
+        if call.id not in started and (error := self.call_error(call, approved)):
             return self.result_entry(call, error)
         try:
-            if call.id in started:  # it is a read that ran beside the call before it
+            if call.id in started:  # it started early, beside the read before it
                 wait_for(started[call.id])
-            else:
+            else:  # the result goes into `started`, where an interrupt cannot lose it
                 calls.run_next_call(self.history, self.tools, self.chat.model, self.stragglers)
         except KeyboardInterrupt:
             if call.id in started:  # it gets a result now, so that it never runs twice
@@ -133,7 +135,7 @@ class Loop:
             raise
         return self.result_entry(call, calls.result_so_far(started[call.id]))
 
-    def check_call(self, call: ToolCall, approved: bool | None) -> ToolResult | None:
+    def call_error(self, call: ToolCall, approved: bool | None) -> ToolResult | None:
         """Return the error that the model gets in place of a result, or None if it may run."""
         error = (
             calls.invalid_call_error(call, self.tools)
@@ -146,12 +148,12 @@ class Loop:
         # A person is asked last, so that nobody approves a call which then cannot run.
         return None if calls.is_approved(call, self.chat.approve) else calls.DECLINED
 
-    def needs_approval(self, call: ToolCall) -> bool:
+    def needs_approval(self, call: ToolCall, is_next: bool = True) -> bool:
         """Return whether a pending call waits for a decision. One that cannot run needs none."""
         tool = self.tools.get(call.name)
         if not (tool and tool.needs_approval):  # it may have been opened without the right tool
             return call.name in self.needs.approval and self.history.was_offered(call.name)
-        if call is not self.pending[0]:  # the calls before it may yet make it valid
+        if not is_next:  # the calls before it may yet make it valid
             return True
         return not (
             call.id in self.history.started
@@ -162,7 +164,7 @@ class Loop:
     @property
     def waits_for_approval(self) -> bool:
         """Whether the next step is to decide a call."""
-        return any(map(self.needs_approval, self.pending[:1])) and not self.setup_error
+        return any(map(self.needs_approval, self.pending[:1])) and not self.why_unusable
 
     def result_entry(self, call: ToolCall, result: ToolResult, source: str = "program") -> Entry:
         """Return the message that gives the model a call's result."""
@@ -174,7 +176,7 @@ class Loop:
     # Whether a step can be taken
 
     @property
-    def setup_error(self) -> str:
+    def why_unusable(self) -> str:
         """The reason why a log or a file that was opened cannot be stepped, or else ""."""
         is_typed = self.answers.answer_type is not None
         return self.history.fault or self.needs.unmet(self.tools, is_typed, self.history)
@@ -182,7 +184,7 @@ class Loop:
     def check_step(self, approved: bool | None, options: Json | None) -> None:
         """Raise an error if the next step cannot be taken, or cannot take these arguments."""
         stop_if_cancelled()
-        if reason := self.setup_error:
+        if reason := self.why_unusable:
             raise ValueError(reason)
         self.answers.raise_if_hopeless(self.history)
         if approved is not None and not self.pending:
@@ -215,7 +217,7 @@ class Loop:
                 f"{self.answers.check(self.history).error} "
                 "Read this error's .conversation, or raise max_rounds."
             )
-        flags = self.history.last_reply().step.flags
+        flags = self.history.last_reply_entry().step.flags
         if (self.chat.request_options or {}).get("tool_choice") not in (None, "auto", "none"):
             cure = (
                 "The chat's tool_choice forces a call in every round. "

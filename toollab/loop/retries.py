@@ -35,19 +35,19 @@ class Stragglers:
     """The calls of one conversation, and of its forks, that go on after they were given up on."""
 
     def __init__(self, history: History) -> None:
-        self._calls = {
-            work: call for work, call in _running.copy().items() if history.has_result_of(call)
-        }
+        running = _running.copy().items()
+        self._calls = [(work, call) for work, call in running if history.has_result_of(call)]
 
     def add(self, call: ToolCall, work: Future[Any]) -> None:
         """Remember that this call's work has not ended."""
-        self._calls[work] = _running[work] = call
+        self._calls.append((work, call))
+        _running[work] = call
         work.add_done_callback(lambda _: _running.pop(work, None))
 
     def wait(self) -> ToolResult | None:
         """Wait for them all to end. If one does not, return the error for the next call."""
         deadline = time.monotonic() + SECONDS_TO_WAIT
-        for work, call in self._calls.copy().items():
+        for work, call in self._calls:  # a straggler may add another to this list meanwhile
             if not wait_for(work, deadline):
                 return ToolResult.error(STILL_RUNNING.format(call.name))
         return None

@@ -20,8 +20,8 @@ from toollab.text import Json, plain_copy, sendable
 if TYPE_CHECKING:
     from openai import OpenAI
 
-TYPED_FIELDS = {"model", "messages", "input", "tools", "stream"}
-NOT_OPTIONS = TYPED_FIELDS | {"extra_headers", "extra_query", "timeout"}
+SDK_KEYWORDS = {"model", "messages", "input", "tools", "stream"}  # the rest go in extra_body
+NOT_OPTIONS = SDK_KEYWORDS | {"extra_headers", "extra_query", "timeout"}
 OPTIONS_FOR_TOOLS = {"tool_choice", "parallel_tool_calls"}  # servers refuse them with no tools
 
 APIS = {"chat": chat_api, "responses": responses_api}
@@ -105,10 +105,10 @@ class Model:
         defaults = provider_named(self.provider).default_options(self.api, self.name)
         options = defaults | options | options.get("extra_body", {})
         unsent = {"extra_body"} if tools else {"extra_body", *OPTIONS_FOR_TOOLS}
-        sent = {key: x for key, x in options.items() if key not in unsent and x is not None}
-        return Template(
-            self.name, self.api, tools, sent and plain_copy(sent), stream, self.provider
-        )
+        options = {key: x for key, x in options.items() if key not in unsent and x is not None}
+        if options:
+            options = plain_copy(options)
+        return Template(self.name, self.api, tools, options, stream, self.provider)
 
     def ask(self, body: Json, used_ids: Collection[str], watch: Watcher | None = None) -> Reply:
         """Send one request, and return its reply, repaired and labelled with who wrote it.
@@ -134,18 +134,18 @@ class Model:
 
     def _reply_to(self, body: Json, used_ids: Collection[str], watch: Watcher | None) -> Reply:
         """Return the repaired reply, or raise a ModelError that gives the cause and the cure."""
-        key, watch_errors = self.client.api_key, []
+        watch_errors = []
 
         def show(message: Json) -> None:
             try:
                 if watch:
-                    watch(without_key(plain_copy(message), key))
+                    watch(self._without_key(plain_copy(message)))
             except Exception as error:
                 watch_errors.append(error)
                 raise
 
         try:
-            raw = without_key(plain_copy(self._send(body, show)), key)
+            raw = self._without_key(plain_copy(self._send(body, show)))
             raise_reported_error(raw)
             message, finish_reason = APIS[self.api].read(raw)
             reply = repaired(message, used_ids, finish_reason)
@@ -159,24 +159,31 @@ class Model:
         else:
             reply.raw, reply.usage = raw, usage_of(raw)
             return reply
-        explained.args = (shortened(sendable(without_key(explained.args[0], key))),)
+        explained.args = (shortened(sendable(self._without_key(explained.args[0]))),)
         explained.__context__ = None  # the SDK's error may quote the key
         raise explained.with_traceback(None) from None
 
     def _send(self, body: Json, show: Watcher) -> Json:
         """Send a request through the SDK, and return the whole reply as JSON data."""
         api = APIS[self.api]
-        typed = {key: value for key, value in body.items() if key in TYPED_FIELDS}
-        others = {key: value for key, value in body.items() if key not in TYPED_FIELDS}
-        sent = api.endpoint(self.client).create(**typed, extra_body=others or None)
+        keywords = {key: value for key, value in body.items() if key in SDK_KEYWORDS}
+        others = {key: value for key, value in body.items() if key not in SDK_KEYWORDS}
+        received = api.endpoint(self.client).create(**keywords, extra_body=others or None)
         if not body.get("stream"):
-            return _as_json(sent)
-        with sent:
+            return _as_json(received)
+        with received:
             # An error, or a server that cannot stream, comes whole even when we asked for pieces.
-            if sent.response.headers.get("content-type", "").startswith(NOT_A_STREAM):
-                return _as_json(json.loads(sent.response.read()))
-            whole: Json = api.collect(map(_as_json, sent), show)
+            if received.response.headers.get("content-type", "").startswith(NOT_A_STREAM):
+                return _as_json(json.loads(received.response.read()))
+            whole: Json = api.collect(map(_as_json, received), show)
             return whole
+
+    def _without_key(self, data: Any) -> Any:
+        """Return text or JSON data with "[key]" wherever the server has echoed the API key."""
+        key = self.client.api_key  # if a function gives it, it is known only after the request
+        # A server that needs no key is given some word, and hiding that would garble its replies.
+        is_secret = len(key) > len("ollama") and key.lower() not in PLACEHOLDERS
+        return _hide(key, data) if is_secret else data
 
     def _usable_live(self) -> "Model | None":
         with suppress(ModelError):  # a broken setting is reported by the request that needs it
@@ -212,25 +219,21 @@ class Template:
         return {"model": self.model} | fields
 
 
-def without_key(data: Any, key: str) -> Any:
-    """Return text or JSON data with "[key]" wherever a server has echoed the API key."""
-    # A server that needs no key is given some word, and hiding that would garble its replies.
-    if len(key) <= len("ollama") or key.lower() in PLACEHOLDERS:
-        return data
+def _hide(key: str, data: Any) -> Any:
     if isinstance(data, str):
         return data.replace(key, "[key]").replace(repr(key)[1:-1], "[key]")
     if isinstance(data, list):
-        return [without_key(item, key) for item in data]
+        return [_hide(key, item) for item in data]
     if isinstance(data, dict):
-        return {without_key(name, key): without_key(item, key) for name, item in data.items()}
+        return {_hide(key, name): _hide(key, item) for name, item in data.items()}
     return data
 
 
-def _as_json(sent: Any) -> Json:
-    raw = sent.to_dict(warnings=False) if hasattr(sent, "to_dict") else sent
+def _as_json(received: Any) -> Json:
+    raw = received.to_dict(warnings=False) if hasattr(received, "to_dict") else received
     if not isinstance(raw, dict):
         raise ModelError(
-            f"The server did not answer with a JSON object: {sent!r}\n"
+            f"The server did not answer with a JSON object: {received!r}\n"
             "Check the base URL; most end in /v1."
         )
     return raw

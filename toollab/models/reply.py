@@ -30,7 +30,7 @@ NOTES: dict[Flag, str] = {
 }
 
 OTHER_NAMES = {"model_length": "length", "max_tokens": "length", "safety": "content_filter"}
-NOT_TO_RUN = "not_to_run"  # see `marked`
+NOT_TO_RUN = "not_to_run"  # see `with_not_to_run`
 UNFINISHED = "The stream ended before the reply did, so none of it was used. Try the step again."
 # How Groq, Gemini, Ollama and llama-server say that the model wrote a call which they cannot read.
 UNREADABLE_CALL = re.compile(r"(?i)tool_use_failed|malformed_function_call|pars(e|ing) tool call")
@@ -90,24 +90,24 @@ class Reply:
         self.notes += (note or NOTES[flag],)
 
 
-def repaired(sent: Json, used_ids: Collection[str], finish_reason: object = None) -> Reply:
+def repaired(received: Json, used_ids: Collection[str], finish_reason: object = None) -> Reply:
     """Return a server's message as a Reply, changing only what would make a request invalid."""
-    message: Json = {"role": "assistant", "content": None} | sent | {"role": "assistant"}
+    message: Json = {"role": "assistant", "content": None} | received | {"role": "assistant"}
     for key in ("refusal", "annotations", "audio", "function_call", "tool_calls"):
         message.pop(key, None)
     repairs: list[str] = []
     finish_reason = OTHER_NAMES.get(str(finish_reason).lower(), finish_reason)
-    entries = _entries(sent, repairs)
+    raw_calls = _raw_calls(received, repairs)
     error = {"length": CUT_OFF, "content_filter": FILTERED}.get(str(finish_reason), "")
     ids, calls = set(used_ids), []
-    for entry in entries:
-        kept, call = _repaired_call(entry, ids, repairs, error)
+    for raw_call in raw_calls:
+        kept, call = _repaired_call(raw_call, ids, repairs, error)
         message.setdefault("tool_calls", []).append(kept)
         calls.append(call)
-    text = text_of(sent.get("content")) or text_of(sent.get("refusal"))
+    text = text_of(received.get("content")) or text_of(received.get("refusal"))
     message["content"] = text or (None if calls else "")
     reply = Reply(message, tuple(calls), tuple(repairs), finish_reason=finish_reason)
-    if not calls and (holds_a_refusal(sent) or finish_reason == "refusal"):
+    if not calls and (holds_a_refusal(received) or finish_reason == "refusal"):
         reply.flag("refusal")
     if finish_reason == "length":
         reply.flag("cut_off")
@@ -118,10 +118,10 @@ def repaired(sent: Json, used_ids: Collection[str], finish_reason: object = None
     return reply
 
 
-def holds_a_refusal(sent: Json) -> bool:
+def holds_a_refusal(received: Json) -> bool:
     """Return whether the model refused, in the `refusal` field or in a part of the content."""
-    parts = sent["content"] if isinstance(sent.get("content"), list) else []
-    return any(isinstance(one, dict) and one.get("refusal") for one in (sent, *parts))
+    parts = received["content"] if isinstance(received.get("content"), list) else []
+    return any(isinstance(one, dict) and one.get("refusal") for one in (received, *parts))
 
 
 def without_commentary(items: list[Json]) -> list[Json]:
@@ -130,15 +130,15 @@ def without_commentary(items: list[Json]) -> list[Json]:
     return [item for item in items if not (has_an_answer and item.get("phase") == "commentary")]
 
 
-def marked(entry: Json, call: ToolCall) -> Json:
+def with_not_to_run(raw_call: Json, call: ToolCall) -> Json:
     """Return a message's call with a `not_to_run` key, if the call must not run.
 
     The history holds valid JSON in place of broken arguments. Without this key, a copy of the
     messages would run the call on that stand-in.
     """
-    if not call.error and entry["function"]["arguments"] == call.arguments:
-        return entry
-    return entry | {NOT_TO_RUN: {"arguments": call.arguments, "reason": call.error}}
+    if not call.error and raw_call["function"]["arguments"] == call.arguments:
+        return raw_call
+    return raw_call | {NOT_TO_RUN: {"arguments": call.arguments, "reason": call.error}}
 
 
 def _stand_in(arguments: str) -> str:
@@ -167,27 +167,31 @@ def _text_of_part(part: object) -> str:
     return part if isinstance(part, str) else ""
 
 
-def _entries(sent: Json, repairs: list[str]) -> list[Json]:
-    entries = sent.get("tool_calls") or []
-    if not entries and sent.get("function_call"):
-        entries = [{"function": sent["function_call"]}]
+def _raw_calls(received: Json, repairs: list[str]) -> list[Json]:
+    raw_calls = received.get("tool_calls") or []
+    if not raw_calls and received.get("function_call"):
+        raw_calls = [{"function": received["function_call"]}]
         repairs.append("An old-style function_call was read as a tool call.")
-    entries = [entries] if isinstance(entries, dict) else entries
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise UnreadableCallError(f"The reply's tool_calls are unreadable: {clip(dumps(entries))}")
-    if len(entries) > MAX_CALLS:
-        raise RefusedError(
-            f"The reply holds {len(entries):,} calls, past the limit of {MAX_CALLS}. None was run. "
-            "Try again, or ask for less at once."
+    raw_calls = [raw_calls] if isinstance(raw_calls, dict) else raw_calls
+    if not isinstance(raw_calls, list) or not all(
+        isinstance(raw_call, dict) for raw_call in raw_calls
+    ):
+        raise UnreadableCallError(
+            f"The reply's tool_calls are unreadable: {clip(dumps(raw_calls))}"
         )
-    return entries
+    if len(raw_calls) > MAX_CALLS:
+        raise RefusedError(
+            f"The reply holds {len(raw_calls):,} calls, past the limit of {MAX_CALLS}. "
+            "None was run. Try again, or ask for less at once."
+        )
+    return raw_calls
 
 
 def _repaired_call(
-    entry: Json, ids: set[str], repairs: list[str], error: str
+    raw_call: Json, ids: set[str], repairs: list[str], error: str
 ) -> tuple[Json, ToolCall]:
-    function = entry["function"] if isinstance(entry.get("function"), dict) else {}
-    call_id = entry.get("id")
+    function = raw_call["function"] if isinstance(raw_call.get("function"), dict) else {}
+    call_id = raw_call.get("id")
     if not isinstance(call_id, str) or not call_id.strip() or call_id in ids:
         numbered = (f"call_{number:04}" for number in count(1))
         call_id = next(candidate for candidate in numbered if candidate not in ids)
@@ -200,7 +204,7 @@ def _repaired_call(
         repairs.append(f"The name {clip(name, 80)!r} is not valid; the history has {safe_name}.")
 
     arguments = function.get("arguments")
-    match entry.get(NOT_TO_RUN):  # it lapses if the arguments have been corrected since
+    match raw_call.get(NOT_TO_RUN):  # it holds only if the arguments are unchanged
         case {"arguments": str(came), "reason": str(reason)} if _stand_in(came) == arguments:
             arguments, error = came, error or reason
     if not isinstance(arguments, str):
@@ -215,7 +219,7 @@ def _repaired_call(
         safe_arguments = "{}"
         repairs.append(f"The arguments {cause}, so the history has {{}} in their place.")
 
-    kept = {key: value for key, value in entry.items() if key not in ("index", NOT_TO_RUN)}
+    kept = {key: value for key, value in raw_call.items() if key not in ("index", NOT_TO_RUN)}
     function = function | {"name": safe_name, "arguments": safe_arguments}
     kept = {"id": call_id, "type": "function"} | kept
     kept |= {"id": call_id, "type": "function", "function": function}

@@ -29,7 +29,7 @@ def _time_left(timeout: float | None, too_late: Callable[[str], Exception]) -> f
 
 
 class Network(httpcore2.SyncBackend):
-    """A network backend whose connections keep the deadline."""
+    """Opens connections that keep the deadline."""
 
     def connect_tcp(self, host: str, *arguments: Any, **options: Any) -> httpcore2.NetworkStream:
         """Open a connection to a server."""

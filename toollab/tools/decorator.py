@@ -14,7 +14,7 @@ from toollab.errors import DefinitionError
 from toollab.text import Json
 from toollab.tools.closing import may_take_more_keys
 from toollab.tools.definition import ToolDefinition
-from toollab.tools.options import takes_tool_options
+from toollab.tools.options import check_names, takes_tool_options
 from toollab.tools.signature import Signature
 from toollab.tools.tool import Tool, tool_inside
 from toollab.tools.validation import Checker
@@ -51,6 +51,7 @@ def tool(
         name: What the model calls it. The default is the function's name.
         description: What it does, and when to use it. The default is the docstring.
     """
+    check_names(options)
     if function is None:
         return partial(tool, name=name, description=description, **options)
     if inner := tool_inside(function):
@@ -59,7 +60,9 @@ def tool(
         if isinstance(function, Tool):
             return function.copy_with(definition, options)
         if not isinstance(inner, DerivedTool):
-            definition = replace(definition, input_schema=_unbound_schema(inner, function))
+            definition = replace(
+                definition, input_schema=_schema_without_bound_keywords(inner, function)
+            )
             return Tool(definition, function, **options)
     unbound = _self_or_cls(function)
     if isinstance(function, staticmethod | classmethod):
@@ -123,7 +126,7 @@ class DerivedTool(Tool):
         return bound
 
 
-def _unbound_schema(inner: Tool, wrapper: Any) -> Json:
+def _schema_without_bound_keywords(inner: Tool, wrapper: Any) -> Json:
     """Return a hand-written schema without the parameters that a wrapper has bound.
 
     It is not derived again from the signature, which may lack some of its rules.
@@ -176,7 +179,7 @@ def tools_from(obj: object) -> list[Tool]:
     return tools
 
 
-def by_name(offered: Offered) -> dict[str, Tool]:
+def tools_by_name(offered: Offered) -> dict[str, Tool]:
     """Return the offered tools by name. Raise if two share a name, or if one cannot run."""
     tools: dict[str, Tool] = {}
     for found in chain.from_iterable(map(_tools_in, offered)):

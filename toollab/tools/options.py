@@ -42,6 +42,12 @@ class ToolOptions:
 OPTIONS = inspect.signature(ToolOptions).parameters
 
 
+def check_names(options: dict[str, Any]) -> None:
+    """Raise a TypeError for a name that is no option, such as a misspelt one."""
+    if unknown := sorted(options.keys() - OPTIONS):
+        raise TypeError(f"A tool has no option {unknown[0]}. It has: {', '.join(OPTIONS)}.")
+
+
 def takes_tool_options(public: Function) -> Function:
     """Put each option in the place of `**options`, where Jupyter's help and Tab will find it."""
     function: Any = vars(public)["__init__"] if isinstance(public, type) else public

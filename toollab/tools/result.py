@@ -39,9 +39,9 @@ class ToolResult:
         printed: What the function printed.
         repairs: What had to be changed in the arguments.
         seconds: How long the call took.
-        error_kind: "declined" if the call was not approved. "unknown_outcome" if it was given up
-            on, and may have taken effect. "repeated" if it was held back for repeating such a
-            call. It is empty for any other result.
+        error_kind: "declined" if the call was not approved. "unknown_outcome" if it, or a write
+            that it ran, was given up on and may have taken effect. "repeated" if it was held back
+            for repeating such a call. It is empty for any other result.
     """
 
     content: str

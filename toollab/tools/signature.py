@@ -29,7 +29,7 @@ class Signature:
         *_, innermost = layers(function)
         self._globals: Any = getattr(innermost, "__globals__", module and vars(module))
         by_name = signature_of(function).parameters
-        self.description, self._notes = read_docstring(inspect.getdoc(inner) or "", by_name)
+        self.description, self._descriptions = read_docstring(inspect.getdoc(inner) or "", by_name)
         parameters = list(by_name.values())[1:] if skip_first else by_name.values()
         self.parameters = [parameter for parameter in parameters if parameter.name not in hidden]
         try:
@@ -72,8 +72,8 @@ class Signature:
             given = Field() if given is parameter.empty else Field(given)
         alias = Field(alias=parameter.name, validation_alias=parameter.name)
         merged = FieldInfo.from_annotated_attribute(kind, given)
-        note = Field(description=merged.description or self._notes.get(parameter.name))
-        return Annotated[kind, given, note, alias]
+        described = Field(description=merged.description or self._descriptions.get(parameter.name))
+        return Annotated[kind, given, described, alias]
 
     def _check_alone(self, parameter: inspect.Parameter) -> None:
         """Raise a DefinitionError that names this parameter, if no schema can be made for it."""

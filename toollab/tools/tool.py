@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncGenerator, Callable, Generator, Sequence
 from contextlib import AbstractContextManager
 from contextvars import ContextVar
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -13,14 +13,21 @@ from toollab.concurrency import call_and_wait, copying_prints, setting
 from toollab.errors import DefinitionError, ToolError, UnknownOutcomeError
 from toollab.text import Json, clip, dumps, sendable
 from toollab.tools.definition import ToolDefinition
-from toollab.tools.options import ToolOptions, takes_tool_options
+from toollab.tools.options import ToolOptions, check_names, takes_tool_options
 from toollab.tools.result import ToolResult, result_of_error
 from toollab.tools.serializing import to_text
 from toollab.tools.validation import Checker
 from toollab.tools.wrapping import bound_keywords, is_generator, layers, signature_of
 
-# The tools whose calls the running code is inside. A direct call looks here for its approval.
-_enclosing_tools: ContextVar[Sequence["Tool"]] = ContextVar("enclosing_tools", default=())
+
+@dataclass
+class _RunningCall:
+    tool: "Tool"
+    has_unknown_outcome: bool = False  # a write inside it was given up on
+
+
+# The calls that the running code is inside. A direct call of a tool looks here for its approval.
+_enclosing_calls: ContextVar[Sequence[_RunningCall]] = ContextVar("enclosing_calls", default=())
 
 
 @takes_tool_options
@@ -44,6 +51,7 @@ class Tool(ToolOptions):
     ) -> None:
         if not isinstance(definition, ToolDefinition) or not callable(function):
             raise DefinitionError("Write Tool(ToolDefinition(...), function), or use @tool.")
+        check_names(options)
         inner = tool_inside(function)
         super().__init__(**(inner.options if inner else {}) | options)
         self.definition, self.function = definition, function
@@ -75,20 +83,27 @@ class Tool(ToolOptions):
         started, python_call = time.perf_counter(), ""
         repairs: tuple[str, ...] = ()
         printed: list[str] = []
-        enclosing = [*_enclosing_tools.get(), self]
+        outer_calls, this_call = _enclosing_calls.get(), _RunningCall(self)
+        enclosing = [*outer_calls, this_call]
         try:
             values, repairs = self._validate(arguments)
             args, kwargs = self._convert(values)
             python_call = _as_python(self.name, args, kwargs)
-            with copying_prints(printed), setting(_enclosing_tools, enclosing):
+            with copying_prints(printed), setting(_enclosing_calls, enclosing):
                 work = partial(self.function, *args, **kwargs)
-                result = self._result_of(call_and_wait(work, self.timeout, self._timeout_error))
+                value = call_and_wait(work, self.timeout, self._timeout_error)  # your function runs
+                result = self._result_of(value)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             result = result_of_error(error, self.name)
         finally:
-            enclosing.clear()  # a task that the call started may outlive it, but not its approval
+            enclosing.clear()  # so that a task which outlives this call is no longer approved
+        if this_call.has_unknown_outcome:
+            result = replace(result, error_kind="unknown_outcome")
+        if result.error_kind == "unknown_outcome" and not self.read_only:
+            for outer in outer_calls:  # to repeat one of them would repeat this write
+                outer.has_unknown_outcome = True
         return replace(
             result,
             python_call=sendable(python_call),
@@ -190,7 +205,7 @@ class Tool(ToolOptions):
 
         A tool that needs approval raises DefinitionError, unless an approved call is calling it.
         """
-        if self.needs_approval and not any(map(self._is_approved_by, _enclosing_tools.get())):
+        if self.needs_approval and not any(map(self._is_approved_by, _enclosing_calls.get())):
             raise DefinitionError(
                 f"{self.name} needs approval, and nobody gave it, so it did not run. If your own "
                 "code has already asked, call the tool's .function, or its .run(arguments). If "
@@ -199,12 +214,13 @@ class Tool(ToolOptions):
             )
         return self.function(*args, **kwargs)
 
-    def _is_approved_by(self, outer: "Tool") -> bool:
-        """Return whether a running call of `outer` may call this tool.
+    def _is_approved_by(self, call: _RunningCall) -> bool:
+        """Return whether a running call of another tool may call this tool.
 
         It may if it was approved. It may also if it wraps this tool and needs no approval, since a
         wrapper loses that option only when its author turns it off.
         """
+        outer = call.tool
         return outer.needs_approval or any(layer is self for layer in layers(outer.function))
 
     def __get__(self, instance: object, owner: type | None = None) -> "Tool":
@@ -220,8 +236,8 @@ def tool_inside(function: Any) -> Tool | None:
 
 
 def without_earlier_approvals() -> AbstractContextManager[object]:
-    """Hide an approved tool's approval from the calls of a conversation that it holds."""
-    return setting(_enclosing_tools, ())
+    """Make the calls of a conversation that runs inside a tool need their own approval."""
+    return setting(_enclosing_calls, ())
 
 
 def _is_async(function: Any) -> bool:

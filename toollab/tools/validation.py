@@ -44,8 +44,8 @@ class Checker:
         self._name, self._strict, self._types = name, strict, types
         self._schema = in_current_draft(schema)
         self._outline = Outline(self._schema)
-        self._is_pieced_together = is_pieced_together(self._schema)
-        self._extra = extra_for(self._schema) if types else None
+        self._is_pieced_together = is_pieced_together(self._schema)  # by allOf or the like
+        self._extra = extra_for(self._schema) if types else None  # pydantic's rule for other keys
         self._is_schema_checked = types is not None  # pydantic writes only valid ones
         self.wording = Wording(self._outline, noun)
 
@@ -86,7 +86,7 @@ class Checker:
         raise tool_error
 
     def _schema_errors(self, values: Json) -> tuple[list[str], Json]:
-        """Return a sentence for each way in which values break the schema, and those that fit."""
+        """Return a sentence for each break of the schema, and the values that do fit it."""
         errors = list(islice(self._validator.iter_errors(values), MOST_PROBLEMS))
         sentences = {sentence for error in errors for sentence in self.wording.of_mismatch(error)}
         bad_keys = {error.absolute_path[0] for error in errors if error.absolute_path}
@@ -119,7 +119,7 @@ class Checker:
     def _validator(self) -> Any:
         schema, is_hand_written = self._schema, self._types is None
         if not self._is_pieced_together:
-            schema = closed(schema, is_hand_written)
+            schema = closed(schema, is_hand_written)  # which forbids unknown keys
         return validator_for(schema, refuse_numbers_as_dates=not is_hand_written)
 
     def _fits(self, value: Any, part: Any) -> bool:
@@ -135,8 +135,8 @@ class Checker:
             with suppress(ValueError):
                 if isinstance(decoded := parse(value), list | dict):
                     value = decoded
-                    note = f"Argument {quoted(place)} was JSON inside text, and was decoded."
-                    repairs.append(note)
+                    repair = f"Argument {quoted(place)} was JSON inside text, and was decoded."
+                    repairs.append(repair)
         if isinstance(value, float) and value.is_integer() and kinds - {"null"} == {"integer"}:
             return int(value)
         if isinstance(value, list) and "array" in kinds:
@@ -168,14 +168,14 @@ class Checker:
 
 
 def check_valid(schema: Json, tool_name: str) -> None:
-    """Raise a DefinitionError that names the first invalid entry of a schema, if there is one."""
+    """Raise a DefinitionError that names the first invalid part of a schema, if there is one."""
     jsonschema = import_jsonschema()
     try:
         jsonschema.Draft202012Validator.check_schema(schema, format_checker=None)
     except jsonschema.SchemaError as error:
         problem = f"at {error.json_path}: {error.message}"
     else:
-        problem = next(_unusable_entries(schema), "")
+        problem = next(_unusable_parts(schema), "")
     if problem:
         raise DefinitionError(
             f"The input_schema of {tool_name} is not valid JSON Schema {problem}. "
@@ -203,7 +203,7 @@ def _is_no_number(value: object) -> bool:
     return False
 
 
-def _unusable_entries(schema: Json) -> Iterator[str]:
+def _unusable_parts(schema: Json) -> Iterator[str]:
     outline = Outline(schema)
     for part in each_part(schema):
         if part.get("$ref", "").startswith("#/") and outline.target(part["$ref"]) is None:
