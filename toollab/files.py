@@ -29,7 +29,7 @@ def read_versioned(path: Path, kind: str, newest: int) -> Json:
 
 
 def check_versioned(saved: Any, name: str, kind: str, newest: int) -> Json:
-    """The same for data that has been read. `name` is what an error calls it."""
+    """Return data if it has this kind and a known format. `name` is what an error calls it."""
     match saved:
         case {"kind": found, "format": int(number)} if found == kind:
             if number > newest:
@@ -65,7 +65,7 @@ def _replace(path: Path, content: str | bytes) -> None:
 
 
 def move_over(source: Path, target: Path) -> None:
-    """Windows refuses while a reader, a virus scanner or OneDrive has either open, so it waits."""
+    """Replace a file, and try again while Windows refuses because a program has it open."""
     for seconds in SECONDS_BETWEEN_TRIES:
         with suppress(PermissionError):
             source.replace(target)
@@ -75,7 +75,7 @@ def move_over(source: Path, target: Path) -> None:
 
 
 def lock_for(path: Path) -> AbstractContextManager[object]:
-    """Held by one thread of one process at a time. It leaves nothing beside the file."""
+    """Return a lock on a file, across threads and processes, that leaves nothing beside it."""
     from filelock import FileLock  # slow to import
 
     name = hashlib.sha256(bytes(path)).hexdigest()[:16]
@@ -83,5 +83,5 @@ def lock_for(path: Path) -> AbstractContextManager[object]:
 
 
 def files_under(folder: Path) -> dict[Path, Path]:
-    """Each file at any depth, by its name within the folder."""
+    """Return each file at any depth, by its path within the folder."""
     return {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}

@@ -1,4 +1,4 @@
-"""Finding the way around a JSON Schema."""
+"""Finding the parts of a JSON Schema, and following its references."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -30,7 +30,7 @@ def map_children(schema: Json, change: Callable[[Json, str], Json]) -> Json:
 
 
 def children(schema: Json) -> Iterator[tuple[str, str, Json]]:
-    """Each schema directly inside this one, after its keyword and its name, if it has one."""
+    """Yield each schema directly inside this one, after its keyword and any name that it has."""
     for keyword, value in schema.items():
         named: list[tuple[str, Any]] = []
         if keyword in NAMED_CHILDREN and isinstance(value, dict):
@@ -43,20 +43,20 @@ def children(schema: Json) -> Iterator[tuple[str, str, Json]]:
 
 
 def each_part(schema: Json) -> Iterator[Json]:
-    """This schema, and every schema anywhere inside it."""
+    """Yield this schema, and every schema anywhere inside it."""
     yield schema
     for _, _, child in children(schema):
         yield from each_part(child)
 
 
 def own_types(schema: Json) -> list[str]:
-    """The JSON types under a schema's `type`."""
+    """Return the JSON types under a schema's `type`."""
     named = schema.get("type", [])
     return named if isinstance(named, list) else [named]
 
 
 def types_of(schema: Any) -> list[str]:
-    """The JSON types that a schema names, its alternatives included."""
+    """Return the JSON types that a schema names, with those of its alternatives."""
     if not isinstance(schema, dict):
         return []
     others = [kind for option in schema.get("anyOf", []) for kind in types_of(option)]
@@ -76,7 +76,7 @@ class Outline:
         self.root = root
 
     def target(self, reference: str) -> Any:
-        """What a `$ref` points at in this schema, or None."""
+        """Return what a `$ref` points at in this schema, or None."""
         if reference != "#" and not reference.startswith("#/"):  # it is a name, and not a path
             label = ("$anchor", reference[1:]) if reference.startswith("#") else ("$id", reference)
             return next((part for part in each_part(self.root) if label in part.items()), None)
@@ -89,7 +89,7 @@ class Outline:
         return found
 
     def resolved(self, schema: Any) -> Json:
-        """A part, with what its `$ref` points at in its place."""
+        """Return a part of the schema, or what it points at if it is a `$ref`."""
         followed = set()
         while isinstance(schema, dict):
             match schema:
@@ -103,7 +103,7 @@ class Outline:
         return {}
 
     def options(self, schema: Any) -> list[Json]:
-        """A part, and each of its alternatives."""
+        """Return a part of the schema, and each of its `anyOf` alternatives."""
         schema = self.resolved(schema)
         return [schema, *map(self.resolved, schema.get("anyOf", []))]
 
@@ -120,7 +120,7 @@ class Outline:
         return defaults | given
 
     def child(self, schema: Any, key: str | int) -> Json | None:
-        """The schema of the value under this key, or at this place in a list."""
+        """Return the schema of the value under this key, or at this place in a list."""
         for option in self.options(schema):
             if isinstance(key, str):
                 found = option.get("properties", {}).get(key, option.get("additionalProperties"))

@@ -13,7 +13,7 @@ ONLY_ON_A_COMPUTER = {"mcp", "psutil", "pydantic_monty", "pytest", "regex", "uvi
 
 
 def lacking(need: str) -> str:
-    """The sentence for something that cannot be done in a browser."""
+    """Return the sentence for something that cannot be done in a browser."""
     return f"This needs {need}, which Python does not have in a browser."
 
 
@@ -24,7 +24,7 @@ def require_computer(need: str) -> None:
 
 
 def why_not_here(error: BaseException | None) -> str:
-    """A sentence if the error came only of being in a browser, and else nothing."""
+    """Explain an error that came only of running in a browser, or else return ""."""
     if not IN_BROWSER:
         return ""
     if isinstance(error, NeedsComputerError):

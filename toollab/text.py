@@ -20,29 +20,29 @@ MAX_NESTING = 50
 
 
 def printable(text: str) -> str:
-    """The text, with each control code spelled out as Python would write it."""
+    """Return the text with each control code spelled out, as Python would write it."""
     return CONTROL_CODES.sub(lambda code: ascii(code[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def dumps(
     value: object, indent: int | None = None, default: Callable[[Any], Any] | None = None
 ) -> str:
-    """JSON that people can read in any language."""
+    """Return JSON that keeps every language readable, with no escapes for its letters."""
     return json.dumps(value, ensure_ascii=False, indent=indent, default=default)
 
 
 def clip(text: str, limit: int = 200) -> str:
-    """The start of a long text, and how long it was."""
+    """Return a short text whole, or else its start and a note of its length."""
     return text if len(text) <= limit else f"{text[:limit]}… ({len(text):,} characters)"
 
 
 def space_after(text: str) -> str:
-    """What goes between this sentence and the next. A wide mark, such as 。, has its own room."""
+    """Return the space to put after a sentence, or "" after a wide mark such as 。."""
     return "" if text and unicodedata.east_asian_width(text[-1]) in ("W", "F") else " "
 
 
 def in_a_row(*sentences: str) -> str:
-    """The sentences as one text."""
+    """Join sentences into one text."""
     return "".join(one + space_after(one) for one in sentences).strip()
 
 
@@ -52,7 +52,7 @@ def sendable(text: str) -> str:
 
 
 def plain_copy(data: Json, default: Callable[[Any], Any] | None = None) -> Json:
-    """A copy that is sure to go into a request: no NaN, no stray surrogate, no endless nesting."""
+    """Return a copy that a request can hold, or raise for NaN or for nesting that is too deep."""
     copy: Json = from_json(sendable(dumps(data, default=default)), allow_inf_nan=False)
     return copy
 
@@ -97,7 +97,7 @@ def read_arguments(text: str) -> tuple[Json, list[str]]:
 
 
 def refuse_rival_values(text: str) -> None:
-    """A parser keeps a key's last value, and whoever approves the call may have read the first."""
+    """Raise a ValueError if a key has two values, since an approver may read the wrong one."""
     if text.strip():
         json.loads(text, object_pairs_hook=_with_one_value_each)
 
