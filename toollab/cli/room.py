@@ -5,7 +5,7 @@ import re
 import tempfile
 import zipfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -55,53 +55,84 @@ def learners_in(paths: Iterable[Path], scratch: Path) -> dict[str, Place]:
 
 
 def _without_copies(places: list[Place]) -> list[Place]:
-    """A download that was unzipped, or zipped again, is still one learner."""
-    kept: list[Place] = []
-    for place in sorted(places, key=lambda one: -one.zips):
-        has_no_name = _has_no_name(place, places)
-        if not any(_is_a_copy(place, other, has_no_name) for other in kept):
-            kept.append(place)
-    return [place for place in places if place in kept]
+    """A download that was unzipped, or zipped again, is still one learner.
+
+    Of its copies, the one inside the most zip files is taken as the original.
+    """
+    places_under = Counter(start for one in places for start in _starts(own_parts(one.shown)))
+    originals, copies = _Originals(), set()
+    for zips in sorted({one.zips for one in places}, reverse=True):
+        layer = [one for one in places if one.zips == zips and one.records is not None]
+        for place in layer:
+            parts = own_parts(place.shown)
+            # The nearest name to it is the whole room's, or the one that a download comes with.
+            has_no_name = places_under[tuple(parts)] > 1 or UNNAMED.fullmatch(parts[-1])
+            if originals.has_namesake(place) or (has_no_name and originals.has_same_work(place)):
+                copies.add(place.shown)
+        for place in layer:
+            if zips and place.shown not in copies:
+                originals.add(place)
+    return [place for place in places if place.shown not in copies]
 
 
-def _has_no_name(place: Place, places: list[Place]) -> bool:
-    """The nearest name to it is the one that a download comes with, or is the whole room's."""
-    name = own_parts(place.shown)
-    is_shared = any(own_parts(one.shown)[: len(name)] == name for one in places if one != place)
-    return is_shared or bool(UNNAMED.fullmatch(name[-1]))
+class _Originals:
+    """Finds a copy's original. Two learners can have the same records, so those are not enough."""
+
+    def __init__(self) -> None:
+        self._work: set[Hashable] = set()
+        self._in_folder: set[Hashable] = set()
+        self._under_folder: set[Hashable] = set()
+
+    def add(self, place: Place) -> None:
+        (*folder, name), records = own_parts(place.shown), _records_of(place)
+        self._work.add((records, _notebook_sizes(place)))
+        if not UNNAMED.fullmatch(name):
+            self._in_folder.add((records, name, tuple(folder)))
+            self._under_folder.update((records, name, start) for start in _starts(folder))
+
+    def has_same_work(self, place: Place) -> bool:
+        """Return whether one has the same records, and notebooks of the same names and sizes."""
+        return (_records_of(place), _notebook_sizes(place)) in self._work
+
+    def has_namesake(self, place: Place) -> bool:
+        """Return whether one with the same records and name is beside, below or above it."""
+        (*folder, name), records = own_parts(place.shown), _records_of(place)
+        is_above = any((records, name, start) in self._in_folder for start in _starts(folder))
+        return is_above or (records, name, tuple(folder)) in self._under_folder
 
 
-def _is_a_copy(place: Place, other: Place, has_no_name: bool) -> bool:
-    """Two learners can have done the very same, so it takes more than that."""
-    if place.records is None or place.records != other.records or place.zips >= other.zips:
-        return False
-    if has_no_name and _notebooks(place) == _notebooks(other):
-        return True
-    (*here, name), (*there, others_name) = own_parts(place.shown), own_parts(other.shown)
-    is_beside = all(mine == theirs for mine, theirs in zip(here, there, strict=False))
-    return is_beside and name == others_name and not UNNAMED.fullmatch(name)
+def _starts(parts: list[str]) -> list[tuple[str, ...]]:
+    return [tuple(parts[:length]) for length in range(len(parts) + 1)]
 
 
-def _notebooks(place: Place) -> dict[str, int]:
-    return {path.name: path.lstat().st_size for path in place.real.glob("*.ipynb")}
+def _records_of(place: Place) -> Hashable:
+    records = (place.records or {}).items()
+    return frozenset((name, x.solved, frozenset(x.mistakes.items())) for name, x in records)
+
+
+def _notebook_sizes(place: Place) -> Hashable:
+    return frozenset((path.name, path.lstat().st_size) for path in place.real.glob("*.ipynb"))
 
 
 def by_name(paths: list[Path]) -> dict[str, Path]:
-    """Name each learner after the nearest part of the path that is theirs alone."""
+    """Name each learner after the nearest part of the path that is theirs alone.
+
+    One who has no such part is named after the shortest ending that no other path has.
+    """
     parts = {path: own_parts(path) for path in dict.fromkeys(path.absolute() for path in paths)}
     uses = Counter(part for own in parts.values() for part in set(own))
+    ending_uses = Counter(ending for path in parts for ending in _endings(path))
     names = {}
     for path, own in parts.items():
         theirs = [part for part in reversed(own) if uses[part] == 1]
         theirs.sort(key=_could_be_a_name, reverse=True)
-        names[theirs[0] if theirs else _shortest_ending(path, list(parts))] = path
+        ending = next((one for one in _endings(path) if ending_uses[one] == 1), path.parts)
+        names[theirs[0] if theirs else str(Path(*ending))] = path
     return names
 
 
-def _shortest_ending(path: Path, paths: list[Path]) -> str:
-    endings = (path.parts[-length:] for length in range(2, len(path.parts) + 1))
-    own = (end for end in endings if sum(one.parts[-len(end) :] == end for one in paths) == 1)
-    return str(Path(*next(own, path.parts)))
+def _endings(path: Path) -> list[tuple[str, ...]]:
+    return [path.parts[-length:] for length in range(2, len(path.parts) + 1)]
 
 
 def search(place: Place, scratch: Path, depth: int = 0) -> list[Place]:
