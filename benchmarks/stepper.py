@@ -1,55 +1,110 @@
-"""Click to paint in the stepper, in real JupyterLab and Chromium. Needs the test extra."""
+"""What a click on Step costs, in a short conversation and a long one. Needs the test extra.
 
+It is timed in the kernel alone, and then from click to paint in real JupyterLab and Chromium.
+"""
+
+import json
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
-from browser import button, chromium, jupyterlab, show
+HERE = Path(__file__).resolve().parent
+sys.path.insert(0, str(HERE.parent / "tests/support"))
+from browser import IMPORTS, button, chromium, jupyterlab, show  # noqa: E402
+from long_conversations import after_turns  # noqa: E402
+from pressing import control, press, sent_to_the_page  # noqa: E402
 
-IMPORTS = "from toollab import *\nfrom toollab.course import *\nfrom toollab.widgets import *\n"
+from toollab.widgets import Stepper  # noqa: E402
+
+TURNS = (10, 100)
+PANELS = (None, "Tokens", "Request and reply")
+CLICKS = 16
 RECORDED = """chat = Chat(connect("recorded"))
 Stepper(chat.start("What time is it in London?", tools=[get_current_time]))"""
-# No lesson records 200 messages. Scripted replies pass through the same SDK and endpoint.
-LONG = """chat = Chat(scripted(*[call("get_weather", {"city": "Beijing"})] * 200), max_rounds=200)
-conversation = chat.start("Go on.", tools=[get_weather])
-for _ in range(199):
-    conversation.step()
-Stepper(conversation)"""
-# From the click until the frame after the new card appears, on the page's own clock.
+LONG = f"""import sys; sys.path.insert(0, {sys.path[0]!r})
+from long_conversations import after_turns
+Stepper(after_turns({{turns}}))"""
+# From the click until the frame after the last part has changed, on the page's own clock.
 TIMED_CLICK = """step => new Promise(done => {
-    const widget = step.closest(".tl-widget");
-    const cards = () => widget.querySelectorAll(".tl-card").length;
-    const before = cards(), started = performance.now();
+    const started = performance.now();
+    let painted, quiet;
     const watcher = new MutationObserver(() => {
-        if (cards() === before) return;
-        watcher.disconnect();
-        requestAnimationFrame(() => setTimeout(() => done(performance.now() - started)));
+        requestAnimationFrame(() => setTimeout(() => (painted = performance.now())));
+        clearTimeout(quiet);
+        quiet = setTimeout(finish, 500);
     });
-    watcher.observe(widget, {childList: true, subtree: true});
+    const widget = step.closest(".tl-widget");
+    const cards = () => widget.querySelectorAll(".tl-card").length, before = cards();
+    function finish() {
+        if (cards() === before || widget.matches(".tl-busy")) return;
+        watcher.disconnect();
+        done(painted - started);
+    }
+    watcher.observe(widget, {childList: true, subtree: true, attributes: true});
     step.click();
 })"""
 
 
-def clicks(page, widget, count):
-    for _ in range(count):
-        page.wait_for_timeout(400)
-        yield button(widget, "Step").evaluate(TIMED_CLICK)
+def kernel_click(stepper):
+    with sent_to_the_page() as messages:
+        started = time.process_time()
+        press(stepper, "Step")
+        seconds = time.process_time() - started
+    return seconds * 1000, len(json.dumps(messages)) / 1000
 
 
-def report(title, times):
-    print(f"{title:42} median {statistics.median(times):4.0f} ms, slowest {max(times):4.0f} ms")
+def compare(title, unit, short, long):
+    """Each is a list of clicks. They alternate between a reply and a result, so pair them."""
+    short, long = (
+        statistics.median((one + other) / 2 for one, other in zip(x[::2], x[1::2], strict=True))
+        for x in (short, long)
+    )
+    print(f"{title:44} {short:7.1f} {unit} {long:7.1f} {unit} {long / short:6.2f}", flush=True)
 
 
-with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-    home, page = Path(folder), browser.new_page(viewport={"width": 1280, "height": 900})
-    with jupyterlab(home) as url:
-        times = []
-        for attempt in range(5):  # each in a fresh kernel, so that first clicks count
-            times += clicks(page, show(page, url, home, f"r{attempt}", IMPORTS + RECORDED), 3)
-        report("Recorded replies", times)
-        widget = show(page, url, home, "long", IMPORTS + LONG)
-        report("From 200 messages", list(clicks(page, widget, 16)))
-        button(widget, "Request and reply").click()
-        report("From 216 messages, with the request shown", list(clicks(page, widget, 16)))
+def in_the_kernel():
+    for panel in PANELS:
+        steppers = [Stepper(after_turns(turns)) for turns in TURNS]
+        for stepper in steppers if panel else ():
+            control(stepper, panel).value = True
+        by_turns = [[kernel_click(stepper) for stepper in steppers] for _ in range(CLICKS)]
+        for place, (title, unit) in enumerate([("Kernel's CPU", "ms"), ("Sent", "kB")]):
+            figures = ([clicks[which][place] for clicks in by_turns] for which in (0, 1))
+            compare(f"{title}, {panel or 'no panel'}", unit, *figures)
+
+
+def browser_click(widget):
+    return button(widget, "Step").evaluate(TIMED_CLICK)
+
+
+def in_the_browser(browser, url, home):
+    pages = [browser.new_page(viewport={"width": 1280, "height": 900}) for _ in TURNS]
+    for number, panel in enumerate(PANELS):
+        steppers = [
+            show(page, url, home, f"long{number}-{turns}", IMPORTS + LONG.format(turns=turns))
+            for page, turns in zip(pages, TURNS, strict=True)
+        ]
+        for stepper in steppers if panel else ():
+            button(stepper, panel).click()
+            stepper.locator(".tl-tokens, .tl-json").first.wait_for()
+        by_turns = [[browser_click(stepper) for stepper in steppers] for _ in range(CLICKS)]
+        compare(f"Click to paint, {panel or 'no panel'}", "ms", *zip(*by_turns, strict=True))
+    times = []
+    for attempt in range(5):  # each in a fresh kernel, so that first clicks count
+        stepper = show(pages[0], url, home, f"recorded{attempt}", IMPORTS + RECORDED)
+        times += [browser_click(stepper) for _ in range(3)]
+    print(
+        f"Recorded replies: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
+    )
+
+
+print(f"{'Median, from this many turns':44} {TURNS[0]:10} {TURNS[1]:10}  ratio")
+in_the_kernel()
+with (
+    tempfile.TemporaryDirectory() as folder,
+    chromium() as browser,
+    jupyterlab(Path(folder)) as url,
+):
+    in_the_browser(browser, url, Path(folder))

@@ -1,5 +1,9 @@
 """Using a widget through what it shows, with no browser."""
 
+from contextlib import contextmanager
+from unittest.mock import patch
+
+import comm
 import ipywidgets
 
 
@@ -23,3 +27,15 @@ def press(widget, *labels):
 
 def text(widget):
     return "".join(x.value for x in visible(widget) if isinstance(x, ipywidgets.HTML))
+
+
+@contextmanager
+def sent_to_the_page():
+    """Collect what the widgets would send to a browser. With no kernel, it goes nowhere."""
+    messages = []
+
+    def publish(self, kind, data=None, **rest):
+        messages.append(data)
+
+    with patch.object(comm.DummyComm, "publish_msg", publish):
+        yield messages
