@@ -1,7 +1,10 @@
 """What the Tokens widget says. tests/e2e/jupyterlab/test_token_controls.py presses it."""
 
+import re
+
 import pytest
-from pressing import control, press, text
+from long_conversations import after_turns
+from pressing import control, press, sent_to_the_page, text
 from samples import TOOLS, completion, entry, logprob, with_tokens
 
 from toollab import Chat, connect, scripted
@@ -9,6 +12,14 @@ from toollab.widgets import Stepper, Tokens
 
 ASK = {"logprobs": True}
 A_CALL = [entry("a", "ping", "{}")]
+
+
+def tokens_in(stepper):
+    return stepper._tokens.children[0].reply.value
+
+
+def replies_drawn(stepper):
+    return set(re.findall(r"·r(\d+)t", tokens_in(stepper)))
 
 
 @pytest.fixture
@@ -71,7 +82,7 @@ def test_lesson_21s_stepper_has_its_reply_and_says_why_it_has_no_tokens(unset, s
     press(stepper, "Step")
     control(stepper, "Tokens").value = True
     assert "Take a coat." in text(stepper)
-    assert "the server refused to give logprobs" in stepper._tokens.children[0].value
+    assert "the server refused to give logprobs" in tokens_in(stepper)
 
 
 def test_a_token_and_a_label_stay_text(reply):
@@ -91,4 +102,28 @@ def test_the_stepper_offers_them_only_where_they_were_asked_for(reply):
     stepper = Stepper(reply(with_tokens(logprob("Hi", 0.5))))
     assert stepper._show_tokens.layout.display is None
     stepper._show_tokens.value = True
-    assert "▲ decides · 50%" in stepper._tokens.children[0].value
+    assert "▲ decides · 50%" in tokens_in(stepper)
+
+
+def test_the_stepper_draws_the_reply_that_is_chosen_and_follows_the_newest():
+    stepper = Stepper(after_turns(3))
+    control(stepper, "Tokens").value = True
+    assert replies_drawn(stepper) == {"3"}
+    control(stepper, "Reply").label = "Message 2"
+    assert replies_drawn(stepper) == {"1"}
+    press(stepper, "Back")  # which hides only a result
+    assert replies_drawn(stepper) == {"1"}
+    press(stepper, "Step", "Step")
+    assert (control(stepper, "Reply").label, replies_drawn(stepper)) == ("Message 8", {"4"})
+    press(stepper, "Reset")
+    assert "has not replied yet" in tokens_in(stepper)
+    press(stepper, "Step")
+    assert replies_drawn(stepper) == {"1"}
+
+
+def test_a_step_sends_the_page_no_earlier_replys_tokens():
+    stepper = Stepper(after_turns(3))
+    control(stepper, "Tokens").value = True
+    with sent_to_the_page() as messages:
+        press(stepper, "Step", "Step")
+    assert re.findall(r"<code>·r(\d+)t1<", str(messages)) == ["4"]

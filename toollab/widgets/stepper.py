@@ -27,7 +27,7 @@ from toollab.widgets.approval import ApprovalButtons
 from toollab.widgets.base import TAKES_FOCUS, View, show
 from toollab.widgets.exchange import exchange
 from toollab.widgets.panels import Editor, QuestionBox, Seat
-from toollab.widgets.token_view import as_html, asked_for_tokens, replies_in
+from toollab.widgets.token_view import asked_for_tokens, replies_in
 from toollab.widgets.walk import Walk
 
 SECONDS_BETWEEN_PAINTS = 0.05
@@ -220,10 +220,10 @@ class Stepper(View):
         if not (is_offered and self._show_tokens.value):
             self._tokens.children = []
             return
-        from toollab.widgets.tokens import TokenPanel  # most steppers never need its library
+        from toollab.widgets.tokens import TokensOfOneReply  # most never need its library
 
-        self._tokens.children = self._tokens.children or [TokenPanel()]
-        self._tokens.children[0].value = panel(as_html(replies_in(self.walk.shown), shown=-1))
+        self._tokens.children = self._tokens.children or [TokensOfOneReply()]
+        self._tokens.children[0].render(replies_in(self.walk.shown))
 
     def render(self) -> None:
         """Bring every part up to date with the cursor."""

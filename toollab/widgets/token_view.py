@@ -121,11 +121,11 @@ def as_text(replies: Replies) -> str:
     return tr("No tokens: the model has not replied yet.")
 
 
-def as_html(replies: Replies, shown: int = 0) -> Html:
-    """All the replies. Only the one at the place `shown` is not hidden."""
+def as_html(replies: Replies) -> Html:
+    """All the replies. Only the first is not hidden."""
     if not replies:
         return box(as_text(replies))
-    key, step = list(replies.items())[shown]
+    key, step = next(iter(replies.items()))
     whole = tag(
         "div",
         _choices(list(replies), key),

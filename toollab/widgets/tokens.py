@@ -4,19 +4,23 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import anywidget
+import ipywidgets as widgets
 import traitlets
 
 from toollab import Conversation
 from toollab.display.html import needs_kernel, page, panel
 from toollab.language import tr
-from toollab.widgets.base import View
+from toollab.widgets.base import View, show
 from toollab.widgets.token_view import Key, Replies, as_html, as_text, replies_in
 
 SCRIPT = Path(__file__).with_name("tokens.js")  # the website runs it too, with no kernel
 IN_A_WIDGET = """
 function render({ model, el }) {
+  const slider = () => el.querySelector("input[type=range]");
   const draw = () => {
+    const temperature = slider()?.value;
     el.innerHTML = model.get("value");
+    if (temperature && slider()) slider().value = temperature;
     el.querySelectorAll(".tl-tokens").forEach(wakeTokens);
   };
   model.on("change:value", draw);
@@ -31,6 +35,33 @@ class TokenPanel(anywidget.AnyWidget):
 
     _esm = SCRIPT.read_text(encoding="utf-8") + IN_A_WIDGET
     value = traitlets.Unicode().tag(sync=True)
+
+
+class TokensOfOneReply(widgets.VBox):  # type: ignore[misc]
+    """The stepper's Tokens panel. It draws only the reply that is chosen in its menu."""
+
+    def __init__(self) -> None:
+        self._replies: Replies | None = None
+        self.menu, self.reply = widgets.Dropdown(description=tr("Reply")), TokenPanel()
+        self.menu.observe(self._draw, "value")
+        super().__init__([self.menu, self.reply])
+        self.add_class("tl-one-reply")
+
+    def render(self, replies: Replies) -> None:
+        """Offer these replies, and choose the last if they have changed."""
+        if replies == self._replies:
+            return
+        self._replies = replies
+        self.menu.unobserve(self._draw, "value")  # new options would choose and draw the first
+        with self.menu.hold_sync():
+            self.menu.options = [(key[0], {key: step}) for key, step in replies.items()]
+            self.menu.index = len(replies) - 1 if replies else None
+        self.menu.observe(self._draw, "value")
+        show(self.menu, len(replies) > 1)
+        self._draw()
+
+    def _draw(self, change: object = None) -> None:
+        self.reply.value = panel(as_html(self.menu.value or {}))
 
 
 class Tokens(View):
