@@ -1,4 +1,5 @@
 // Makes the controls of token_view.py's HTML work. It needs no kernel, so the website has it too.
+// Both draw the table of alternatives, and tests/test_python_and_javascript.py compares them.
 /* exported wakeTokens */
 
 function wakeTokens(root) {

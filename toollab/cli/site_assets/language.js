@@ -3,7 +3,7 @@
 /* exported tr */
 
 function tr(english, values = {}) {
-  return (WORDS[english] ?? english).replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  return (WORDS[english] ?? english).replace(/\{(\w+)\}/g, (braces, name) => values[name] ?? braces);
 }
 
 const topOf = (element) => Math.round(element.getBoundingClientRect().top);

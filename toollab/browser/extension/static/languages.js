@@ -4,9 +4,10 @@ import { speak } from "../../toollab/static/language.js";
 export const ENGLISH = { code: "en", tag: "en", words: {}, texts: {} };
 
 // As toollab/course/translation/lessons.py does it: a text that the learner has edited stays.
+// tests/test_python_and_javascript.py compares the two.
 function swapped(holder, lines, { texts }) {
   const [text, before] = [[lines].flat().join(""), holder.metadata.translation];
-  const english = before?.shown === text ? before.english : text;
+  const english = (before?.shown === text ? before.english : null) ?? text;
   const shown = Object.hasOwn(texts, english) ? texts[english] : english;
   if (shown === text) return lines;
   if (shown === english) delete holder.metadata.translation;

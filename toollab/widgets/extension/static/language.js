@@ -5,7 +5,7 @@ const labels = new Set();
 let words = {};
 
 export function tr(english, values = {}) {
-  return (words[english] ?? english).replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  return (words[english] ?? english).replace(/\{(\w+)\}/g, (braces, name) => values[name] ?? braces);
 }
 
 // Runs `draw` now, and again whenever the language changes.

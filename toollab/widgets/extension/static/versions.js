@@ -18,10 +18,10 @@ function summaryOf(content) {
   return { typed, whole, renewed, byId };
 }
 
-// As `toollab reset` names its copies.
-function copyName(path, number) {
+// As `toollab reset` names its copies. tests/test_python_and_javascript.py compares the two.
+export function copyName(path, number) {
   const [, folder, stem, ending] = path.match(/^(.*\/)?(.+?)(\.[^.]*)?$/);
-  const short = ending === ".ipynb" && stem.match(/^\d+(?=[_ -])/);
+  const short = ending === ".ipynb" && stem.match(/^\p{Nd}+(?=[_ -])/u);
   return `${folder ?? ""}${short || stem}-yours-${number}${ending ?? ""}`;
 }
 
