@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,9 @@ import httpcore2
 import httpx2
 import openai
 import pytest
+from jupyter_core.paths import jupyter_path
+from jupyterlab.commands import get_app_dir
+from jupyterlab_server.config import get_page_config
 
 import toollab
 from toollab import library_internals
@@ -86,6 +90,73 @@ def test_no_other_module_reaches_into_a_library():
     ours_or_documented = "getframe|repr_|history|earlier_tools|update|messages|unbound|read|open"
     pattern = rf"(?<!self)\._(?!_|(?:{ours_or_documented}))[a-z]"
     assert modules_that_match(pattern) == {"library_internals"}
+
+
+def test_only_the_listed_modules_reach_into_the_browsers_kernel():
+    assert modules_that_match(r"import_the_kernel|from pyodide") == {"kernel", "bytecode"}
+
+
+PRIVATE_IN_JAVASCRIPT = r"\b_[A-Za-z]\w*|defaultDrive"
+# A function that is put on an object, other than an event's handler or our bar's `words`.
+REPLACED_METHOD = r"\.(?!on[a-z]+ |words )(\w+) = (?:async )?(?:function|\(.*?\) =>)|\.bind\("
+
+
+def scripts_that_match(pattern):
+    package = Path(toollab.__file__).parent
+    scripts = [path for name in ("*.js", "*.mjs", "package.json") for path in package.rglob(name)]
+    found = (x for x in scripts if re.search(pattern, x.read_text(encoding="utf-8")))
+    return {path.relative_to(package).as_posix() for path in found}
+
+
+def test_only_the_listed_scripts_reach_into_a_library():
+    assert scripts_that_match(f"{PRIVATE_IN_JAVASCRIPT}|{REPLACED_METHOD}") == {
+        "widgets/extension/static/library_internals.js",
+        "widgets/extension/static/entry.js",
+        "widgets/extension/package.json",
+        "browser/extension/static/entry.js",
+        "browser/extension/package.json",
+        "browser/runtime/python.mjs",
+    }
+
+
+def text_of(*paths):
+    return "".join(path.read_text(encoding="utf-8") for path in paths)
+
+
+WIDGETS = Path(toollab.__file__).with_name("widgets")
+# How JupyterLab's own minified code uses each name. tests/e2e/jupyterlab tries what each does.
+IN_JUPYTERLAB = {
+    "_raiseConflict": r"this\._raiseConflict\(\w+,\w+\)",
+    "_JUPYTERLAB": r"window\._JUPYTERLAB\[\w+\]\.get\(",
+    "save": r"\.context\.save\(\)",
+    "revert": r"\.revert\(\)",
+    "toJSON": r"this\._model\.toJSON\(\)",
+    "get": r"this\._manager\.contents\.get\(",
+    "defaultDrive": r"get defaultDrive\(\)",
+}
+
+
+def test_jupyterlab_still_has_each_part_that_we_use():
+    ours = text_of(WIDGETS / "extension/static/library_internals.js")
+    used = {*re.findall(PRIVATE_IN_JAVASCRIPT, ours), *re.findall(REPLACED_METHOD, ours)} - {""}
+    assert used == IN_JUPYTERLAB.keys()
+    theirs = text_of(*Path(get_app_dir(), "static").glob("*.js"))
+    assert [name for name, use in IN_JUPYTERLAB.items() if not re.search(use, theirs)] == []
+
+
+def test_jupyterlab_finds_the_entry_of_an_extension_that_no_bundler_built(tmp_path):
+    shutil.copytree(WIDGETS / "extension", tmp_path / "toollab")
+    (found,) = get_page_config([str(tmp_path)])["federated_extensions"]
+    assert (found["name"], found["load"]) == ("toollab", "static/entry.js")
+
+
+def test_ipywidgets_still_has_each_css_class_that_we_name():
+    ours = text_of(WIDGETS / "widget.css", *WIDGETS.glob("extension/static/*.js"))
+    named = set(re.findall(r"\.((?:widget|jupyter|mod)-[a-z-]+)(?![\w+-])", ours))
+    places = jupyter_path("labextensions", "@jupyter-widgets", "jupyterlab-manager", "static")
+    theirs = text_of(*(path for place in places for path in Path(place).glob("*.js")))
+    assert "widget-html-content" in named
+    assert named - set(re.findall(r"(?:widget|jupyter|mod)-[a-z-]+", theirs)) == set()
 
 
 def test_threads_and_event_loops_have_one_home():

@@ -1,6 +1,17 @@
 """Every place where toollab reaches past a library's public interface, and why it must.
 
-tests/test_library_internals.py fails if a library changes what is used here.
+The uses in Python are in this file, and those of JupyterLab and JupyterLite are in
+widgets/extension/static/library_internals.js. These others cannot be moved to either:
+
+- Each extension's entry.js and package.json are written as JupyterLab's bundler would write them,
+  with `window._JUPYTERLAB` and `_build`, so that there is no build step.
+- widget.css and the extension's folds.js name the CSS classes that ipywidgets draws with.
+- browser/kernel.py and bytecode.py replace methods and callbacks of JupyterLite's kernel, which
+  has no hooks, and undo Pyodide's `time.sleep`. That kernel exists only in a browser.
+- browser/runtime/python.mjs stands in for Pyodide's loader, and answers its fetches by file name.
+
+tests/test_library_internals.py fails if a library changes what is used, or if a use appears in
+another file. JupyterLite and Pyodide are pinned, and .ci/browser runs the uses of those two.
 """
 
 import asyncio

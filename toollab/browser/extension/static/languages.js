@@ -1,5 +1,6 @@
 // The site holds each lesson once, in English. This puts it into the reader's language as it opens.
 import { speak } from "../../toollab/static/language.js";
+import { changeWhatIsRead } from "../../toollab/static/library_internals.js";
 
 export const ENGLISH = { code: "en", tag: "en", words: {}, texts: {} };
 
@@ -69,12 +70,10 @@ export class Languages {
   }
 
   translateWhatOpens(contents) {
-    const get = contents.get.bind(contents);
-    contents.get = async (...request) => {
-      const file = await get(...request);
+    changeWhatIsRead(contents, (file) => {
       if (!file.content?.cells) return file;
       return { ...file, content: translate(structuredClone(file.content), this.current) };
-    };
+    });
   }
 
   isDrawing = (path) => Object.keys(this.offered).some((code) => path.startsWith(`images/${code}/`));

@@ -1,4 +1,5 @@
 // The learner's files, as the browser stores them. Kernels keep in step through `exchange`.
+import { storedFiles } from "../../toollab/static/library_internals.js";
 
 const isSettings = (path) => path.split("/").at(-1) === ".env";
 const stampOf = (entry) => `${entry.last_modified} ${entry.size}`;
@@ -33,14 +34,14 @@ export class Storage {
   // What the learner has changed or made. It needs no server, which JupyterLite's own `get` does.
   async own() {
     const files = {};
-    await (await this.#contents.defaultDrive.storage).iterate((file, path) => {
+    await (await storedFiles(this.#contents)).iterate((file, path) => {
       if (file.type !== "directory") files[path] = bytesOf(file);
     });
     return files;
   }
 
   async #read(path) {
-    const file = await (await this.#contents.defaultDrive.storage).getItem(path);
+    const file = await (await storedFiles(this.#contents)).getItem(path);
     if (file) return bytesOf(file);
     const address = `${this.#baseUrl}files/${path.split("/").map(encodeURIComponent).join("/")}`;
     const response = await fetch(address);

@@ -1,5 +1,6 @@
 // A widget lives in its kernel. Once that is gone, this shows the HTML that Python wrote beside
 // it, in place of JupyterLab's error or of buttons that do nothing.
+import { changeWhatIsSaved, hasExtension } from "./library_internals.js";
 
 const WIDGET = "application/vnd.jupyter.widget-view+json";
 const HTML = "text/html";
@@ -29,16 +30,13 @@ function upToDate({ cell, index }) {
 
 // Changing an output would draw its widget again, so only what goes to the file is changed.
 function saveTranscripts(panel) {
-  const { model } = panel.context;
-  const toJSON = model.toJSON.bind(model);
-  model.toJSON = () => {
-    const notebook = toJSON();
+  changeWhatIsSaved(panel.context.model, (notebook) => {
     for (const one of panel.isDisposed ? [] : ourWidgets(panel)) {
       const data = notebook.cells[one.place]?.outputs?.[one.index]?.data;
       if (data?.[WIDGET]?.model_id === one.id) data[HTML] = upToDate(one);
     }
     return notebook;
-  };
+  });
 }
 
 // A step changes what would be saved, though JupyterLab sees no change.
@@ -67,7 +65,7 @@ async function retireUnknown(panel) {
   const ids = new Set([...ourWidgets(panel)].map((one) => one.id));
   if (!ids.size) return;
   // JupyterLite's kernels never answer this. None outlives its page, which so knows every widget.
-  const canAsk = !window._JUPYTERLAB["toollab-browser"];
+  const canAsk = !hasExtension("toollab-browser");
   const reply = canAsk ? await kernel?.requestCommInfo({ target_name: "jupyter.widget" }) : null;
   const isAlive = (id) => (canAsk ? reply?.content.comms?.[id] : kernel?.hasComm(id));
   if (!panel.isDisposed) retire(panel, (id) => ids.has(id) && !isAlive(id));

@@ -1,6 +1,7 @@
 // When a file has changed behind its tab, JupyterLab asks which version to lose, and the next
 // Enter answers. Here nothing is asked: one version stays the file, and the other becomes a copy.
 import { tr } from "./language.js";
+import { afterEachRevert, saveThrough, settleConflictsWith } from "./library_internals.js";
 import { withLock } from "./locks.js";
 
 const text = (lines) => [lines ?? ""].flat().join("");
@@ -49,10 +50,9 @@ class Versions {
   constructor(app, context) {
     [this.#app, this.#context] = [app, context];
     this.#noteLoaded();
-    const [save, revert] = [context.save.bind(context), context.revert.bind(context)];
-    context.save = () => this.#inTurn(save);
-    context.revert = () => revert().then(() => this.#noteLoaded());
-    context._raiseConflict = (_, options) => this.#settle(options);
+    saveThrough(context, (save) => this.#inTurn(save));
+    afterEachRevert(context, () => this.#noteLoaded());
+    settleConflictsWith(context, (options) => this.#settle(options));
   }
 
   // Loads a newer version when the learner comes back to this tab, before they type in the old.
