@@ -55,13 +55,18 @@ def kernel_click(stepper):
     return seconds * 1000, len(json.dumps(messages)) / 1000
 
 
-def compare(title, unit, short, long):
-    """Each is a list of clicks. They alternate between a reply and a result, so pair them."""
-    short, long = (
-        statistics.median((one + other) / 2 for one, other in zip(x[::2], x[1::2], strict=True))
-        for x in (short, long)
-    )
-    print(f"{title:44} {short:7.1f} {unit} {long:7.1f} {unit} {long / short:6.2f}", flush=True)
+def compare(panel, click, steppers, measures):
+    """Click the two by turns. `click` returns a figure for each of the measures."""
+    rounds = [[click(stepper) for stepper in steppers] for _ in range(CLICKS)]
+    for place, (measure, unit) in enumerate(measures):
+        short, long = (median_click([one[which][place] for one in rounds]) for which in (0, 1))
+        title = f"{measure}, {panel or 'no panel'}"
+        print(f"{title:44} {short:7.1f} {unit} {long:7.1f} {unit} {long / short:6.2f}", flush=True)
+
+
+def median_click(figures):
+    """Clicks add a reply and a result by turns, and the two cost differently, so pair them."""
+    return statistics.median(map(statistics.mean, zip(figures[::2], figures[1::2], strict=True)))
 
 
 def in_the_kernel():
@@ -69,14 +74,17 @@ def in_the_kernel():
         steppers = [Stepper(after_turns(turns)) for turns in TURNS]
         for stepper in steppers if panel else ():
             control(stepper, panel).value = True
-        by_turns = [[kernel_click(stepper) for stepper in steppers] for _ in range(CLICKS)]
-        for place, (title, unit) in enumerate([("Kernel's CPU", "ms"), ("Sent", "kB")]):
-            figures = ([clicks[which][place] for clicks in by_turns] for which in (0, 1))
-            compare(f"{title}, {panel or 'no panel'}", unit, *figures)
+        compare(panel, kernel_click, steppers, [("Kernel's CPU", "ms"), ("Sent", "kB")])
 
 
 def browser_click(widget):
-    return button(widget, "Step").evaluate(TIMED_CLICK)
+    tools, step = widget.page.context.new_cdp_session(widget.page), button(widget, "Step")
+    found = step.element_handle()  # finding it costs the page more in a long conversation
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+    to_paint = found.evaluate(TIMED_CLICK)
+    metrics = {x["name"]: x["value"] for x in tools.send("Performance.getMetrics")["metrics"]}
+    tools.detach()
+    return to_paint, metrics["TaskDuration"] * 1000
 
 
 def in_the_browser(browser, url, home):
@@ -89,12 +97,11 @@ def in_the_browser(browser, url, home):
         for stepper in steppers if panel else ():
             button(stepper, panel).click()
             stepper.locator(".tl-tokens, .tl-json").first.wait_for()
-        by_turns = [[browser_click(stepper) for stepper in steppers] for _ in range(CLICKS)]
-        compare(f"Click to paint, {panel or 'no panel'}", "ms", *zip(*by_turns, strict=True))
+        compare(panel, browser_click, steppers, [("Click to paint", "ms"), ("Page's CPU", "ms")])
     times = []
     for attempt in range(5):  # each in a fresh kernel, so that first clicks count
         stepper = show(pages[0], url, home, f"recorded{attempt}", IMPORTS + RECORDED)
-        times += [browser_click(stepper) for _ in range(3)]
+        times += [browser_click(stepper)[0] for _ in range(3)]
     print(
         f"Recorded replies: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
     )
