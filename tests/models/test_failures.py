@@ -193,3 +193,12 @@ def test_a_key_that_a_function_gives_is_hidden_too(server):
     http_client = httpx2.Client(trust_env=False)
     client = openai.OpenAI(base_url=server.url, api_key=lambda: KEY, http_client=http_client)
     assert Chat(Model(client, "m")).ask("go").answer == "Yours is [key]."
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_browser_sends_none_of_the_sdks_own_headers(server, monkeypatch, stream):
+    monkeypatch.setattr(http, "IN_BROWSER", True)
+    server.replies = [completion(content="done")]
+    assert Chat(connect(base_url=server.url), stream=stream).ask("go").answer == "done"
+    assert "authorization" in map(str.lower, server.headers[0])
+    assert not any("stainless" in name.lower() for name in server.headers[0])

@@ -81,8 +81,9 @@ def _browser_client(seconds: float, provider: str) -> httpx2.Client:
 
     def prepare(request: httpx2.Request) -> None:
         request.extensions["deadline"] = time.monotonic() + seconds
-        for name in [name for name in request.headers if name.startswith("x-stainless")]:
-            del request.headers[name]  # the SDK's statistics: each would have to be allowed
+        # The server would have to allow each of the SDK's own headers, and has no use for them.
+        names = [name for name in request.headers if name.startswith("x-stainless")]
+        request.extensions["unsent_headers"] = {name: request.headers.pop(name) for name in names}
         if provider == "anthropic":
             request.headers["anthropic-dangerous-direct-browser-access"] = "true"
 
@@ -93,7 +94,11 @@ def _browser_client(seconds: float, provider: str) -> httpx2.Client:
 
         _limit_the_body(response, check_the_time)
 
-    hooks: Any = {"request": [prepare], "response": [limit_the_body]}
+    def restore_headers(response: httpx2.Response) -> None:
+        """Put those headers back, since the SDK reads from them what kind of response to give."""
+        response.request.headers.update(response.request.extensions["unsent_headers"])
+
+    hooks: Any = {"request": [prepare], "response": [limit_the_body, restore_headers]}
     return httpx2.Client(trust_env=False, event_hooks=hooks)
 
 

@@ -168,14 +168,15 @@ class Model:
         api = APIS[self.api]
         keywords = {key: value for key, value in body.items() if key in SDK_KEYWORDS}
         others = {key: value for key, value in body.items() if key not in SDK_KEYWORDS}
-        received = api.endpoint(self.client).create(**keywords, extra_body=others or None)
-        if not body.get("stream"):
-            return _as_json(received)
-        with received:
-            # An error, or a server that cannot stream, comes whole even when we asked for pieces.
-            if received.response.headers.get("content-type", "").startswith(NOT_A_STREAM):
-                return _as_json(json.loads(received.response.read()))
-            whole: Json = api.collect(map(_as_json, received), show)
+        # We keep the reply as JSON, so the SDK need not build its objects from it.
+        create = api.endpoint(self.client).with_raw_response.create
+        response = create(**keywords, extra_body=others or None)
+        # An error, or a server that cannot stream, comes whole even when we asked for pieces.
+        is_whole = response.headers.get("content-type", "").startswith(NOT_A_STREAM)
+        if is_whole or not body.get("stream"):
+            return _json_object(response.http_response.read())
+        with response.parse() as pieces:
+            whole: Json = api.collect((one.to_dict(warnings=False) for one in pieces), show)
             return whole
 
     def _without_key(self, data: Any) -> Any:
@@ -229,11 +230,11 @@ def _hide(key: str, data: Any) -> Any:
     return data
 
 
-def _as_json(received: Any) -> Json:
-    raw = received.to_dict(warnings=False) if hasattr(received, "to_dict") else received
-    if not isinstance(raw, dict):
-        raise ModelError(
-            f"The server did not answer with a JSON object: {received!r}\n"
-            "Check the base URL; most end in /v1."
-        )
-    return raw
+def _json_object(content: bytes) -> Json:
+    with suppress(ValueError):
+        if isinstance(data := json.loads(content), dict):
+            return data
+    raise ModelError(
+        f"The server did not answer with a JSON object: {content.decode(errors='replace')!r}\n"
+        "Check the base URL; most end in /v1."
+    )
