@@ -64,7 +64,7 @@ def test_few_of_smollm3s_calls_are_left_in_its_text():
     parsed = sum(bool(one.get("tool_calls")) for one in replies.values())
     left = sum('"arguments"' in x["content"] for x in replies.values() if not x.get("tool_calls"))
     print(f"{left} of {left + parsed} are left in the text")
-    assert left / (left + parsed) < 0.035  # docs/measurements.md has the figure
+    assert left / (left + parsed) <= 0.03  # docs/measurements.md has the figure
 
 
 def test_a_question_whose_call_was_forced_is_not_offered():
