@@ -15,6 +15,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config):
+    """The whole suite uses every core, unless -n or -s is given. Named tests run in one process."""
+    is_whole_suite = config.args_source is pytest.Config.ArgsSource.TESTPATHS
+    is_told_how = config.option.numprocesses is not None or config.option.capture == "no"
+    if is_whole_suite and not is_told_how and not hasattr(config, "workerinput"):
+        config.option.numprocesses = "auto"
+    return (yield)
+
+
 def pytest_collection_modifyitems(items):
     if not find_spec("pydantic_monty"):
         for item in (item for item in items if "19_code_as_a_tool" in item.nodeid):

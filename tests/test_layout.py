@@ -25,7 +25,8 @@ def test_imports_run_one_way():
 
 def test_an_import_inside_a_function_is_held_too(tmp_path):
     shutil.copy(ROOT / "pyproject.toml", tmp_path)
-    shutil.copytree(ROOT / "toollab", tmp_path / "toollab")
+    being_written = shutil.ignore_patterns("__pycache__")  # by other workers
+    shutil.copytree(ROOT / "toollab", tmp_path / "toollab", ignore=being_written)
     with (tmp_path / "toollab/display/html.py").open("a") as file:
         file.write("def late():\n    import toollab.loop.chat\n")
     assert "toollab.display.html -> toollab.loop.chat" in lint_imports(tmp_path).stdout

@@ -66,7 +66,8 @@ def test_reset_keeps_each_earlier_attempt(mine, capsys):
 def test_update_brings_the_newer_course_and_keeps_work_and_recordings(
     mine, unset, monkeypatch, capsys
 ):
-    newer = shutil.copytree(shipped_lessons(), unset / "newer")
+    being_written = shutil.ignore_patterns("my_*", "__pycache__")  # by lessons, in other workers
+    newer = shutil.copytree(shipped_lessons(), unset / "newer", ignore=being_written)
     monkeypatch.setattr(folders, "shipped_lessons", lambda: newer)
     for name in (FIRST, SECOND):
         add_cell(newer / name, "newer = True")

@@ -22,7 +22,8 @@ NO_TOOLLAB = "import runpy, sys; sys.modules['toollab'] = None; sys.argv.pop(0);
 
 @pytest.fixture
 def folder(tmp_path):
-    return Path(shutil.copytree(FOLDER, tmp_path / "我的 agent"))
+    being_written = shutil.ignore_patterns("__pycache__")  # by lesson 23, in another worker
+    return Path(shutil.copytree(FOLDER, tmp_path / "我的 agent", ignore=being_written))
 
 
 def run(folder, *words, typed=""):
