@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +84,10 @@ def contents_of(path: Path) -> Contents:
 
 def course_lessons() -> list[Contents]:
     """The course's numbered lessons, in order."""
-    return [contents_of(path) for path in sorted(shipped_lessons().glob("[0-9][0-9]_*.ipynb"))]
+    return list(map(_shipped_contents, sorted(shipped_lessons().glob("[0-9][0-9]_*.ipynb"))))
+
+
+_shipped_contents = cache(contents_of)  # one command asks for them many times
 
 
 def files_in(folder: Path, notebooks: list[Path]) -> list[Path]:
