@@ -3,10 +3,12 @@ import os
 import shutil
 import signal
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
 import fake_ollama
+import httpcore2
 import pytest
 from browser import chromium, jupyterlab
 from edition import new_tab, static_files
@@ -18,6 +20,9 @@ from toollab.ollama import program, smollm2
 
 # A shell's background job ignores Ctrl-C, and the tests of an interrupt would wait for ever.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# Or each of a thousand clients would spend 30 ms on reading the same certificates.
+httpcore2.default_ssl_context = cache(httpcore2.default_ssl_context)
 
 
 @pytest.fixture
