@@ -225,6 +225,7 @@ def counts():
     print(f"\n{counted.total()} mutants: {dict(counted)}")
 
 
+@pytest.mark.maintainer
 @pytest.mark.parametrize("name", exercises())
 def test_every_mutant_is_caught_or_explained(name, counts, unset):
     mutants, survivors = list(mutants_of(exercises()[name].solution)), []

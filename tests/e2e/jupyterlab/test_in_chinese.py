@@ -37,6 +37,7 @@ def test_lesson_00_with_an_input_method(page, tmp_path):
         use_the_stepper(page, page.locator(".tl-widget").first)
 
 
+@pytest.mark.maintainer
 @pytest.mark.parametrize("language", languages()[1:])
 def test_each_label_of_a_drawing_fits(page, tmp_path, language):
     main(["start", "--no-launch", "--language", language, str(tmp_path)])

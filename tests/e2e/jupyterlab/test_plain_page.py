@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.lesson_files import read_lesson
 
+pytestmark = pytest.mark.maintainer
 DARK = "color: #ccc; background: #1e1e1e;"
 PAGES = {
     "light": "color: #222; background: #fff;",
