@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -24,7 +25,7 @@ from toollab.cli.folders import (
     require_teaching_extra,
 )
 from toollab.cli.front_page import front_page
-from toollab.course.authoring.execute import REHEARSE, REPLAY, execute
+from toollab.course.authoring.execute import REHEARSE, REPLAY, execute, execute_in_turn
 from toollab.course.folder import LessonFolder, lessons_in
 from toollab.course.lesson_files import TITLE, contents_of, read_lesson, write_lesson
 from toollab.course.overview import START_PAGE
@@ -45,16 +46,21 @@ def site(folder: Path, lessons: Path | None = None, readable_only: bool = False)
     if not (folder / "_static" / "replay.js").exists():  # an earlier build can be replaced
         require_empty(folder)
     own = files_to_add(lessons)
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         runnable = Path(scratch, RUN)
-        for code in languages():
+        in_english = Path(scratch, ENGLISH, "notebooks")
+        _run_lessons(in_english, own, ENGLISH)
+        building = None if readable_only else pool.submit(_try_to_build, runnable, in_english, own)
+        for code in languages()[1:]:  # the code is the same, but its labels and verdicts are not
             _run_lessons(Path(scratch, code, "notebooks"), own, code)
-        left_out = "You asked for that with --readable-only."
-        if not readable_only:
-            left_out = _try_to_build(runnable, Path(scratch, ENGLISH, "notebooks"), own)
+        left_out = building.result() if building else "You asked for that with --readable-only."
         can_run = not left_out or (folder / RUN).is_dir()
-        for code in languages():
-            _write_pages(Path(scratch, code), folder, can_run, catalogue(code))
+        writing = [
+            pool.submit(_write_pages, Path(scratch, code), folder, can_run, catalogue(code))
+            for code in languages()
+        ]
+        for pages in writing:
+            pages.result()
         if not left_out:
             shutil.rmtree(folder / RUN, ignore_errors=True)
             # With today's date, by which most servers tell a browser that a file has changed.
@@ -76,9 +82,14 @@ def _run_lessons(folder: Path, own: dict[Path, Path], language: str) -> None:
     copies.adopt(own)
     copies.fill()
     (folder / START_PAGE).unlink()
-    for path in lessons_in(folder):
-        print(f"Running {path.name} ({language})")
-        write_lesson(path, execute(read_lesson(path), path, REPLAY, REHEARSE))
+    print(f"Running the lessons ({language})…")
+    lessons = [(read_lesson(path), path) for path in lessons_in(folder)]
+    # The course's lessons are tested to leave each other nothing. An instructor's are not.
+    execute_in_turn([one for one in lessons if Path(one[1].name) not in own], REPLAY, REHEARSE)
+    for notebook, path in lessons:
+        if Path(path.name) in own:
+            execute(notebook, path, REPLAY, REHEARSE)
+        write_lesson(path, notebook)
 
 
 def _try_to_build(folder: Path, executed: Path, own: dict[Path, Path]) -> str:
