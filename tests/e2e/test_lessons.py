@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from nbformat.v4 import new_code_cell, new_notebook
 from sample_answers import all_samples, text_of_sample
 from samples import completion, entry
 
@@ -13,7 +14,7 @@ from toollab import ToolError
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course import require_sandbox
-from toollab.course.authoring.execute import REHEARSE, execute
+from toollab.course.authoring.execute import REHEARSE, execute, execute_in_turn
 from toollab.course.authoring.variations import as_explored, filled_in
 from toollab.course.checking import exercises
 from toollab.course.folder import lessons_in
@@ -123,20 +124,33 @@ def contrary(body):
     return completion(content="I would rather not.")
 
 
-@pytest.mark.exhaustive
-@pytest.mark.parametrize("model", ["mute", "clumsy"])
-@pytest.mark.parametrize("name", NAMES)
-def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name, model):
-    server.policy = contrary
-    live = {"TOOLLAB_PROVIDER": "custom", "TOOLLAB_BASE_URL": server.url, "TOOLLAB_MODEL": model}
-    notebook = read_lesson(solved / name)
+def with_model(model, path):
+    notebook = read_lesson(path)
     if model == "mute":  # the same run shows that other right answers break no later cell either
         first = {exercise: samples.right[0] for exercise, samples in all_samples().items()}
         others = {x.name: text_of_sample(first[x.name], x.solution) for x in exercises().values()}
         notebook = filled_in(notebook, others)
-    execute(notebook, solved / name, live, REHEARSE)
-    assert server.requests
-    assert headlines(notebook) == {"✓ Right."}
+    notebook.cells.insert(0, new_code_cell(f"%env TOOLLAB_MODEL={model}"))
+    return notebook
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", NAMES)
+def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name):
+    server.policy = contrary
+    live = {"TOOLLAB_PROVIDER": "custom", "TOOLLAB_BASE_URL": server.url}
+    runs = {model: with_model(model, solved / name) for model in ("mute", "clumsy")}
+    execute_in_turn([(notebook, solved / name) for notebook in runs.values()], live, REHEARSE)
+    for model, notebook in runs.items():
+        assert model in [request["model"] for request in server.requests]
+        assert headlines(notebook) == {"✓ Right."}, model
+
+
+def test_a_notebook_in_a_shared_kernel_has_no_names_from_the_last_and_is_named_if_it_stops(unset):
+    sources = {"a": "name = 1", "b": "name", "c": "'not reached'"}
+    lessons = [(new_notebook(cells=[new_code_cell(y)]), unset / x) for x, y in sources.items()]
+    with pytest.raises(CommandError, match="(?s)^b stopped.*NameError"):
+        execute_in_turn(lessons, {})
 
 
 @pytest.mark.parametrize("handling", ["pass", "write()"])

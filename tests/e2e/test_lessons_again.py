@@ -6,13 +6,12 @@ from samples import completion
 
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course.authoring.execute import execute
+from toollab.course.authoring.execute import execute_in_turn
 from toollab.course.authoring.variations import changed_sources
 from toollab.course.folder import lessons_in
 from toollab.course.lesson_files import read_lesson
 
 pytestmark = pytest.mark.exhaustive
-each_lesson = pytest.mark.parametrize("name", [x.name for x in lessons_in(shipped_lessons())])
 
 
 @pytest.fixture(scope="module")
@@ -26,29 +25,33 @@ def code_cells(path):
     return [cell for cell in read_lesson(path).cells if cell.cell_type == "code"]
 
 
-def shown(path, sources, settings=None):
-    """What each of these cells shows as text, in one kernel."""
-    cells = [new_code_cell(text, metadata={"tags": ["raises-exception"]}) for text in sources]
-    execute(new_notebook(cells=cells), path, settings or {})
+def shown(path, *runs):
+    """What each cell of each run shows as text. The runs share a kernel, but none of its names."""
+    may_fail = {"tags": ["raises-exception"]}
+    notebooks = [
+        new_notebook(cells=[new_code_cell(text, metadata=may_fail) for text in sources])
+        for sources in runs
+    ]
+    execute_in_turn([(notebook, path) for notebook in notebooks], {})
+    return [list(map(text_of, notebook.cells)) for notebook in notebooks]
 
-    def text_of(output):
+
+def text_of(cell):
+    def one(output):
         if output.output_type == "error":
             return f"STOPPED by {output.ename}: {output.evalue}"
         return output.get("text") or output.data["text/plain"]
 
     # A log's lines come on stderr, in no fixed order with the rest.
-    kept = ([x for x in cell.outputs if x.get("name") != "stderr"] for cell in cells)
-    return ["".join(map(text_of, outputs)) for outputs in kept]
+    return "".join(one(output) for output in cell.outputs if output.get("name") != "stderr")
 
 
-def differences(path, plan):
+def differences(plan, at_first, later):
     """`plan` has (why, place, source) for each cell to run after Run All. None is any output."""
-    sources = [cell.source for cell in code_cells(path)]
-    outputs = shown(path, [*sources, *(source for _, _, source in plan)])
     found = []
-    for (why, place, source), output in zip(plan, outputs[len(sources) :], strict=True):
+    for (why, place, source), output in zip(plan, later, strict=True):
         is_broken = "STOPPED" in output and "RoundLimitError" not in output
-        if is_broken if place is None else output != outputs[place]:
+        if is_broken if place is None else output != at_first[place]:
             found.append(f"{why}:\n{source[:200]}\nshows\n{output[:600]}")
     return found
 
@@ -70,17 +73,21 @@ def tries_left_in_place(cells):
     return plan
 
 
-@each_lesson
-def test_a_cell_shows_the_same_when_run_again_or_after_a_try_that_does_not_name_it(solved, name):
+@pytest.mark.parametrize("name", [x.name for x in lessons_in(shipped_lessons())])
+def test_cells_show_the_same_when_run_again_and_a_live_reply_says_that_it_is(solved, server, name):
     cells = list(enumerate(code_cells(solved / name)))
-    plan = run_again(cells) + tries_left_in_place(cells)
-    assert not (found := differences(solved / name, plan)), "\n\n".join(found)
-
-
-@each_lesson
-def test_with_a_live_model_behind_the_recordings_each_live_reply_says_so(solved, server, name):
+    run_all, plan = [x.source for _, x in cells], run_again(cells) + tries_left_in_place(cells)
     server.policy = lambda body: completion(content="Words from a live model.")
-    behind = {"TOOLLAB_BASE_URL": server.url, "TOOLLAB_MODEL": "m", "TOOLLAB_RECORDED_FIRST": "1"}
-    outputs = shown(solved / name, [cell.source for cell in code_cells(solved / name)], behind)
-    assert not [text for text in outputs if "STOPPED" in text]
-    assert not [text for text in outputs if "from a live model" in text and "live: m" not in text]
+    behind = {"TOOLLAB_PROVIDER": "custom", "TOOLLAB_BASE_URL": server.url, "TOOLLAB_MODEL": "m"}
+    behind |= {"TOOLLAB_RECORDED_FIRST": "1"}
+    recorded, live = shown(
+        solved / name,
+        [*run_all, *(source for _, _, source in plan)],
+        [f"import os; os.environ.update({behind})", *run_all],
+    )
+    found = differences(plan, recorded[: len(cells)], recorded[len(cells) :])
+    assert not found, "\n\n".join(found)
+    assert not [text for text in live if "STOPPED" in text]
+    assert not [text for text in live if "from a live model" in text and "live: m" not in text]
+    if any("unrecorded" in cell.metadata.get("tags", ()) for _, cell in cells):
+        assert server.requests
