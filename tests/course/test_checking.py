@@ -5,13 +5,16 @@ import re
 import runpy
 import sys
 import threading
+from functools import partial
 from types import ModuleType
 
+import anyio
 import pytest
 import sample_answers
 from cells import answer_from, places, verdict_on
 from samples import ROOT
 
+from toollab.concurrency import call_and_wait
 from toollab.course import checking
 from toollab.course.checking import Untouched, check, exercise, exercises, expect, judge
 from toollab.course.grading import guard
@@ -108,6 +111,13 @@ def test_so_is_one_in_a_thread_that_an_earlier_check_left_idle(monkeypatch):
     endless = changed("serve-a-tool", {'return "sh': 'while True: "sh'})
     for _ in range(3):
         assert verdict_on("serve-a-tool", endless).because == "it has a loop that does not end."
+
+
+def test_so_is_one_in_an_idle_thread_that_no_check_has_watched(monkeypatch):
+    monkeypatch.setattr(guard, "MAX_SECONDS", 0.01)
+    call_and_wait(partial(anyio.to_thread.run_sync, sys.settrace, None))
+    endless = changed("serve-a-tool", {'return "sh': 'while True: "sh'})
+    assert verdict_on("serve-a-tool", endless).because == "it has a loop that does not end."
 
 
 def test_endless_recursion_is_a_crash():

@@ -1,5 +1,8 @@
-from functools import partial
+import sys
+import threading
 from typing import Any, no_type_check
+
+import anyio
 
 from toollab.concurrency import call_and_wait
 from toollab.course.checking import exercise
@@ -74,7 +77,12 @@ def serve_a_tool(order_server: Any) -> str:
 
 def _call_directly(server: Any, order_id: str) -> Trial:
     """Over HTTP, the server would hide which exception its tool raised."""
-    calling = partial(server.call_tool, "order_status", {"order_id": order_id})
+
+    async def calling() -> Any:
+        # anyio reuses its latest idle thread, which may be older than the watch for endless loops.
+        await anyio.to_thread.run_sync(sys.settrace, threading.gettrace())
+        return await server.call_tool("order_status", {"order_id": order_id})
+
     tried = f'order_status with {{"order_id": "{order_id}"}}'
     trial = try_call(call_and_wait, calling, None, tried=tried)
     if trial.error is not None and trial.error.__cause__ is not None:
