@@ -79,12 +79,6 @@ def _on_call(frame: FrameType, event: str, value: object) -> Any:
     return None  # a library's code runs unwatched, and so at full speed
 
 
-def _watch_again(frame: FrameType, event: str, value: object) -> None:
-    """Switch tracing back on, since Python drops a thread's trace function once it has raised."""
-    sys.setprofile(None)
-    sys.settrace(_on_call)
-
-
 @lru_cache
 def _jumps_in_place(code: CodeType) -> bool:
     """`while True: pass` never starts a new line, so it must be watched at every instruction."""
@@ -105,7 +99,6 @@ class _LoopWatch:
             self.rounds += 1
             self.started = self.started or time.monotonic()
             if self.rounds > MAX_ROUNDS and time.monotonic() - self.started > MAX_SECONDS:
-                sys.setprofile(_watch_again)
                 raise Endless(f"A loop in {frame.f_code.co_name} was stopped.")
         self.place = frame.f_lasti
         return self
