@@ -29,10 +29,9 @@ def progress(
     """Show who has solved what, and the commonest mistakes."""
     if lessons:
         check_fit_to_hand_out(lessons)
-    course = course_lessons()
     with tempfile.TemporaryDirectory() as scratch:
         learners = learners_in(folders, Path(scratch))
-        theirs = [_exercises_of(one, course) for one in learners.values() if not one.problem]
+        theirs = [_exercises_of(place) for place in learners.values() if not place.problem]
     for name, place in learners.items():
         if place.problem:
             print(_printable(f"Left out {name}: {place.problem}"), file=sys.stderr)
@@ -40,7 +39,7 @@ def progress(
         print(_printable(f"The row {name} is {learners[name].shown}."), file=sys.stderr)
     if not theirs:
         raise CommandError("No learner's progress could be read.")
-    columns = _columns(course, lessons or find_lessons(Path()), theirs)
+    columns = _columns(lessons or find_lessons(Path()), theirs)
     listed = {name for _, names in columns for name in names}
     room = {
         name: _within(listed, name, place.records)
@@ -54,20 +53,18 @@ def progress(
     return int(len(room) < len(learners))
 
 
-def _exercises_of(place: Place, course: list[Contents]) -> dict[str, str]:
+def _exercises_of(place: Place) -> dict[str, str]:
     """The label of each exercise in a learner's own lessons, or else in their progress."""
     lessons: list[Contents] = []
     with suppress(Exception):  # whatever is wrong with their notebooks, their progress counts
-        lessons = own_lessons(place.real, course) if place.real.is_dir() else []
+        lessons = own_lessons(place.real) if place.real.is_dir() else []
     labels = {name: clip(lesson.label, 12) for lesson in lessons for name in lesson.exercises}
     return labels | {name: "other" for name in sorted(place.records or ()) if name not in labels}
 
 
-def _columns(
-    course: list[Contents], instructors: Path | None, theirs: list[dict[str, str]]
-) -> Columns:
+def _columns(instructors: Path | None, theirs: list[dict[str, str]]) -> Columns:
     """The course, the instructor's lessons, and what more than one learner has."""
-    known = [*course, *(own_lessons(instructors, course) if instructors else [])]
+    known = [*course_lessons(), *(own_lessons(instructors) if instructors else [])]
     labels = {name: lesson.label for lesson in known for name in lesson.exercises}
     uses = Counter(name for exercises in theirs for name in exercises if name not in labels)
     for name, learners in uses.most_common(MOST_UNKNOWN_EXERCISES):

@@ -27,16 +27,13 @@ JUDGE = re.compile(rb"^@exercise\b.*?^def (\w+)\(", re.MULTILINE | re.DOTALL)
 APART = "If one is a copy or an answer key, move it out of the folder. Or rename the exercise."
 
 
-def own_lessons(folder: Path, course: Iterable[Contents] = ()) -> list[Contents]:
-    """The folder's lessons that are not the course's, and not a learner's copy of another.
-
-    A caller with many folders gives the `course_lessons()`, so that they are read only once.
-    """
+def own_lessons(folder: Path) -> list[Contents]:
+    """The folder's lessons that are not the course's, and not a learner's copy of another."""
     handed_out = {path.name: path for path in _notebooks(folder / ORIGINALS)}
     others = [path for path in _notebooks(folder) if path.name not in handed_out]
     if not handed_out and not others:
         return []
-    lessons = list(course) or course_lessons()
+    lessons = course_lessons()
     shipped = len(lessons)
     for path in [*handed_out.values(), *sorted(others, key=_likeliest_original_first)]:
         with suppress(UnreadableLessonError):  # a learner's damaged notebook stops nothing
