@@ -110,16 +110,14 @@ class _Cancel:
 def cancelled_together() -> Iterator[None]:
     """Pass an interrupt or a cancel on to the threads that the block started."""
     cancel = _Cancel()
-    token = _cancels.set((*_cancels.get(), cancel))
     try:
-        yield
+        with setting(_cancels, (*_cancels.get(), cancel)):
+            yield
     except (KeyboardInterrupt, asyncio.CancelledError):
         cancel.is_set = True
         for wake in list(cancel.wakers):
             wake()
         raise
-    finally:
-        _cancels.reset(token)
 
 
 def stop_if_cancelled() -> None:
@@ -227,11 +225,10 @@ def copying_prints(pieces: list[str]) -> Iterator[None]:
         tee = sys.stdout if isinstance(sys.stdout, _Tee) else _Tee(sys.stdout)
         sys.stdout = tee
         tee.users += 1
-    token = _printed.set(pieces)
     try:
-        yield
+        with setting(_printed, pieces):
+            yield
     finally:
-        _printed.reset(token)
         with _swapping_stdout:
             tee.users -= 1
             if not tee.users and sys.stdout is tee:
