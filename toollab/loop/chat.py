@@ -74,7 +74,7 @@ class Chat:
         if self.system:
             history.add_own(checked_copy({"role": "system", "content": self.system}), ())
         history.add_own(checked_copy({"role": "user", "content": question}), ())
-        return self._conversation(tools, answer_type, history, Needs())
+        return self._conversation(self.tools_on_offer(tools), answer_type, history, Needs())
 
     def ask(
         self, question: str, tools: Offered | None = None, *, answer_type: type | None = None
@@ -99,7 +99,9 @@ class Chat:
         """
         from toollab.loop import storage  # building its schema would slow every start
 
-        return self._conversation(tools, answer_type, *storage.load(Path(path)))
+        return self._conversation(
+            self.tools_on_offer(tools), answer_type, *storage.load(Path(path))
+        )
 
     def from_dict(
         self, data: Json, tools: Offered | None = None, *, answer_type: type | None = None
@@ -107,7 +109,7 @@ class Chat:
         """Reopen what `conversation.to_dict` gave. Each copy can run its pending calls again."""
         from toollab.loop import storage
 
-        return self._conversation(tools, answer_type, *storage.from_dict(data))
+        return self._conversation(self.tools_on_offer(tools), answer_type, *storage.from_dict(data))
 
     def from_messages(
         self, messages: list[Any], tools: Offered | None = None, *, answer_type: type | None = None
@@ -119,8 +121,7 @@ class Chat:
         sent, but a fork from before that message can.
         """
         offered = self.tools_on_offer(tools)
-        history = history_of(messages, offered)
-        return self._conversation(offered.values(), answer_type, history, Needs())
+        return self._conversation(offered, answer_type, history_of(messages, offered), Needs())
 
     def tools_on_offer(self, tools: Offered | None) -> dict[str, Tool]:
         """Return the default tools and these, by name. Raise if no request could hold them."""
@@ -131,9 +132,8 @@ class Chat:
         return offered
 
     def _conversation(
-        self, tools: Offered | None, answer_type: type | None, history: History, needs: Needs
+        self, offered: dict[str, Tool], answer_type: type | None, history: History, needs: Needs
     ) -> Conversation:
-        offered = self.tools_on_offer(tools)
         answers = Answers(None if answer_type is None else AnswerType(answer_type), needs)
         loop = Loop(self, offered, history, needs, answers, Stragglers(history), ScriptSoFar())
         return Conversation(loop)
