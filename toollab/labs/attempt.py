@@ -82,7 +82,8 @@ class Attempt:
         verdict: passed, wrong state, wrong state or answer, out of rounds, empty reply, cut off,
             unreadable call, refused request, timed out, judge failed, crashed, no state, or
             failed request. The last two are in no rate.
-        conversation: All of it, ready for a Stepper.
+        conversation: All of it, ready for a Stepper. If you go on with it, or with a fork of it,
+            the tools work on a new copy of the state as it was at that point.
         state: What the tools worked on, as they left it.
         error: What the server said, or what your code raised.
         unrecorded: Whether a request failed only because there is no reply to replay.

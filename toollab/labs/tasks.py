@@ -30,6 +30,7 @@ from toollab.labs.outcome import (
     left_out,
     mixture,
 )
+from toollab.labs.rewinding import rewinding
 from toollab.labs.statistics import Comparison, Rate
 from toollab.loop.calls import Approver
 from toollab.text import Json
@@ -129,7 +130,9 @@ class TaskEvaluation(Measurement[Place, Attempt]):
         except Exception as error:
             unasked, said = self._chat.start(task.turns[0]), words_of(error)
             return Attempt(name, task, number, verdict_if_it_raises, unasked, state, said)
-        return run_and_judge(name, task, number, conversation, state, self._pacer)
+        attempt = run_and_judge(name, task, number, conversation, state, self._pacer)
+        kept = rewinding(conversation, lambda: self._start(name, place, self._fresh_state()).tools)
+        return replace(attempt, conversation=kept)
 
     def _start(self, name: str, place: Place, state: Any) -> Conversation:
         if not callable(design := self.designs[name]):
