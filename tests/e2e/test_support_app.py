@@ -113,11 +113,39 @@ def test_after_a_crash_the_session_comes_back_and_nothing_is_paid_again(
     assert subprocess.run([sys.executable, "-c", CRASH, during]).returncode == 9
     shop, later = Shop(), time.time() + app.sessions.HOLD_SECONDS
     with TestClient(app.make_app(scripted("Hello."), shop, "sessions.db")) as client:
-        assert words in client.get("/s1").json()["results"][0]
         monkeypatch.setattr(time, "time", lambda: later)
+        assert words in client.get("/s1").json()["results"][0]
         assert "not waiting" in client.post("/s1/decide", json=ALLOW).text
         assert events(say(client, "Hi."))[-1]["answer"] == "Hello."
-    assert shop.changes() == {}
+    assert shop.changes() == ({"H774": "refunded"} if during == "asking" else {})
+
+
+def test_a_refund_that_is_running_is_busy_and_not_in_doubt(app):
+    shop, seen = Shop(), []
+    with TestClient(api := app.make_app(scripted(REFUND, "Done."), shop)) as client:
+
+        def slow_payment(*arguments):
+            with pytest.raises(StopIteration) as ended:  # the route awaits nothing
+                next(x for x in api.routes if x.name == "look").endpoint("s1").send(None)
+            seen.append(ended.value.value)
+            return Shop._move(shop, *arguments)
+
+        shop._move = slow_payment
+        say(client)
+        client.post("/s1/decide", json=ALLOW)
+        assert seen == [{"busy": True, "results": []}]
+        after = client.get("/s1").json()
+        assert (after["busy"], after["results"]) == (False, [PAID["result"]])
+        assert client.get("/nobody").status_code == 404
+
+
+def test_a_restart_keeps_the_refund_with_the_sessions(app):
+    results = []
+    for session in ("s1", "s2"):
+        with TestClient(app.make_app(scripted(REFUND, "Done."), Shop(), "sessions.db")) as client:
+            client.post(f"/{session}/say", json={"message": "Refund."})
+            results.append(events(client.post(f"/{session}/decide", json=ALLOW))[0]["result"])
+    assert results == [PAID["result"], "Error: Order H774 is refunded, so it cannot be refunded."]
 
 
 def test_stopping_the_server_in_mid_turn_frees_the_session_and_keeps_the_refund(app, monkeypatch):

@@ -11,12 +11,14 @@ from toollab import connect
 from toollab.course import Shop
 
 from . import background, desk, sessions
-from .turns import state_of, take_turn
+from .turns import IN_DOUBT, state_of, take_turn
 
 Message = Annotated[str, Body(embed=True, max_length=2000, pattern=r"\S")]
 
 
 def make_app(model, shop, database=":memory:"):
+    if database != ":memory:":  # or a restart would forget a refund, and the next would pay again
+        shop.keep_in(database)
     running = set()  # asyncio drops a task that nothing refers to
     reopen = partial(desk.reopen, model, shop)
 
@@ -70,10 +72,14 @@ def make_app(model, shop, database=":memory:"):
     @api.get("/{session}")
     async def look(session: str):
         """For a caller who lost the connection: what was done, and what waits."""
-        if not (conversation := opened(session)):
+        saved, is_busy = sessions.look(api.state.db, session)
+        if not (saved or is_busy):
             raise HTTPException(404, "There is no such conversation.")
-        results = [one["content"] for one in conversation.messages if one["role"] == "tool"]
-        return state_of(conversation) | {"results": results}
+        messages = saved["messages"] if saved else []
+        results = [one["content"] for one in messages if one["role"] == "tool"]
+        if is_busy:  # a call is saved as in doubt before it runs, which is true only after a crash
+            return {"busy": True, "results": [one for one in results if one != IN_DOUBT]}
+        return state_of(reopen(saved)) | {"busy": False, "results": results}
 
     return api
 

@@ -13,6 +13,9 @@ TAKE_OR_RENEW = """
 INSERT INTO holds VALUES (:id, :holder, :until)
 ON CONFLICT (id) DO UPDATE SET holder = :holder, until = :until
 WHERE holder = :holder OR (:is_new AND until < :now)"""
+LOOK = """
+SELECT (SELECT saved FROM sessions WHERE id = :id),
+       (SELECT until >= :now FROM holds WHERE id = :id)"""
 
 
 class BusyError(Exception):
@@ -27,8 +30,13 @@ def open_database(path):
 
 def read(db, session):
     """What `to_dict` gave, or None for a new session."""
-    row = db.execute("SELECT saved FROM sessions WHERE id = ?", [session]).fetchone()
-    return json.loads(row[0]) if row else None
+    return look(db, session)[0]
+
+
+def look(db, session):
+    """The same, and whether a request holds it. One statement reads both, so that they agree."""
+    saved, is_held = db.execute(LOOK, {"id": session, "now": time.time()}).fetchone()
+    return saved and json.loads(saved), bool(is_held)
 
 
 class Hold:

@@ -1,7 +1,10 @@
 """A made-up shop: a few orders, and a database for tasks that are judged by what they leave."""
 
 import sqlite3
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated
 
 from toollab import ToolError, tool
@@ -37,15 +40,25 @@ def sample_orders() -> dict[str, Order]:
     return {order.id: order for order in orders}
 
 
+def _database(path: str | Path, orders: Sequence[Sequence[str]]) -> sqlite3.Connection:
+    db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
+    db.row_factory = sqlite3.Row
+    db.execute("CREATE TABLE IF NOT EXISTS orders (id PRIMARY KEY, customer, item, placed, status)")
+    db.executemany("INSERT OR IGNORE INTO orders VALUES (?, ?, ?, ?, ?)", orders)
+    return db
+
+
 class Shop:
     """A new database in memory, and the tools of the customer who is signed in."""
 
     def __init__(self, customer: str = "mei") -> None:
         self.customer = customer
-        self.db = sqlite3.connect(":memory:", check_same_thread=False, isolation_level=None)
-        self.db.row_factory = sqlite3.Row
-        self.db.execute("CREATE TABLE orders (id PRIMARY KEY, customer, item, placed, status)")
-        self.db.executemany("INSERT INTO orders VALUES (?, ?, ?, ?, ?)", ORDERS)
+        self.db = _database(":memory:", ORDERS)
+
+    def keep_in(self, path: str | Path) -> None:
+        """Use this SQLite file from now on. An order that it already has stays as it is there."""
+        with closing(self.db) as before:
+            self.db = _database(path, before.execute("SELECT * FROM orders").fetchall())
 
     @tool
     def list_orders(self) -> list[dict[str, str]]:
@@ -73,12 +86,14 @@ class Shop:
         return {key: now for key, now in self.statuses().items() if now != at_first.get(key)}
 
     def _move(self, order_id: str, before: str, after: str) -> str:
+        # One statement tests and sets, since two servers may share the file.
+        change = "UPDATE orders SET status = ? WHERE id = ? AND customer = ? AND status = ?"
+        has_moved = self.db.execute(change, [after, order_id, self.customer, before]).rowcount
         order = next((one for one in self.list_orders() if one["id"] == order_id), None)
         if order is None:
             raise ToolError(f"You have no order {order_id}.")
-        if order["status"] != before:
+        if not has_moved:
             raise ToolError(f"Order {order_id} is {order['status']}, so it cannot be {after}.")
-        self.db.execute("UPDATE orders SET status = ? WHERE id = ?", [after, order_id])
         return f"Order {order_id} ({order['item']}) is {after}."
 
     def __del__(self) -> None:
