@@ -12,6 +12,7 @@ from toollab.display.chart import Chart, Panel, Span
 from toollab.display.html import page, table, tag
 from toollab.labs.outcome import FAILED, Result, mixture, tally, writers
 from toollab.labs.pacing import Pacer
+from toollab.labs.progress_bar import with_a_bar
 from toollab.labs.statistics import Rate
 from toollab.text import printable
 
@@ -136,11 +137,7 @@ class Measurement(ABC, Generic[Place, One]):
 
     def _with_a_bar(self, jobs: list[tuple[str, Place]]) -> Iterable[tuple[str, Place]]:
         delay = SECONDS_BEFORE_A_BAR.get(self.model.source)
-        if delay is None or not jobs:
-            return jobs
-        from tqdm import tqdm  # as text: a saved widget shows an error once its kernel is gone
-
-        return tqdm(jobs, unit=self.unit, delay=delay)
+        return with_a_bar(jobs, self.unit, delay) if delay is not None and jobs else jobs
 
     def _whose_figures(self) -> str:
         """Read from the replies themselves, as a live model may have answered some."""
