@@ -112,6 +112,7 @@ def test_the_name_of_a_learners_copy(extensions, folder_that_was_reset, name, ke
 
 CHINESE, FRENCH = {"Two\nlines": "两\n行"}, {"Two\nlines": "Deux\nlignes"}
 WAS_TRANSLATED = {"translation": {"english": "Two\nlines", "shown": "两\n行"}}
+OUTDATED = {"translation": {"english": "Old", "shown": "旧"}}
 
 
 @pytest.mark.parametrize(
@@ -124,6 +125,10 @@ WAS_TRANSLATED = {"translation": {"english": "Two\nlines", "shown": "两\n行"}}
         (new_markdown_cell("我的话", metadata=WAS_TRANSLATED), {}, "我的话"),
         (new_markdown_cell("Two\nlines", metadata=WAS_TRANSLATED), FRENCH, "Deux\nlignes"),
         (new_markdown_cell("两", metadata={"translation": {"shown": "两"}}), {}, "两"),
+        (new_markdown_cell("两\n行"), {}, "Two\nlines"),
+        (new_markdown_cell("两\n行"), CHINESE, "两\n行"),
+        (new_markdown_cell("两\n行"), FRENCH, "Deux\nlignes"),
+        (new_markdown_cell("旧", metadata=OUTDATED), CHINESE, "Old"),
         (new_markdown_cell("constructor"), CHINESE, "constructor"),
         (new_code_cell("Two\nlines"), CHINESE, "Two\nlines"),
     ],
@@ -131,8 +136,9 @@ WAS_TRANSLATED = {"translation": {"english": "Two\nlines", "shown": "两\n行"}}
 def test_putting_a_cell_into_a_language(extensions, cell, texts, shown):
     notebook = new_notebook(cells=[copy.deepcopy(cell)])
     module = "/toollab-browser/static/languages.js"
-    javascript = call(extensions, module, "translate", notebook, {"texts": texts})
-    translate(notebook, Catalogue("xx", "xx", Words(texts), Words(), Words()), drawn=[])
+    originals = {shown: english for english, shown in CHINESE.items()}
+    javascript = call(extensions, module, "translate", notebook, {"texts": texts}, originals)
+    translate(notebook, Catalogue("xx", "xx", *[Words(texts)] * 4), [], originals)
     assert notebook.cells[0].source == shown
     assert javascript == notebook
 

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 import translations
 from babel.messages.pofile import read_po
+from nbformat.sign import NotebookNotary
 from pressing import control
 
 from toollab import Chat, connect
@@ -101,6 +103,39 @@ def test_a_change_of_language_keeps_answers_notes_outputs_and_progress(folder, b
     assert read_lesson(folder / FIRST) == notebook
     main(["reset", "00"])
     assert read_lesson(folder / "00-yours-1.ipynb") == notebook
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_a_cell_with_no_metadata_is_known_by_its_text(folder, unset, language):
+    start(str(unset / "fresh"), "--language", language)
+    for path in folder.glob("[0-9]*.ipynb"):
+        notebook = read_lesson(path)
+        for cell in notebook.cells:
+            cell.metadata.pop("translation", None)
+        write_lesson(path, notebook)
+    start("--language", language)
+    assert contents(unset / "fresh").items() <= contents(folder).items()
+
+
+def test_a_note_that_is_also_a_label_is_not_translated(folder):
+    notebook = read_lesson(folder / FIRST)
+    notebook.cells[2].source = "单步"
+    write_lesson(folder / FIRST, notebook)
+    start("--language", "en")
+    assert read_lesson(folder / FIRST).cells[2].source == "单步"
+
+
+@pytest.mark.parametrize("was_trusted", [True, False])
+def test_a_change_of_language_neither_takes_nor_gives_trust(folder, monkeypatch, was_trusted):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(folder.parent / "jupyter"))
+    notary = NotebookNotary()
+    write_lesson(folder / FIRST, worked := read_lesson(translations.ROOT / "notebooks" / FIRST))
+    with closing(notary.store):
+        if was_trusted:
+            notary.sign(worked)
+        start("--language", "zh")
+        assert title_in(folder) == TITLES["zh"]
+        assert notary.check_signature(read_lesson(folder / FIRST)) == was_trusted
 
 
 def test_verdicts_hints_and_the_start_page_are_chinese_and_count_alike(folder):

@@ -44,7 +44,7 @@ def _texts(lessons: Path, chosen: Catalogue, drawn: list[str]) -> Iterator[tuple
     """Each translated cell, as a computer shows it and as a browser does."""
     for path in sorted(lessons.glob("*.ipynb")):
         english, other = read_lesson(path), read_lesson(path)
-        translate(other, chosen, drawn)
+        translate(other, chosen, drawn, originals={})
         in_a_browser = reworded(english.cells, Words()), reworded(other.cells, chosen.entries)
         for ours, theirs, *both in zip(english.cells, other.cells, *in_a_browser, strict=True):
             if ours.source != theirs.source:

@@ -22,6 +22,7 @@ class Catalogue:
     entries: Words
     for_python: Words
     for_javascript: Words
+    for_lessons: Words
 
     @property
     def name(self) -> str:
@@ -45,7 +46,7 @@ def catalogue(code: str) -> Catalogue:
     if code not in languages():
         raise CommandError(f"There is no language {code!r}. Choose {' or '.join(languages())}.")
     if code == ENGLISH:
-        return Catalogue(code, code, Words(), Words(), Words())
+        return Catalogue(code, code, Words(), Words(), Words(), Words())
     return _read(CATALOGUES / f"{code}.po")
 
 
@@ -63,9 +64,8 @@ def _read(path: Path) -> Catalogue:
 
     entries = Words({str(one.id): str(one.string) for one in current})
     for_python = Words(found_in(".py") | _headings(entries))
-    return Catalogue(
-        path.stem, str(messages.locale_identifier), entries, for_python, found_in(".js")
-    )
+    locale = str(messages.locale_identifier)
+    return Catalogue(path.stem, locale, entries, for_python, found_in(".js"), found_in(".ipynb"))
 
 
 def _headings(entries: Words) -> dict[str, str]:

@@ -4,27 +4,44 @@ import { changeWhatIsRead } from "../../toollab/static/library_internals.js";
 
 export const ENGLISH = { code: "en", tag: "en", words: {}, texts: {} };
 
+// The English of each text cell, by its text in any language that this page has loaded.
+const englishByTranslation = {};
+
+const joined = (lines) => [lines].flat().join("");
+const entry = (texts, text) => (Object.hasOwn(texts, text) ? texts[text] : null);
+
 // As toollab/course/translation/lessons.py does it: a text that the learner has edited stays.
 // tests/test_python_and_javascript.py compares the two.
-function swapped(holder, lines, { texts }) {
-  const [text, before] = [[lines].flat().join(""), holder.metadata.translation];
-  const english = (before?.shown === text ? before.english : null) ?? text;
-  const shown = Object.hasOwn(texts, english) ? texts[english] : english;
-  if (shown === text) return lines;
+function swapped(holder, lines, { texts }, originals) {
+  const [text, before] = [joined(lines), holder.metadata.translation];
+  const noted = (before?.shown === text ? before.english : null) ?? text;
+  const english = entry(originals, text) ?? noted;
+  const shown = entry(texts, english) ?? english;
+  if (shown === text && english === noted) return lines;
   if (shown === english) delete holder.metadata.translation;
   else holder.metadata.translation = { english, shown };
   return shown;
 }
 
-export function translate(notebook, language) {
+export function translate(notebook, language, originals = englishByTranslation) {
+  const swap = (holder, lines) => swapped(holder, lines, language, originals);
   for (const cell of notebook.cells) {
-    if (cell.cell_type === "markdown") cell.source = swapped(cell, cell.source, language);
+    if (cell.cell_type === "markdown") cell.source = swap(cell, cell.source);
     for (const output of cell.outputs ?? []) {
+      joinLines(output.data ?? {});
       const list = output.data?.["text/markdown"]; // of lessons, on the start page
-      if (list && output.metadata) output.data["text/markdown"] = swapped(output, list, language);
+      if (list && output.metadata) output.data["text/markdown"] = swap(output, list);
     }
   }
   return notebook;
+}
+
+// A file holds an output as a list of lines. Jupyter's server joins them, and JupyterLite does not,
+// so they would be drawn with commas between them.
+function joinLines(data) {
+  for (const type of Object.keys(data).filter((type) => !type.endsWith("json"))) {
+    data[type] = joined(data[type]);
+  }
 }
 
 // In place, so that its kernel, its widgets and the reader's place all stay.
@@ -84,6 +101,7 @@ export class Languages {
 
   async #load(code) {
     this.current = code === ENGLISH.code ? ENGLISH : await this.#fetch(`course/${code}.bin`);
+    for (const [english, shown] of Object.entries(this.current.texts)) englishByTranslation[shown] = english;
     speak(this.current);
     localStorage.setItem(this.#storedAs, code);
   }
