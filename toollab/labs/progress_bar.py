@@ -39,7 +39,7 @@ def _in_a_notebook(jobs: Sequence[Job], unit: str, delay: float) -> Iterator[Job
                 words = tqdm.format_meter(done, len(jobs), seconds, bar_format=form)
                 bar = tag("progress", value=str(done), max=str(len(jobs)))
                 forms = {"text/plain": words, "text/html": str(tag("div", bar, " ", words))}
-                (handle.display if drawn is None else handle.update)(forms, raw=True)
+                handle.display(forms, raw=True, update=drawn is not None)
                 drawn = percent
             yield job
     finally:
