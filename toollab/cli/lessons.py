@@ -19,13 +19,12 @@ from toollab.course.checking import exercises
 from toollab.course.folder import (
     DEFAULT_FOLDER,
     LessonFolder,
-    hand_out,
-    is_emptied,
     lessons_in,
     named,
     without_outputs,
 )
 from toollab.course.grading import progress
+from toollab.course.handing_out import hand_out, is_emptied
 from toollab.course.lesson_files import read_lesson, write_lesson
 from toollab.course.overview import START_PAGE
 from toollab.course.own_lessons import import_judges, own_lessons

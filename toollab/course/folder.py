@@ -13,7 +13,6 @@ from toollab.connecting.course_recordings import FOLDER as RECORDINGS
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.lesson_files import (
     NUMBER,
-    contents_of,
     course_files,
     english_of,
     files_in,
@@ -21,7 +20,7 @@ from toollab.course.lesson_files import (
     write_lesson,
 )
 from toollab.course.overview import START_PAGE, list_the_lessons
-from toollab.course.own_lessons import ORIGINALS, STATE, claim_exercises
+from toollab.course.own_lessons import ORIGINALS, STATE
 from toollab.course.translation.catalogue import catalogue
 from toollab.course.translation.lessons import translate_folder
 from toollab.errors import CommandError
@@ -35,9 +34,6 @@ LAB_SETTINGS = {  # JupyterLab's defaults for a lesson folder
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},  # it covers the lesson
     "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},  # or cuts names
 }
-
-SOURCES = Path(STATE, "sources.json")  # the folder that each own file came from
-SOURCES_KIND, SOURCES_FORMAT = "list of sources", 1
 
 
 def lessons_in(folder: Path, names: list[str] | None = None) -> list[Path]:
@@ -230,59 +226,3 @@ def fingerprint(path: Path) -> str:
         except CommandError:
             return "unreadable"
     return hashlib.sha256(content).hexdigest()
-
-
-def hand_out(files: dict[Path, Path], source: Path, copies: LessonFolder) -> Iterator[str]:
-    """Adopt these files, and withdraw those that their folder no longer holds."""
-    here, kept = str(source.resolve()), copies.path / ORIGINALS
-    sources = _read_sources(copies.path)
-    new = [contents_of(path) for name, path in files.items() if name.suffix == ".ipynb"]
-    owners = {exercise: lesson.file for lesson in new for exercise in lesson.exercises}
-    absent = [name for name in files_in(kept, lessons_in(kept)) if name not in files]
-    gone = [name for name in absent if sources.get(name.as_posix()) == here]
-    for name in (name for name in absent if name.suffix == ".ipynb" and name not in gone):
-        earlier = contents_of(kept / name)
-        if name.as_posix() in sources:
-            cure = f"Rename the exercise, or delete the earlier lesson's original, {kept / name}."
-            claim_exercises(earlier.file, earlier.exercises, owners, cure)
-            _check_its_files_stay(name, files, sources, kept)
-        elif earlier.exercises.keys() & owners.keys():  # it was handed out with no source noted
-            gone.append(name)
-    yield from map(copies.withdraw, gone)
-    copies.adopt(files)
-    sources |= {name.as_posix(): here for name in files}
-    replace_file(
-        copies.path / SOURCES,
-        dumps({"kind": SOURCES_KIND, "format": SOURCES_FORMAT, "files": sources}),
-    )
-
-
-def _read_sources(folder: Path) -> dict[str, str]:
-    try:
-        return dict(read_versioned(folder / SOURCES, SOURCES_KIND, SOURCES_FORMAT)["files"])
-    except (OSError, KeyError, TypeError, ValueError):  # it only helps to withdraw
-        return {}
-
-
-def is_emptied(source: Path, folder: Path) -> bool:
-    """Whether it was handed out to this lesson folder, and has no notebook left."""
-    was_handed_out = str(source.resolve()) in _read_sources(folder).values()
-    return was_handed_out and source.is_dir() and not lessons_in(source)
-
-
-def _check_its_files_stay(
-    lesson: Path, files: dict[Path, Path], sources: dict[str, str], kept: Path
-) -> None:
-    """A lesson from another folder stays, so it must not lose its judges or data to this one's."""
-    theirs = sources[lesson.as_posix()]
-    for name, path in files.items():
-        is_theirs = sources.get(name.as_posix()) == theirs and (kept / name).is_file()
-        if (
-            is_theirs
-            and name.suffix != ".ipynb"
-            and path.read_bytes() != (kept / name).read_bytes()
-        ):
-            raise CommandError(
-                f"{path} would replace {Path(theirs, name)}, which came with {lesson}, so nothing "
-                "was handed out. Rename it, or keep both lessons in one folder."
-            )
