@@ -80,3 +80,31 @@ def test_progress_reads_zipped_work_and_start_asks_for_it_unzipped(mine, unset, 
     assert cut.endswith("cannot be read: File is not a zip file")
     assert f"{Path('damaged.zip/progress.json')} is not a progress file" in damaged
     assert pictures.endswith("pictures.zip holds no lesson folder, and no progress files.")
+
+
+def test_an_account_that_is_no_learners_is_named_and_is_no_failure(unset, capsys):
+    files = {
+        "ana/.bashrc": "",
+        "ana/toollab-lessons/progress.json": PROGRESS.read_text(),
+        "bo/.bashrc": "",
+        "bo/course/progress.json": PROGRESS.read_text(),
+        "not-begun/.bashrc": "",
+        "teacher/.profile": "",
+        "teacher/clone/notebooks/00_first_tool_call.ipynb": "{}",
+        "teacher/clone/tests/progress-1.json": PROGRESS.read_text(),
+        "teacher/backup.tar.gz": "",
+        "service/settings.json": "{",
+        "lost+found/#12": "",
+    }
+    for name, text in files.items():
+        Path("home", name).parent.mkdir(parents=True, exist_ok=True)
+        Path("home", name).write_text(text)
+    assert main(["progress", "home", "--csv"]) == 0
+    table, notes = capsys.readouterr()
+    assert [row.split(",")[0] for row in table.splitlines()[1:-1]] == ["ana", "course"]
+    left_out = [line.split()[2] for line in notes.splitlines() if line.startswith("Left out")]
+    assert left_out == ["lost+found:", "not-begun:", "service:", "teacher:"]
+    for damaged in ("ana/toollab-lessons", "bo/course"):
+        Path("home", damaged, "progress.json").write_text("{")
+        assert main(["progress", "home"]) == 1
+        shutil.copy(PROGRESS, Path("home", damaged, "progress.json"))

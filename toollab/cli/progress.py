@@ -50,7 +50,7 @@ def progress(
         replace_file(output, _as_csv(room, columns).encode("utf-8-sig"))  # Excel needs the mark
     else:
         print(_as_csv(room, columns) if csv else _as_grid(room, columns), end="")
-    return int(len(room) < len(learners))
+    return int(any(place.problem and not place.is_unused_home for place in learners.values()))
 
 
 def _exercises_of(place: Place) -> dict[str, str]:

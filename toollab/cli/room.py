@@ -13,6 +13,7 @@ from pathlib import Path
 from toollab.cli.folders import holds_the_course
 from toollab.course.folder import DEFAULT_FOLDER
 from toollab.course.grading.progress import FILE, Record, read
+from toollab.course.own_lessons import STATE
 
 DEEPEST = 10  # folders and zip files, one inside another
 MOST_UNZIPPED_BYTES = 10**9
@@ -35,6 +36,7 @@ class Place:
     records: dict[str, Record] | None = None
     problem: str = ""  # why there are no records
     is_stray: bool = False  # it is sound, and is something else
+    is_unused_home: bool = False  # of an account that is no learner's, or has not begun
 
     def inside(self, name: str) -> "Place":
         """One of this folder's files or folders."""
@@ -186,7 +188,7 @@ def _search_folder(place: Place, scratch: Path, depth: int) -> list[Place]:
     folder = place.real
     has_lessons = (folder / DEFAULT_FOLDER).is_dir()
     is_lessons = holds_the_course(folder) or (folder.name == DEFAULT_FOLDER and not has_lessons)
-    if has_lessons and any((folder / name).exists() for name in SIGNS_OF_A_HOME):
+    if has_lessons and _is_a_home(folder):
         names = [DEFAULT_FOLDER]  # a home's other files are no business of ours
     elif is_lessons and depth:  # of a learner's own files, only these could be someone else's work
         names = [x.name for x in sorted(folder.iterdir()) if _may_hold_work(x) and _is_whole(x)]
@@ -198,10 +200,30 @@ def _search_folder(place: Place, scratch: Path, depth: int) -> list[Place]:
         others = [one for one in others if one.records or not depth]
         return [_lesson_folder(place), *others]
     work = [one for one in inside if not one.is_stray]
+    # All that is in /home counts, such as lost+found, or the home of an account with no shell.
+    if not has_lessons and (place.shown.parent.name == "home" or _is_a_home(folder)):
+        if depth:  # else it may be the instructor's, with what they collected
+            work = inside = [one for one in work if _is_lesson_work(one.real)]
+        if not work:
+            problem = f"{place.shown} has no lessons. It is no learner's, or they have not begun."
+            return [replace(place, problem=problem, is_stray=True, is_unused_home=True)]
     if not work:
         return [place.failing(f"{folder} holds no lesson folder, and no progress files.")]
     is_one_persons = len(work) == 1 and not own_parts(work[0].shown.relative_to(place.shown))
     return work if is_one_persons else inside
+
+
+def _is_a_home(folder: Path) -> bool:
+    return any((folder / name).exists() for name in SIGNS_OF_A_HOME)
+
+
+def _is_lesson_work(path: Path) -> bool:
+    """A home may hold anything else too, such as a clone of the course."""
+    with suppress(OSError):
+        return path.name in (FILE, DEFAULT_FOLDER) or any(
+            (path / x).exists() for x in (STATE, FILE)
+        )
+    return False
 
 
 def _may_hold_work(path: Path) -> bool:
