@@ -264,3 +264,24 @@ def test_two_judges_with_one_name_are_refused(own, capsys, name, owner):
     said = capsys.readouterr().err
     assert owner in said
     assert "old.py both have an exercise" in said
+
+
+SECOND_JUDGE = """
+@exercise(solution="days = 14")
+def loan_days(answer):
+    expect(answer == 14, "a loan is for two weeks.")
+"""
+
+
+def test_a_cell_with_two_exercises_is_solved_whole_and_shows_both_verdicts(own, unset, capsys):
+    with (own / "library_checks.py").open("a") as judges:
+        judges.write(SECOND_JUDGE)
+    checks = 'check("late-fee",\n      late_fee)\ndays = ...\ncheck("loan-days", days)'
+    change(own / LESSON, 'check("late-fee", late_fee)', checks)
+    change(own / LESSON, "    model = ", '    check("indented", 1) if 0 else None\n    model = ')
+    assert main(["solutions", "solved", "--lessons", "own"]) == 0
+    (unsolved,) = [line for line in capsys.readouterr().out.splitlines() if "not solved" in line]
+    assert unsolved.startswith(f"indented in {LESSON}")
+    path = unset / "solved" / LESSON
+    (cell,) = [x for x in execute(read_lesson(path), path, {}).cells if "loan-days" in x.source]
+    assert [output.data["text/plain"] for output in cell.outputs] == ["✓ Right."] * 2

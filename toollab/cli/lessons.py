@@ -1,5 +1,6 @@
 """Commands that write lessons into a folder."""
 
+import re
 from pathlib import Path
 from zipfile import is_zipfile
 
@@ -25,11 +26,12 @@ from toollab.course.folder import (
 )
 from toollab.course.grading import progress
 from toollab.course.handing_out import hand_out, is_emptied
-from toollab.course.lesson_files import read_lesson, write_lesson
+from toollab.course.lesson_files import CHECK, read_lesson, write_lesson
 from toollab.course.overview import START_PAGE
 from toollab.course.own_lessons import import_judges, own_lessons
 from toollab.errors import CommandError, ExplainedError
 
+ANY_CHECK = re.compile(rf"\b{CHECK.pattern.removeprefix('^')}")
 IF_STILL_OPEN = (
     "If one is open, go to its tab. It changes to the fresh one, and keeps what you had not saved "
     "in a copy too. Then restart its kernel."
@@ -124,7 +126,17 @@ def solutions(folder: Path, lessons: Path | None = None, language: str | None = 
     for path in lessons_in(folder):
         write_lesson(path, without_outputs(filled_in(read_lesson(path))))
     for lesson in own_lessons(folder):
-        for name in lesson.exercises:
-            if name not in exercises():
-                print(f"{name} in {lesson.file} is not solved: no module beside it has its judge.")
+        for name, reason in _unsolved(folder / lesson.file).items():
+            print(f"{name} in {lesson.file} is not solved: {reason}.")
     print(f"The solved lessons are in {folder}. Open them with `toollab start {folder}`.")
+
+
+def _unsolved(lesson: Path) -> dict[str, str]:
+    code = "\n".join(x.source for x in read_lesson(lesson).cells if x.cell_type == "code")
+    reasons = {}
+    for name in ANY_CHECK.findall(code):
+        if name not in CHECK.findall(code):
+            reasons[name] = "its check(...) must start a line, with no indent"
+        elif name not in exercises():
+            reasons[name] = "no module beside it has its judge"
+    return reasons

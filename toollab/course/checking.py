@@ -13,7 +13,13 @@ from toollab.course.grading import progress
 from toollab.course.grading.cells import Cell, text_of
 from toollab.course.grading.crashes import advice_on_names, in_a_line, reason_for
 from toollab.course.grading.guard import Endless, guarded
-from toollab.course.grading.reading import cell_running, defines_more, has_blank, is_same
+from toollab.course.grading.reading import (
+    cell_running,
+    defines_more,
+    has_a_later_check,
+    has_blank,
+    is_same,
+)
 from toollab.display.html import box, folded, page, tag
 from toollab.language import tr
 from toollab.runtime import why_not_here
@@ -136,6 +142,10 @@ def check(name: str, answer: object) -> Verdict:
             progress.keep(Path(), name, verdict.state, verdict.because)
         except (OSError, ValueError) as error:  # the verdict matters more than the record of it
             verdict = replace(verdict, detail=f"{verdict.detail}\nNot saved: {error}".strip())
+    if has_a_later_check(sys._getframe(1)):  # a cell shows only its last value
+        from IPython.display import display
+
+        display(verdict)
     return verdict
 
 

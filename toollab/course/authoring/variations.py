@@ -1,6 +1,8 @@
 """A lesson as a reader would run it: with its exercises solved, and with changes tried."""
 
+import ast
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from nbformat.v4 import new_code_cell
@@ -17,10 +19,31 @@ def filled_in(notebook: Any, answers: Mapping[str, str] | None = None) -> Any:
     """
     answers = answers or {name: exercise.solution for name, exercise in exercises().items()}
     for cell in notebook.cells:
-        found = CHECK.search(cell.source) if cell.cell_type == "code" else None
-        if found and found[1] in answers:
-            cell.source = f"{answers[found[1]]}\n\n\n{cell.source[found.start() :]}"
+        if cell.cell_type == "code":
+            cell.source = _with_answers(cell.source, dict(answers))
     return notebook
+
+
+def _with_answers(source: str, answers: dict[str, str]) -> str:
+    """Each takes the place of what is above its check, back to any check before that."""
+    done = ""
+    while found := CHECK.search(source):
+        above, check = source[: found.start()], _first_statement(source[found.start() :])
+        if found[1] in answers:
+            gap = "\n\n" if done else ""
+            above = f"{gap}{answers.pop(found[1])}\n\n\n"
+        done, source = done + above + check, source[found.start() + len(check) :]
+    return done + source
+
+
+def _first_statement(source: str) -> str:
+    statement = ""
+    for line in source.splitlines(keepends=True):
+        statement += line
+        with suppress(SyntaxError):
+            ast.parse(statement)
+            break
+    return statement
 
 
 def as_explored(notebook: Any) -> Any:

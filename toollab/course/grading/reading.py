@@ -31,6 +31,13 @@ def cell_running(frame: FrameType) -> str:
     return "".join(linecache.getlines(frame.f_code.co_filename)) if is_cell else ""
 
 
+def has_a_later_check(frame: FrameType) -> bool:
+    """Whether this frame is at a cell's `check(...)` line, and that is not the cell's last one."""
+    lines = cell_running(frame).splitlines()[frame.f_lineno - 1 :]
+    is_a_check = [line.startswith("check(") for line in lines]
+    return any(is_a_check[:1]) and any(is_a_check[1:])
+
+
 def defines_more(cell: str, stub: str) -> bool:
     """Whether a cell holds a definition or an assignment that its stub does not."""
 
