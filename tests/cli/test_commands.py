@@ -13,7 +13,7 @@ from samples import completion, entry
 from toollab import connect
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course import folder as folders
+from toollab.course import copies
 from toollab.course.lesson_files import read_lesson, write_lesson
 
 FIRST, SECOND = "00_first_tool_call.ipynb", "01_define_by_hand.ipynb"
@@ -68,7 +68,7 @@ def test_update_brings_the_newer_course_and_keeps_work_and_recordings(
 ):
     being_written = shutil.ignore_patterns("my_*", "__pycache__")  # by lessons, in other workers
     newer = shutil.copytree(shipped_lessons(), unset / "newer", ignore=being_written)
-    monkeypatch.setattr(folders, "shipped_lessons", lambda: newer)
+    monkeypatch.setattr(copies, "shipped_lessons", lambda: newer)
     for name in (FIRST, SECOND):
         add_cell(newer / name, "newer = True")
     (newer / "recordings/00_first_tool_call.jsonl").write_text("")
@@ -77,6 +77,10 @@ def test_update_brings_the_newer_course_and_keeps_work_and_recordings(
         add_cell(mine / name, "my_work = True")
     main(["start", "--no-launch"])
     assert "toollab update" in capsys.readouterr().out
+    assert [read_lesson(mine / x).cells[-1].source for x in (FIRST, SECOND)] == [
+        "my_work = True",
+        "newer = True",
+    ]
     assert main(["update"]) == 0
     last = {path.name: read_lesson(path).cells[-1].source for path in mine.glob("*.ipynb")}
     assert last[FIRST] == last[SECOND] == "newer = True"
@@ -119,7 +123,7 @@ def test_doctor_gives_each_failure_a_cure_and_keeps_private_things_private(mine,
     capsys.readouterr()
     assert main(["doctor", "--folder", str(mine)]) == 1
     said = capsys.readouterr().out
-    assert "toollab reset 00" in said
+    assert f"{FIRST} is damaged." in said
     assert "401. Check the key" in said
     assert said.count("Cure:") == 2
     assert not any(private in said for private in ("sk-01", "mei@", str(mine.parent)))

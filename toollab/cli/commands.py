@@ -17,8 +17,8 @@ COMMANDS = {  # each is the function of its name, in this module of toollab.cli
     "record": ("authoring", "Run lessons against their live models, and keep the replies."),
     "refresh": ("authoring", "Run lessons on recorded replies, and save their outputs."),
     "doctor": ("doctor", "Check the kernel, widgets, lessons and model. It is safe to share."),
-    "update": ("lessons", "Get the installed course's newer lessons. Yours are kept beside them."),
-    "reset": ("lessons", "Get a fresh copy of a lesson. Yours is kept beside it."),
+    "update": ("lessons", "Get fresh copies of outdated and spoiled files. Yours are kept."),
+    "reset": ("lessons", "Get a fresh copy of a lesson and its files. Yours are kept."),
     "solutions": ("lessons", "Write the lessons with their solutions filled in, to a new folder."),
     "site": ("site", "Build a website on which the lessons can be read, and run in a browser."),
     "progress": ("progress", "Show who has solved what, and the commonest mistakes."),
@@ -87,7 +87,13 @@ def _parser() -> argparse.ArgumentParser:
         add = commands[name].add_argument
         add("names", nargs="*", metavar="LESSON", help="such as 03 (default: all)")
 
-    commands["reset"].add_argument("names", nargs="+", metavar="LESSON", help="such as 03")
+    add = commands["reset"].add_argument
+    add(
+        "names",
+        nargs="+",
+        metavar="LESSON",
+        help="such as 03, or one file, such as data/handbook.json",
+    )
     commands["solutions"].add_argument("folder", type=Path)
 
     add = commands["site"].add_argument

@@ -16,19 +16,21 @@ from zoneinfo import ZoneInfo
 
 from toollab import Model
 from toollab.choosing import prove
-from toollab.cli.folders import find_lessons, holds_the_course
+from toollab.cli.folders import changed_note, find_lessons, holds_the_course
 from toollab.cli.launch import use_this_environment
 from toollab.connecting.connect import go_live, recorded
 from toollab.connecting.settings import read_settings
+from toollab.course.copies import LIST, Copies, read_list
 from toollab.course.grading import progress
-from toollab.course.lesson_files import course_files, read_lesson
 from toollab.errors import CommandError, ModelError
 from toollab.models.http import is_loopback
 
 WIDGET_EXTENSION = "@jupyter-widgets/jupyterlab-manager"
 PIP = "With this environment's Python, run: python -m pip install"
+NO_LESSONS = "`toollab update` repairs the folder, keeping your work. `toollab start` makes one."
 NO_MODEL = "`toollab model recorded` needs no model. If yours was still loading, try again."
 SECONDS_FOR_THE_KERNEL, SECONDS_FOR_THE_MODEL = 20, 40
+SHOWN_FILES = 5
 
 
 def doctor(folder: Path | None) -> int:
@@ -41,7 +43,7 @@ def doctor(folder: Path | None) -> int:
         ("kernel", _kernel, f"{PIP} --force-reinstall ipykernel"),
         ("widgets", _widgets, f"{PIP} --force-reinstall ipywidgets jupyterlab_widgets"),
         ("timezones", _timezones, f"{PIP} tzdata"),
-        ("lessons", partial(_lessons, folder), "Run `toollab start` in a folder you can write to."),
+        ("lessons", partial(_lessons, folder), NO_LESSONS),
         ("model", partial(_model, folder), NO_MODEL),
     ]
     failed = False
@@ -112,21 +114,25 @@ def _timezones() -> str:
 def _lessons(folder: Path) -> str:
     if not holds_the_course(folder):
         raise CommandError("There is no lesson folder here. If it is elsewhere, pass --folder.")
-    with tempfile.TemporaryFile(dir=folder):
-        pass
-    names = course_files()
-    if missing := [name for name in names if not (folder / name).exists()]:
-        raise CommandError(f"{len(missing)} files are missing, such as {missing[0].name}.")
-    notebooks = [name for name in names if name.suffix == ".ipynb"]
-    for name in notebooks:
-        try:
-            read_lesson(folder / name)
-        except CommandError:
-            raise CommandError(f"{name} is damaged. First: toollab reset {name.stem}") from None
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        raise CommandError("The folder cannot be written. First go to one that can.") from None
+    try:
+        copies = Copies(folder, read_list(folder))
+    except ValueError:
+        raise CommandError(f"{LIST.as_posix()} is damaged or too new.") from None
+    if spoiled := copies.spoiled():
+        found = [f"{name.as_posix()} {damage}." for name, damage in spoiled.items()]
+        more = [f"{len(found) - SHOWN_FILES} more are spoiled."] if found[SHOWN_FILES:] else []
+        raise CommandError(" ".join(found[:SHOWN_FILES] + more))
+    if changed := copies.changed():
+        warnings.warn(changed_note(changed), stacklevel=1)
     try:
         progress.read(folder / progress.FILE)
     except ValueError:
         raise CommandError(f"{progress.FILE} is damaged or too new. First rename it.") from None
+    notebooks = [name for name in copies.originals() if name.suffix == ".ipynb"]
     return f"{len(notebooks)} notebooks, in a folder that can be written"
 
 

@@ -76,6 +76,14 @@ def language_around() -> str | None:
     return language_of(folder) if folder else None
 
 
+def changed_note(names: list[Path]) -> str:
+    """For files that differ from their originals, and may well be meant to."""
+    return (
+        f"Changed by you or by a lesson: {', '.join(name.as_posix() for name in names)}. "
+        f"For a fresh copy of one, keeping yours: toollab reset {names[0].as_posix()}"
+    )
+
+
 def require_empty(folder: Path) -> None:
     """Refuse a folder whose files could be overwritten."""
     if folder.exists() and any(folder.iterdir()):

@@ -6,6 +6,7 @@ from zipfile import is_zipfile
 
 from toollab.cli.folders import (
     FIRST_LESSON,
+    changed_note,
     existing_lessons,
     files_to_add,
     find_lessons,
@@ -25,8 +26,9 @@ from toollab.course.folder import (
     without_outputs,
 )
 from toollab.course.grading import progress
-from toollab.course.handing_out import hand_out, is_emptied
+from toollab.course.handing_out import hand_out, is_emptied, read_sources
 from toollab.course.lesson_files import CHECK, read_lesson, write_lesson
+from toollab.course.needs import needed_by
 from toollab.course.overview import START_PAGE
 from toollab.course.own_lessons import import_judges, own_lessons
 from toollab.errors import CommandError, ExplainedError
@@ -53,9 +55,12 @@ def start(
         raise CommandError(f"{folder} is a file. {cure}")
     copies = _opened(folder, lessons, language)
     copied = copies.fill()
-    print(f"Your lessons are in {folder.resolve()} ({copied} files added, none overwritten).")
-    if copies.outdated():
-        print("The course has changed since. `toollab update` gets it, and keeps your work.")
+    print(f"Your lessons are in {folder.resolve()} ({copied} files added or updated).")
+    if copies.notice:
+        print(
+            "Some files are not as the course now has them, and the start page names them.\n"
+            "`toollab update` gets fresh ones, and keeps your work."
+        )
     write_lab_settings(folder)
     use_this_environment()
     try:
@@ -64,7 +69,7 @@ def start(
         print(error)
     if no_launch:
         return 0
-    needs_the_list = (folder / progress.FILE).exists() or own_lessons(folder)
+    needs_the_list = copies.notice or (folder / progress.FILE).exists() or own_lessons(folder)
     options = ["--no-browser"] if no_browser else []
     if port is not None:
         options.append(f"--port={port}")
@@ -82,36 +87,51 @@ def _opened(folder: Path, lessons: Path | None, language: str | None = None) -> 
 
 
 def update(folder: Path | None, lessons: Path | None = None) -> None:
-    """Get the installed course's newer lessons. Yours are kept beside them."""
+    """Get fresh copies of outdated and spoiled files. Yours are kept."""
     copies = _opened(existing_lessons(folder, holds_the_course), lessons)
-    if added := copies.fill():
-        print(f"{added} files added.")
-    _renew(copies, copies.outdated())
+    copies.forget_withdrawn()
+    _fill(copies)
+    _renew(copies, [*copies.outdated(), *copies.spoiled()])
     if not lessons and own_lessons(copies.path):
-        print("For a newer version of lessons that are not the course's, add --lessons FOLDER.")
+        source = " or ".join(sorted({*read_sources(copies.path).values()})) or "FOLDER"
+        print(f"For a newer version of lessons that are not the course's, add --lessons {source}")
 
 
 def reset(names: list[str], folder: Path | None, lessons: Path | None = None) -> None:
-    """Get a fresh copy of a lesson. Yours is kept beside it."""
+    """Get a fresh copy of a lesson and its files. Yours are kept."""
     copies = _opened(existing_lessons(folder, holds_the_course), lessons)
-    originals = [name for name in copies.originals() if name.suffix == ".ipynb"]
-    others = [Path(lesson.file) for lesson in own_lessons(copies.path)]
-    chosen = named(sorted({*originals, *others}), names)
+    originals = copies.originals()
+    notebooks = {name for name in originals if name.suffix == ".ipynb"}
+    notebooks |= {Path(lesson.file) for lesson in own_lessons(copies.path)}
+    chosen = [
+        Path(name) if Path(name) in originals else named(sorted(notebooks), [name])[0]
+        for name in names
+    ]
     for name in chosen:
         if name not in originals:
             raise CommandError(
                 f"{name} was put here by hand, so there is no fresh copy of it, and nothing was "
                 "changed. Add --lessons with the folder that it came from."
             )
-    # A lesson is copied in its newest version, so it needs the newest judges and data too.
-    beside = [name for name in copies.outdated() if name.suffix != ".ipynb"]
-    _renew(copies, [*chosen, *beside])
+    _fill(copies)
+    beside = needed_by([name for name in chosen if name in notebooks], copies.changed(), originals)
+    _renew(copies, [*chosen, *beside, *copies.spoiled(with_notebooks=False)])
+
+
+def _fill(copies: LessonFolder) -> None:
+    if copied := copies.fill():
+        print(f"{copied} files added or updated.")
 
 
 def _renew(copies: LessonFolder, names: list[Path]) -> None:
-    for line in copies.renew(names):
+    for line in copies.renew(list(dict.fromkeys(names))):
         print(line)
-    print(IF_STILL_OPEN if names else "Up to date.")
+    if names:
+        print(IF_STILL_OPEN)
+    if changed := copies.changed():
+        print(changed_note(changed))
+    elif not names:
+        print("Up to date.")
 
 
 def solutions(folder: Path, lessons: Path | None = None, language: str | None = None) -> None:

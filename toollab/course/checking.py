@@ -170,7 +170,14 @@ def judge(name: str, answer: object) -> Verdict:
     """The verdict on an answer, which is kept nowhere."""
     known = exercises()
     if name not in known:
-        raise ValueError(f"There is no exercise {name!r}. Keep the name that the lesson gave.")
+        raise ValueError(
+            tr(
+                "There is no exercise {name!r}. Keep the name that the lesson gave. If you did, "
+                "the lesson or its judges may have changed: type `toollab update` in a terminal, "
+                "and restart the kernel.",
+                name=name,
+            )
+        )
     asked = known[name]
     if asked.stub and (answer is ... or is_same(answer, asked.stub())):
         return Verdict(asked, NOT_ATTEMPTED)

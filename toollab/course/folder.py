@@ -1,35 +1,28 @@
 """A learner's lesson folder: filling it, updating it, and never losing their work."""
 
-import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from toollab.connecting.course_recordings import FOLDER as RECORDINGS
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course.lesson_files import (
-    NUMBER,
-    course_files,
-    english_of,
-    files_in,
-    read_lesson,
-    write_lesson,
-)
-from toollab.course.overview import START_PAGE, list_the_lessons
+from toollab.course.copies import FORMAT, KIND, LIST, Copied, Copies, fingerprint, read_list
+from toollab.course.damage import can_be_read
+from toollab.course.lesson_files import NUMBER, course_files, read_lesson, write_lesson
+from toollab.course.notice import notice_of, post
+from toollab.course.overview import list_the_lessons
 from toollab.course.own_lessons import ORIGINALS, STATE
 from toollab.course.translation.catalogue import catalogue
 from toollab.course.translation.lessons import translate_folder
 from toollab.errors import CommandError
-from toollab.files import NewerFormatError, read_versioned, replace_file
-from toollab.language import language_of
+from toollab.files import NewerFormatError, replace_file
+from toollab.language import language_of, words_of
 from toollab.text import dumps
 
 DEFAULT_FOLDER = "toollab-lessons"
-KIND, FORMAT = "list of copied files", 1
 LAB_SETTINGS = {  # JupyterLab's defaults for a lesson folder
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},  # it covers the lesson
     "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},  # or cuts names
@@ -57,8 +50,8 @@ def named(notebooks: list[Path], names: list[str]) -> list[Path]:
     return chosen
 
 
-class LessonFolder:
-    """Keeps a fingerprint of each file as copied, to tell the learner's changes from ours.
+class LessonFolder(Copies):
+    """Copies the originals to a folder, and keeps any work that a fresh copy would replace.
 
     It stays in the language that it has, unless it is given another.
     """
@@ -66,76 +59,70 @@ class LessonFolder:
     def __init__(self, path: Path, language: str | None = None) -> None:
         if path.resolve() == shipped_lessons().resolve():
             raise CommandError(f"{path} holds the course's originals. Choose another folder.")
+        super().__init__(path, Copied(files={}))
         code = language or language_of(path)
         self._catalogue = catalogue(code) if code else None
-        self.path, self._list = path, path / STATE / "copied.json"
-        self._list.parent.mkdir(parents=True, exist_ok=True)
-        self._copied: dict[str, str] = {}
+        (path / STATE).mkdir(parents=True, exist_ok=True)
         self.repair = ""  # what to tell the user, if the list had to be made again
+        self.notice = ""  # what the start page tells them, once the folder is filled
         try:
-            if self._list.exists():
-                saved = read_versioned(self._list, KIND, FORMAT)
-                self._copied = TypeAdapter(dict[str, str]).validate_python(saved.get("files"))
+            self._copied = read_list(path)
         except NewerFormatError:
             raise
         except ValueError:
-            self._list_again()
-
-    def _list_again(self) -> None:
-        """A file that differs from its original may be the learner's work, so it is not listed."""
-        damaged = _free_name(self._list, "damaged")
-        replace_file(damaged, self._list.read_bytes())
-        for name, original in self.originals().items():
-            copy, as_shipped = self.path / name, fingerprint(original)
-            if copy.is_file() and fingerprint(copy) == as_shipped:
-                self._copied[name.as_posix()] = as_shipped
-        self._save_list()
-        self.repair = (
-            f"{self._list} was damaged, so it was made again. No lesson was changed, but one "
-            f"that you have edited now counts as outdated. The old list is {damaged.name}."
-        )
-
-    def originals(self) -> dict[Path, Path]:
-        """Each file that belongs here, with the original that it is a copy of."""
-        kept = self.path / ORIGINALS
-        own = {name: kept / name for name in files_in(kept, lessons_in(kept))}
-        return {name: shipped_lessons() / name for name in course_files()} | own
+            damaged = _free_name(path / LIST, "damaged")
+            replace_file(damaged, (path / LIST).read_bytes())
+            self._save_list()
+            self.repair = (
+                f"{path / LIST} was damaged, so it was made again. No lesson was changed, but one "
+                f"that you have edited now counts as outdated. The old list is {damaged.name}."
+            )
 
     def adopt(self, files: dict[Path, Path]) -> None:
         """Keep the originals of an instructor's own lessons, whose folder may be a USB stick."""
+        self._fingerprints.clear()
         for name, original in files.items():
             kept = self.path / ORIGINALS / name
             kept.parent.mkdir(parents=True, exist_ok=True)
             replace_file(kept, original.read_bytes())
 
     def fill(self) -> int:
-        """Copy what is missing, and return how many files that was."""
-        originals = self.originals()
-        missing = [name for name in originals if not (self.path / name).exists()]
-        for name in missing:
-            self._copy(name, originals[name])
-        if missing:  # once is enough: a file that is not listed is taken as it is
+        """Copy what is missing, and what is newer and replaces no work. Return how many files."""
+        before, copied = dict(self._copied.files), 0
+        for name, original in self.originals().items():
+            if not (self.path / name).exists():
+                self._copy(name, original)
+                copied += 1
+            elif before.get(name.as_posix()) != self._as_shipped(original):
+                with suppress(OSError, CommandError):  # it stays outdated, and the lessons open
+                    copied += self._catch_up(name, original)
+        if self._copied.files != before:  # once is enough: _catch_up lists what this leaves out
             self._save_list()
         self._finish()
-        return len(missing)
+        return copied
+
+    def _catch_up(self, name: Path, original: Path) -> bool:
+        """Whether it was copied again."""
+        if fingerprint(self.path / name) == self._as_shipped(original):
+            self._copied.files[name.as_posix()] = self._as_shipped(original)
+            return False
+        if self._holds_work(name, original):
+            return False
+        self._keep(name, original)
+        self._copy(name, original, is_again=True)
+        return True
 
     def _finish(self) -> None:
         if self._catalogue:
             translate_folder(self.path, self._catalogue)
         list_the_lessons(self.path)
-
-    def outdated(self) -> list[Path]:
-        """Files of which the course has a newer version than the one that was copied."""
-        return [
-            name
-            for name, original in self.originals().items()
-            if self._as_copied(name) != fingerprint(original)
-        ]
-
-    def _as_copied(self, name: Path) -> str | None:
-        """A file that was put here by hand is taken as it is."""
-        copy = self.path / name
-        return self._copied.get(name.as_posix()) or (fingerprint(copy) if copy.is_file() else None)
+        spoiled = self.spoiled(with_notebooks=False)  # JupyterLab says so when one is opened
+        outdated = [name for name in self.outdated() if name not in spoiled]
+        withdrawn = {
+            x: kept for x, kept in self._copied.withdrawn.items() if (self.path / kept).exists()
+        }
+        self.notice = notice_of(outdated, spoiled, withdrawn, words_of(self.path))
+        post(self.notice, self.path)
 
     def renew(self, names: list[Path]) -> Iterator[str]:
         """Copy these again. What was there is kept beside the copy, unless it was untouched."""
@@ -144,40 +131,52 @@ class LessonFolder:
             kept = self._keep(name, originals[name])
             self._copy(name, originals[name], is_again=True)
             self._save_list()
-            yield f"{name.as_posix()} is fresh{kept}."
+            yield f"{name.as_posix()} is fresh{_where(kept)}."
         self._finish()
 
     def withdraw(self, name: Path) -> str:
         """Take an own lesson's file away. It is kept under another name, unless it is untouched."""
         original = self.path / ORIGINALS / name
-        kept = self._keep(name, original)
+        if kept := self._keep(name, original):
+            self._copied.withdrawn[name.as_posix()] = kept
+            self._save_list()
         (self.path / name).unlink(missing_ok=True)
         original.unlink()
-        return f"{name.as_posix()} is withdrawn{kept}."
+        return f"{name.as_posix()} is withdrawn{_where(kept)}."
+
+    def forget_withdrawn(self) -> None:
+        """Take them off the start page."""
+        self._copied.withdrawn.clear()
+        self._save_list()
 
     def _keep(self, name: Path, original: Path) -> str:
-        """It is copied, and not moved, so that a full disk leaves the lesson where it was."""
-        if not (spare := self._spare_for(name, original)):
-            return ""
-        replace_file(spare, (self.path / name).read_bytes())
-        return f"; the old one is now {spare.name}"
+        """Give the name of the spare, if one was worth making.
 
-    def _spare_for(self, name: Path, original: Path) -> Path | None:
-        """Where to keep a file that is about to be replaced, if it is worth keeping."""
+        It is copied, and not moved, so that a full disk leaves the lesson where it was.
+        """
         target = self.path / name
-        if not target.exists():
-            return None
-        as_copied = self._copied.get(name.as_posix())
-        as_shipped = fingerprint(original)
-        # Old recordings always stay: the learner's kept notebooks still ask for them.
-        is_old_recording = name.parts[0] == RECORDINGS and as_copied != as_shipped
-        if is_old_recording:
-            return _free_name(target, "earlier")
-        if fingerprint(target) in (as_copied, as_shipped) and not _has_been_run(target):
-            return None
-        numbered = NUMBER.match(target.name) if target.suffix == ".ipynb" else None
-        # Short enough for a list of files, in which it comes straight after its lesson.
-        return _free_name(target.with_stem(numbered[1]) if numbered else target, "yours")
+        if not target.exists() or not (content := target.read_bytes()):
+            return ""
+        if self._holds_work(name, original):
+            spare = _free_name(self._place_for_work(name), "yours")
+        elif name.parts[0] == RECORDINGS and content != original.read_bytes():
+            spare = _free_name(target, "earlier")  # the learner's kept notebooks still ask for it
+        else:
+            return ""
+        replace_file(spare, content)
+        return spare.relative_to(self.path).as_posix()
+
+    def _place_for_work(self, name: Path) -> Path:
+        """Beside the fresh copy, unless a lesson would find it there and fail."""
+        target = self.path / name
+        if name.suffix == ".ipynb" and (numbered := NUMBER.match(name.name)):
+            # Short enough for a list of files, in which it comes straight after its lesson.
+            return target.with_stem(numbered[1])
+        if name.parts[0] == RECORDINGS:
+            return target if can_be_read(target) else target.with_suffix(".txt")
+        if len(name.parts) > 2 and name in course_files():  # in a project that is used whole
+            return self.path / name.parts[0] / name.name
+        return target
 
     def _copy(self, name: Path, source: Path, is_again: bool = False) -> None:
         target = self.path / name
@@ -189,22 +188,21 @@ class LessonFolder:
             write_lesson(target, fresh)
         else:
             replace_file(target, source.read_bytes())
-        self._copied[name.as_posix()] = fingerprint(source)
+        self._copied.files[name.as_posix()] = self._as_shipped(source)
+        self._copied.withdrawn.pop(name.as_posix(), None)
 
     def _save_list(self) -> None:
-        replace_file(self._list, dumps({"kind": KIND, "format": FORMAT, "files": self._copied}, 1))
+        saved = {"kind": KIND, "format": FORMAT} | self._copied.model_dump()
+        replace_file(self.path / LIST, dumps(saved, 1))
+
+
+def _where(kept: str) -> str:
+    return kept and f"; the old one is now {kept}"
 
 
 def _free_name(path: Path, label: str) -> Path:
     spares = (path.with_stem(f"{path.stem}-{label}-{number}") for number in count(1))
     return next(spare for spare in spares if not spare.exists())
-
-
-def _has_been_run(path: Path) -> bool:
-    """Outputs are work too: they may hold a live model's replies, or a stepper's transcript."""
-    if path.suffix != ".ipynb" or path.name == START_PAGE:
-        return False
-    return any(cell.get("outputs") for cell in read_lesson(path).cells)
 
 
 def without_outputs(notebook: Any) -> Any:
@@ -213,16 +211,3 @@ def without_outputs(notebook: Any) -> Any:
         if cell.cell_type == "code":
             cell.outputs, cell.execution_count = [], None
     return notebook
-
-
-def fingerprint(path: Path) -> str:
-    """Of a notebook, only what was typed counts: running or translating it is no change."""
-    content = path.read_bytes()
-    if path.suffix == ".ipynb":
-        try:
-            content = ascii(
-                [english_of(cell) for cell in read_lesson(path).cells if cell.source]
-            ).encode()
-        except CommandError:
-            return "unreadable"
-    return hashlib.sha256(content).hexdigest()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from nbformat.v4 import new_output
@@ -129,8 +130,13 @@ def by_part(folder: Path, tr: Words, place: str = "") -> str:
 
 
 def _item(lesson: Contents, place: str, tr: Words) -> str:
-    title = re.sub(r"([\\\[\]<>*_`])", r"\\\1", tr(lesson.title))
+    title = escaped(tr(lesson.title))
     return f"- [{title}]({place}{quote(lesson.file)}){_minutes(lesson.minutes, tr)}\n"
+
+
+def escaped(text: str) -> str:
+    """Markdown that shows this text as it is."""
+    return re.sub(r"([\\\[\]<>*_`])", r"\\\1", text)
 
 
 def _minutes(minutes: int | None, tr: Words) -> str:
@@ -142,10 +148,20 @@ def list_the_lessons(folder: Path) -> None:
     with suppress(UnreadableLessonError):  # `toollab doctor` names it
         page = read_lesson(folder / START_PAGE)
         for cell in page.cells:
-            if cell.get("execution_count", 1) is None and cell.source.endswith("overview()"):
+            if cell.cell_type != "code" or not cell.source.endswith("overview()"):
+                continue
+            if not cell.get("execution_count") or _lists_other_lessons(
+                cell.get("outputs", []), folder
+            ):
                 outputs = [
                     new_output("display_data", {"text/markdown": by_part(folder, words_of(folder))})
                 ]
-                if cell.outputs != outputs:
-                    cell.outputs = outputs
+                if cell.get("outputs") != outputs:
+                    cell.outputs, cell.execution_count = outputs, None
                     write_lesson(folder / START_PAGE, page)
+
+
+def _lists_other_lessons(outputs: list[Any], folder: Path) -> bool:
+    """Whether a lesson has come or gone since this table of progress was made."""
+    linked = set(re.findall(r'<a href="([^"]+)"', str(outputs)))
+    return linked != {quote(one.file) for one in [*course_lessons(), *own_lessons(folder)]}

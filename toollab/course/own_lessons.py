@@ -138,12 +138,17 @@ def claim_exercises(file: str, exercises: Iterable[str], owners: dict[str, str],
             )
 
 
+def holds_judges(path: Path) -> bool:
+    """Whether it is a module that registers judges."""
+    return path.suffix == ".py" and b"toollab.course.checking" in path.read_bytes()
+
+
 def import_judges(folder: Path) -> None:
     """Run the folder's modules of judges, as its lessons would. Only for a folder of your own."""
     sys.path.insert(0, str(folder.resolve()))  # one may import another
     try:
         for path in sorted(folder.glob("*.py")):
-            if b"toollab.course.checking" in path.read_bytes() and not KEPT_COPY.search(path.stem):
+            if holds_judges(path) and not KEPT_COPY.search(path.stem):
                 _run_module(path)
     finally:
         sys.path.remove(str(folder.resolve()))
