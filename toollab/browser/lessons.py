@@ -9,7 +9,8 @@ from toollab.browser.kernel import KEY, WAITS
 from toollab.connecting.course_recordings import FOLDER as RECORDINGS
 from toollab.course.authoring.execute import REHEARSE, REPLAY, execute
 from toollab.course.authoring.variations import filled_in
-from toollab.course.folder import LessonFolder, fingerprint
+from toollab.course.copies import fingerprint
+from toollab.course.folder import LessonFolder
 from toollab.course.lesson_files import CHECK, read_lesson, write_lesson
 from toollab.course.own_lessons import STATE, import_judges
 from toollab.files import files_under

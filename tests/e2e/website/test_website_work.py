@@ -31,7 +31,8 @@ from samples import completion, entry
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.authoring.variations import filled_in
-from toollab.course.folder import LessonFolder, fingerprint
+from toollab.course.copies import fingerprint
+from toollab.course.folder import LessonFolder
 from toollab.course.lesson_files import read_lesson, write_lesson
 
 pytestmark = pytest.mark.edition
