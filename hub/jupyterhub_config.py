@@ -13,6 +13,8 @@ from pathlib import Path
 
 here = Path(__file__).resolve().parent
 sys.path.insert(0, str(here))
+from lifetime import ENDS_WITH_THE_HUB, FreshSpawner, claim  # noqa: E402
+from returning import at_sign_in  # noqa: E402
 from settings_checks import (  # noqa: E402
     check_certificate,
     check_language,
@@ -29,6 +31,7 @@ os.environ["PATH"] = f"{learners_path}:{os.environ.get('PATH', '/sbin')}"  # Nod
 state = Path(os.environ.get("TOOLLAB_HUB_STATE", "/var/lib/toollab-hub"))
 state.mkdir(parents=True, exist_ok=True)
 state.chmod(0o700)  # whoever reads the cookie secret can sign in as anyone
+claim(state / "hub.pid")
 c.JupyterHub.cookie_secret_file = str(state / "cookie_secret")
 c.JupyterHub.db_url = f"sqlite:///{state / 'hub.sqlite'}"
 c.ConfigurableHTTPProxy.pid_file = str(state / "proxy.pid")
@@ -50,12 +53,13 @@ if any(certificate) and find_spec("configurable_http_proxy") and Path(proxy).par
         "The Python proxy cannot serve HTTPS. Run: "
         f"{scripts}/pip uninstall configurable-http-proxy && {install_proxy}"
     )
+c.ConfigurableHTTPProxy.command = [*ENDS_WITH_THE_HUB, proxy]
 
 group = os.environ.get("TOOLLAB_HUB_GROUP", "toollab")
 c.JupyterHub.authenticator_class = "pam"
 c.PAMAuthenticator.allowed_groups = {group}
 c.Authenticator.allow_existing_users = False  # leaving the group ends access
-end_sessions = [sys.executable, str(here / "end_sessions.py"), group]
+end_sessions = [*ENDS_WITH_THE_HUB, sys.executable, str(here / "end_sessions.py"), group]
 c.JupyterHub.services = [{"name": "end-sessions", "command": end_sessions}]
 c.JupyterHub.load_roles = [
     {"name": "end-sessions", "services": ["end-sessions"], "scopes": ["list:users", "delete:users"]}
@@ -71,8 +75,11 @@ if own_lessons := os.environ.get("TOOLLAB_HUB_LESSONS"):
     check_lessons(Path(own_lessons).resolve(), group)
     # If the folder goes wrong later, the log says why, and learners still get the course.
     start = f"({start} --lessons {shlex.quote(str(Path(own_lessons).resolve()))} || {start})"
+start = f"umask 077 && {start}"
 lab = 'jupyterhub-singleuser --LabApp.app_settings_dir="$HOME/toollab-lessons/.toollab"'
-c.Spawner.cmd = ["/bin/sh", "-c", f'umask 077 && {start} && exec {lab} "$@"', "sh"]
+script = f'{start} && cd toollab-lessons && exec {lab} "$@"'  # a terminal opens where it runs
+c.JupyterHub.spawner_class = FreshSpawner
+c.Spawner.cmd = [*ENDS_WITH_THE_HUB, "/bin/sh", "-c", script, "sh"]
 c.Spawner.notebook_dir = "~/toollab-lessons"
 c.Spawner.default_url = "/lab/tree/start_here.ipynb"
 c.Spawner.args = [
@@ -90,9 +97,11 @@ shared = {
     f"TOOLLAB_DEFAULT_{name}": os.environ.get(f"TOOLLAB_{name}", "")
     for name in ("PROVIDER", "MODEL", "BASE_URL", "RECORDED_FIRST")
 }
-c.Spawner.environment = {
+environment = {
     "PATH": learners_path,
     "LANG": "C.UTF-8",
     "JUPYTER_PREFER_ENV_PATH": "1",
     "TOOLLAB_SHARED_SERVER": "1",  # no learner is offered a download, or starts an Ollama
 } | {name: value for name, value in shared.items() if value}
+c.Spawner.environment = environment
+c.Authenticator.post_auth_hook = at_sign_in(start, environment)

@@ -2,17 +2,26 @@
 
 import os
 import shutil
+import signal
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import httpx2
 import psutil
 import pytest
-from browser import button, chromium, run_all
+from browser import button, chromium, menu, run_all
 from browser import wait_until as wait_in_page
-from hub_room import GROUP, HUB, Learner, certificate, running_hub, script, wait_until
+from hub_room import (
+    COMMAND,
+    GROUP,
+    Learner,
+    certificate,
+    running_hub,
+    script,
+    start_hub,
+    wait_until,
+)
 from playwright.sync_api import expect
 from samples import ROOT, completion, entry
 from strict_server import StrictServer
@@ -21,6 +30,7 @@ from toollab.cli import main
 
 pytestmark = pytest.mark.hub
 EXAMPLE = ROOT / "docs/example-lessons"
+LESSON = "30_library.ipynb"
 
 
 def shared_model(body):
@@ -57,6 +67,19 @@ def processes_of(learner):
     return [x for x in psutil.process_iter(["username"]) if x.info["username"] == learner.name]
 
 
+def signed_in(browser, hub, learner):
+    page = browser.new_page(ignore_https_errors=True, viewport={"width": 1280, "height": 2400})
+    page.goto(hub.url)
+    page.get_by_label("Username").fill(learner.name)
+    page.get_by_label("Password").fill(learner.password)
+    page.get_by_role("button", name="Sign in").click()
+    return page
+
+
+def replace_in(path, old, new):
+    path.write_text(path.read_text().replace(old, new))
+
+
 def test_it_speaks_only_https(hub):
     with pytest.raises(httpx2.TransportError):
         httpx2.get(f"{hub.url.replace('https', 'http')}/hub/login", trust_env=False)
@@ -90,17 +113,16 @@ def test_the_shared_model_is_behind_the_recordings_until_a_learner_chooses(hub):
 def test_in_a_browser_nothing_covers_the_lesson_or_offers_a_download(hub):
     me = hub.room[0]
     with chromium() as browser:
-        page = browser.new_page(ignore_https_errors=True, viewport={"width": 1280, "height": 2400})
-        page.goto(hub.url)
-        page.get_by_label("Username").fill(me.name)
-        page.get_by_label("Password").fill(me.password)
-        page.get_by_role("button", name="Sign in").click()
+        page = signed_in(browser, hub, me)
         run_all(page)
         expect(page.get_by_role("link", name="A tool for the library")).to_be_visible()
         offer = page.locator(".tl-widget")
         button(offer, "接入实时模型").click()
         expect(offer.get_by_label("本服务器共享的模型")).to_be_checked()
         expect(offer).not_to_contain_text("在本机运行")
+        menu(page, "File", "docmanager:save")  # so that the start page is one that has been run
+        saved = home_of(me) / "toollab-lessons/start_here.ipynb"
+        wait_in_page(page, lambda: "tl-run-again" in saved.read_text())
         expect(page.get_by_text("Jupyter news")).to_have_count(0)
 
         frames = []
@@ -110,14 +132,83 @@ def test_in_a_browser_nothing_covers_the_lesson_or_offers_a_download(hub):
         wait_in_page(page, lambda: any(f"{me.name}@" in str(frame) for frame in frames))  # a prompt
         page.locator(".xterm-screen").click()
         page.keyboard.type("toollab --help && touch found\n")  # the hub has no terminal itself
-        wait_in_page(page, (home_of(me) / "found").exists)
+        wait_in_page(page, (home_of(me) / "toollab-lessons/found").exists)
+
+
+def test_a_revision_reaches_those_who_return_and_the_start_page_tells_of_the_rest(hub):
+    me, other = hub.room
+    mine, theirs = (home_of(learner) / "toollab-lessons" for learner in hub.room)
+    own = Path(hub.env["TOOLLAB_HUB_LESSONS"])
+    replace_in(mine / LESSON, "return ...", "return 'my work'")
+    my_work = (mine / LESSON).read_bytes()
+    other.stop_server()  # mine goes on running
+    for name in (LESSON, "library_checks.py"):
+        replace_in(own / name, "late_fee", "overdue_fee")
+        replace_in(own / name, "late-fee", "overdue-fee")
+
+    other.open_lab()
+    other.start_kernel()
+    other.run(
+        "import library_checks\nfrom toollab.course import check\n"
+        "assert check('overdue-fee', lambda days: 2 * max(0, days)).state == 'right'"
+    )
+    assert "overdue-fee" in (theirs / LESSON).read_text()
+    assert "toollab update" not in (theirs / "start_here.ipynb").read_text()
+
+    with chromium() as browser:
+        page = signed_in(browser, hub, me)
+        notice = page.locator(".jp-Notebook:visible .jp-RenderedMarkdown blockquote")
+        expect(notice.get_by_role("listitem").get_by_role("link")).to_have_text([LESSON])
+        expect(notice.locator("strong").first).to_contain_text("新版本")
+        expect(notice.locator("code").first).to_have_text("toollab update")
+        box, title = notice.bounding_box(), page.locator(".jp-Notebook:visible h1").bounding_box()
+        assert 0 < box["y"] < box["y"] + box["height"] <= title["y"] < 600
+        assert "overdue_fee" in (mine / "library_checks.py").read_text()
+        assert (mine / "library_checks.py").owner() == me.name
+        assert (mine / LESSON).read_bytes() == my_work
+
+        me.run("import subprocess; subprocess.run(['toollab', 'update'], check=True)")
+        notice.get_by_role("link").click()
+        expect(page.locator(".jp-Notebook:visible")).to_contain_text("overdue_fee")
+        page.get_by_role("tab", name="start_here.ipynb").click()
+        expect(page.locator(".jp-Notebook:visible h1")).to_contain_text("从这里开始")
+        expect(notice).to_have_count(0)
+    assert [path.read_bytes() for path in mine.glob("*-yours-*")] == [my_work]
+    assert "overdue-fee" in (mine / LESSON).read_text()
+
+
+def test_a_second_hub_is_refused_and_the_first_goes_on(hub):
+    second = subprocess.run(COMMAND, env=hub.env, capture_output=True, text=True, timeout=60)
+    assert "The hub is already running" in second.stderr
+    assert Path(hub.state, "hub.pid").read_text() == f"{hub.process.pid}\n"
+    assert hub.room[0].web.get("/hub/health").is_success
+
+
+@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL], ids=lambda one: one.name)
+def test_nothing_outlives_the_hub_so_the_next_gives_everyone_its_model(hub, ending):
+    started = psutil.Process(hub.process.pid).children(recursive=True)
+    assert {one.username() for one in started} == {"root", *(one.name for one in hub.room)}
+    hub.process.send_signal(ending)
+    hub.process.wait()
+    _, survivors = psutil.wait_procs(started, timeout=60)
+    hub.env["TOOLLAB_MODEL"] = ending.name
+    start_hub(hub)
+    for learner in hub.room:
+        learner.open_lab()
+        learner.start_kernel()
+        learner.run(f"import toollab; assert toollab.connect().live.name == {ending.name!r}")
+    assert survivors == []
 
 
 def test_the_instructor_sees_the_room_from_the_homes(hub, capsys):
-    assert main(["progress", *(str(home_of(learner)) for learner in hub.room)]) == 0
+    subprocess.run(["useradd", "--create-home", f"{GROUP}-teacher"], check=True)
+    try:
+        assert main(["progress", "/home"]) == 0
+    finally:
+        subprocess.run(["userdel", "--remove", f"{GROUP}-teacher"], capture_output=True)
     heading, *rows = capsys.readouterr().out.splitlines()
     assert heading.split()[-3:] == ["30", "solved", "learner"]
-    assert [row.split()[-2:] for row in rows[:2]] == [["3", one.name] for one in hub.room]
+    assert [row.split()[-2:] for row in rows[:2]] == [["3", f"{GROUP}-0"], ["4", f"{GROUP}-1"]]
 
 
 def test_leaving_the_group_ends_the_session_and_keeps_the_work(hub):
@@ -166,8 +257,7 @@ def test_a_wrong_setting_is_named(tmp_path, settings, said):
     certificate(tmp_path / "private")
     env = {name: value for name, value in os.environ.items() if not name.startswith("TOOLLAB_")}
     env |= {"TOOLLAB_HUB_STATE": str(tmp_path)} | settings
-    command = [sys.executable, "-m", "jupyterhub", "-f", HUB / "jupyterhub_config.py"]
     done = subprocess.run(
-        command, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=60
+        COMMAND, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=60
     )
     assert said in done.stderr

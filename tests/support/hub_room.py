@@ -26,6 +26,7 @@ from toollab.course.authoring.variations import filled_in
 from toollab.course.lesson_files import read_lesson
 
 HUB = ROOT / "hub"
+COMMAND = [sys.executable, "-m", "jupyterhub", "-f", HUB / "jupyterhub_config.py"]
 GROUP = "toollab-test"
 LESSON = filled_in(read_lesson(shipped_lessons() / "00_first_tool_call.ipynb"))
 
@@ -48,6 +49,8 @@ class Learner:
         return self.web.post("/hub/login", data=form)
 
     def open_lab(self):
+        self.web.cookies.clear()
+        self.web.headers.pop("X-XSRFToken", None)
         self.sign_in().raise_for_status()
         for _ in range(600):
             if self.web.get(f"/hub/spawn/{self.name}").url.path.startswith("/user/"):
@@ -56,6 +59,10 @@ class Learner:
                 return
             time.sleep(2)
         raise TimeoutError("the server never started")
+
+    def stop_server(self):
+        token = {"X-XSRFToken": self.token("/hub/")}
+        self.web.delete(f"/hub/api/users/{self.name}/server", headers=token).raise_for_status()
 
     def start_kernel(self):
         self.web.get(f"{self.home}api/contents/00_first_tool_call.ipynb").raise_for_status()
@@ -110,31 +117,34 @@ def certificate(folder):
     return files
 
 
+def start_hub(hub):
+    with Path(hub.state, "log").open("a") as log:
+        hub.process = subprocess.Popen(COMMAND, env=hub.env, cwd=hub.state, stdout=log, stderr=log)
+    wait_for_port(hub.port, hub.process)
+    wait_until(lambda: hub.room[0].web.get("/hub/health").is_success)
+
+
 @contextmanager
 def running_hub(learners, settings=None):
     names, port = [f"{GROUP}-{number}" for number in range(learners)], free_port()
     with tempfile.TemporaryDirectory() as state:
-        hub = SimpleNamespace(url=f"https://127.0.0.1:{port}", state=state)
+        hub = SimpleNamespace(url=f"https://127.0.0.1:{port}", port=port, state=state)
         env = {name: value for name, value in os.environ.items() if not name.startswith("TOOLLAB_")}
         env |= {"TOOLLAB_HUB_URL": hub.url, "TOOLLAB_HUB_GROUP": GROUP, "TOOLLAB_HUB_STATE": state}
-        env |= certificate(state) | (settings or {})
-        hub.trust = ssl.create_default_context(cafile=env["TOOLLAB_HUB_CERT"])
+        hub.env = env | certificate(state) | (settings or {})
+        hub.trust = ssl.create_default_context(cafile=hub.env["TOOLLAB_HUB_CERT"])
         added = script("add_learners", *names)
         assert added.returncode == 0, added.stderr
         hub.room = [Learner(hub, *slip.split()) for slip in added.stdout.splitlines()]
-        command = [sys.executable, "-m", "jupyterhub", "-f", HUB / "jupyterhub_config.py"]
-        with Path(state, "log").open("w") as log:
-            process = subprocess.Popen(command, env=env, cwd=state, stdout=log, stderr=log)
         try:
-            wait_for_port(port, process)
-            wait_until(lambda: hub.room[0].web.get("/hub/health").is_success)
+            start_hub(hub)
             yield hub
         except BaseException:
             print(Path(state, "log").read_text()[-5000:])
             raise
         finally:
-            process.terminate()
-            process.wait()
+            hub.process.terminate()
+            hub.process.wait()
             for name in names:
                 script("remove_learners", "--delete-work", name)
             subprocess.run(["groupdel", GROUP])
