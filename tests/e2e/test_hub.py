@@ -163,6 +163,7 @@ def test_a_revision_reaches_those_who_return_and_the_start_page_tells_of_the_res
         expect(notice.locator("code").first).to_have_text("toollab update")
         box, title = notice.bounding_box(), page.locator(".jp-Notebook:visible h1").bounding_box()
         assert 0 < box["y"] < box["y"] + box["height"] <= title["y"] < 600
+        expect(page.locator(".jp-Notebook:visible .jp-OutputArea style").first).to_be_attached()
         assert "overdue_fee" in (mine / "library_checks.py").read_text()
         assert (mine / "library_checks.py").owner() == me.name
         assert (mine / LESSON).read_bytes() == my_work

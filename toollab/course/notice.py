@@ -15,6 +15,7 @@ from nbformat.v4 import new_markdown_cell
 
 from toollab.course.lesson_files import UnreadableLessonError, read_lesson, write_lesson
 from toollab.course.overview import START_PAGE, escaped
+from toollab.course.translation.lessons import keep_trust
 from toollab.language import Words
 
 
@@ -67,6 +68,7 @@ def post(notice: str, folder: Path) -> None:
             for cell in (cell for cell in others if cell.get("id") == _id_of(notice)):
                 cell.id = new_markdown_cell().id  # no two cells may share one
             page.cells = [*new, *others]
+            keep_trust(read_lesson(folder / START_PAGE), page)
             write_lesson(folder / START_PAGE, page)
 
 
