@@ -191,6 +191,14 @@ def test_doctor_names_each_spoiled_file_and_its_cure_keeps_them_out_of_the_way(
     assert list(files_under(mine / "data/agent")) == project  # which lesson 23's agent lists
 
 
+def test_doctor_sees_a_spoiled_translation_of_a_drawing(mine, capsys):
+    start("--language", "zh")
+    (mine / "images/zh/loop.svg").write_text("")
+    assert main(["doctor"]) == 1
+    assert "FAIL  lessons    images/zh/loop.svg is empty.\n" in capsys.readouterr().out
+    assert main(["update"]) == main(["doctor"]) == 0
+
+
 def test_a_file_that_a_lesson_changed_is_not_spoiled_and_only_its_own_lesson_resets_it(
     mine, capsys
 ):

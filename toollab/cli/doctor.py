@@ -21,6 +21,7 @@ from toollab.cli.launch import use_this_environment
 from toollab.connecting.connect import go_live, recorded
 from toollab.connecting.settings import read_settings
 from toollab.course.copies import LIST, Copies, read_list
+from toollab.course.damage import spoiled_drawings
 from toollab.course.grading import progress
 from toollab.errors import CommandError, ModelError
 from toollab.models.http import is_loopback
@@ -122,7 +123,7 @@ def _lessons(folder: Path) -> str:
         copies = Copies(folder, read_list(folder))
     except ValueError:
         raise CommandError(f"{LIST.as_posix()} is damaged or too new.") from None
-    if spoiled := copies.spoiled():
+    if spoiled := copies.spoiled() | spoiled_drawings(folder):
         found = [f"{name.as_posix()} {damage}." for name, damage in spoiled.items()]
         more = [f"{len(found) - SHOWN_FILES} more are spoiled."] if found[SHOWN_FILES:] else []
         raise CommandError(" ".join(found[:SHOWN_FILES] + more))

@@ -9,8 +9,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from toollab.connecting.course_recordings import FOLDER as RECORDINGS
+from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.lesson_files import read_lesson
 from toollab.course.own_lessons import holds_judges
+from toollab.course.translation.catalogue import catalogue
+from toollab.course.translation.drawings import redrawn
+from toollab.course.translation.lessons import IMAGES
+from toollab.language import ENGLISH, language_of
 from toollab.models.recordings import read_file
 
 PICTURE_STARTS = (b"\x89PNG", b"\xff\xd8", b"GIF")
@@ -25,6 +30,17 @@ def damage_to(copy: Path, original: Path) -> str:
     if not can_be_read(copy) and can_be_read(original):  # a lesson may come with a broken file
         return "is damaged"
     return "holds judges, and was changed" if holds_judges(original) else ""
+
+
+def spoiled_drawings(folder: Path) -> dict[Path, str]:
+    """Those in the folder's language, which have no originals: each start draws them again."""
+    chosen, spoiled = catalogue(language_of(folder) or ENGLISH), {}
+    for original in sorted((shipped_lessons() / IMAGES).glob("*.svg")):
+        name = Path(IMAGES, chosen.code, original.name)
+        is_drawn = redrawn(original.read_text(encoding="utf-8"), chosen.entries, chosen.tag)
+        if is_drawn and (damage := damage_to(folder / name, original)):
+            spoiled[name] = damage
+    return spoiled
 
 
 def can_be_read(path: Path) -> bool:
