@@ -4,6 +4,7 @@ import { changeWhatIsSaved, hasExtension } from "./library_internals.js";
 
 const WIDGET = "application/vnd.jupyter.widget-view+json";
 const HTML = "text/html";
+const TRANSCRIPT = ".tl-scroll .tl-lanes";
 
 const isOurs = (data) => WIDGET in data && String(data[HTML]).includes("tl-run-again");
 
@@ -20,7 +21,7 @@ function* ourWidgets(panel) {
 function upToDate({ cell, index }) {
   const saved = document.createElement("template");
   saved.innerHTML = cell.model.outputs.get(index).data[HTML];
-  const shown = cell.outputArea.widgets[index]?.node.querySelector(".tl-scroll .tl-lanes");
+  const shown = cell.outputArea.widgets[index]?.node.querySelector(TRANSCRIPT);
   if (shown) {
     saved.content.querySelector(".tl-lanes")?.replaceWith(shown.cloneNode(true));
     saved.content.querySelector(".tl-next")?.remove();
@@ -39,12 +40,21 @@ function saveTranscripts(panel) {
   });
 }
 
+function changesATranscript({ target, removedNodes }) {
+  if (!target.matches(".tl-widget .widget-html-content")) return false;
+  const before = removedNodes[0]?.querySelector?.(TRANSCRIPT);
+  return before && !before.isEqualNode(target.querySelector(TRANSCRIPT));
+}
+
 // A step changes what would be saved, though JupyterLab sees no change.
 function noteSteps(panel) {
-  let isUsed = false;
-  panel.node.addEventListener("click", ({ target }) => (isUsed ||= !!target.closest(".tl-widget")));
-  panel.sessionContext.statusChanged.connect((_, status) => {
-    if (status === "idle" && isUsed) [panel.model.dirty, isUsed] = [true, false];
+  let isNewerThanTheSave = false;
+  new MutationObserver((changes) => {
+    if (panel.model && changes.some(changesATranscript)) panel.model.dirty = isNewerThanTheSave = true;
+  }).observe(panel.node, { subtree: true, childList: true });
+  panel.context.saveState.connect((_, state) => {
+    if (state === "started") isNewerThanTheSave = false;
+    else if (isNewerThanTheSave) panel.model.dirty = true; // the end of a save clears the mark
   });
 }
 

@@ -1,24 +1,31 @@
 // While the kernel is busy, ipywidgets holds back all but the first letter that is typed, and
 // sends a click or Enter at once. So those wait here until the text has gone ahead of them.
+import { isForAnInputMethod, isSaveKey } from "./focus.js";
 
 const FORM = ".tl-widget";
-const FOR_AN_INPUT_METHOD = 229; // Safari gives only this sign, as it ends the word before the key
 
 function waitForText(panel) {
   let isUnsent = false;
   let held = null;
   let confirmsAWord = false; // an input method takes Enter for that, and it must send nothing
+  // The kernel answers in turn, and each answer lets go of what was held back behind it.
+  const kernelsTurn = () => panel.sessionContext.session?.kernel?.requestKernelInfo().catch(() => {});
   const hold = async (event, repeat) => {
     event.stopImmediatePropagation();
     if (held) return; // impatience
     held = event;
     while (isUnsent) {
       isUnsent = false;
-      // The kernel answers in turn, and each answer lets go of what was held back behind it.
-      await panel.sessionContext.session?.kernel?.requestKernelInfo().catch(() => {});
+      await kernelsTurn();
     }
     held = null;
     repeat();
+  };
+  // Ctrl+S waits for no kernel, so it can overtake the Enter that was pressed before it.
+  const saveAgain = async () => {
+    while (held) await kernelsTurn();
+    await kernelsTurn();
+    if (panel.model?.dirty) panel.context.save().catch(() => {}); // JupyterLab shows any failure
   };
   const listen = (type, act) => {
     const ifOurs = (event) => event.target.closest(FORM) && act(event, event.target);
@@ -29,7 +36,8 @@ function waitForText(panel) {
     const button = target.closest("button");
     if (button && (isUnsent || held)) hold(event, () => button.click());
   });
-  listen("keydown", (event) => (confirmsAWord = event.isComposing || event.keyCode === FOR_AN_INPUT_METHOD));
+  listen("keydown", (event) => (confirmsAWord = isForAnInputMethod(event)));
+  listen("keydown", (event) => isSaveKey(event) && saveAgain());
   listen("keypress", (event, target) => {
     if (event.key === "Enter" && (event.isComposing || confirmsAWord)) return event.stopImmediatePropagation();
     if (event.key !== "Enter" || !target.matches("input") || !(isUnsent || held)) return;
