@@ -27,13 +27,15 @@ def press_everything(page, widget):
 
     own, shares = column(widget, 2), column(widget, 3)
     assert f"Chance of a call: {own[0]}%" in verdict.inner_text()
+    assert shares == own and 98 <= sum(own) <= 102
+    expect(widget.locator("tbody tr").last).to_contain_text("All the others")
     slider = widget.get_by_role("slider")
     slider.press("Home")
-    assert column(widget, 3) == [100, 0, 0, 0, 0]
+    assert column(widget, 3) == [100, 0, 0, 0, 0, 0]
     slider.press("End")
-    assert column(widget, 3)[0] < own[0] <= shares[0]
+    assert column(widget, 3)[0] < own[0]
     assert column(widget, 2) == own
-    expect(widget).to_contain_text("The server gave only these few")
+    expect(widget).to_contain_text("the last column is an estimate")
 
     written = widget.locator("tbody tr", has=page.locator("b:visible"))
     slider.press("Shift+Tab")

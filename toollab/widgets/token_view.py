@@ -173,10 +173,23 @@ def _reply(key: Key, step: Step, is_shown: bool) -> Html:
     return tag("div", *parts, css="tl-reply", **attributes)
 
 
+def _listed(token: Token) -> dict[str, float]:
+    return token.alternatives | {token.text: token.alternatives.get(token.text, token.chance)}
+
+
+def _rounded(chance: float) -> float:
+    return float(f"{chance:.4g}")
+
+
 def _rows(token: Token) -> list[tuple[str, float, bool]]:
     """Each alternative, with its chance and whether it was written."""
-    chances = token.alternatives | {token.text: token.alternatives.get(token.text, token.chance)}
-    return [(visible(x), float(f"{p:.4g}"), x == token.text) for x, p in chances.items()]
+    return [(visible(x), _rounded(p), x == token.text) for x, p in _listed(token).items()]
+
+
+def _unlisted(token: Token) -> tuple[float, float]:
+    """The chance of all the other tokens together, and the most that one of them can have."""
+    together = max(0.0, 1 - sum(_listed(token).values()))
+    return _rounded(together), _rounded(min([together, *token.alternatives.values()]))
 
 
 def _chip(token: Token, decides: bool) -> Html:
@@ -188,38 +201,39 @@ def _chip(token: Token, decides: bool) -> Html:
         css="tl-decides" if decides else "",
         style=f"--doubt:{1 - token.chance:.0%}",
         **{"data-rows": dumps([[x, p, int(written)] for x, p, written in _rows(token)])},
+        **{"data-unlisted": dumps(_unlisted(token))},
     )
 
 
 def _alternatives(tokens: Sequence[Token]) -> Html:
-    rows = _rows(tokens[deciding(tokens)[0]]) if tokens else [("", 1.0, False)]
-    total = sum(chance for _, chance, _ in rows) or 1
+    """The table at temperature 1, where a token is drawn by its chance."""
+    token = tokens[deciding(tokens)[0]] if tokens else Token("", 1.0)
     head = (tr("Could have come here"), tr("The model's chance"), tr("At this temperature"))
     body = (
-        tag(
-            "tr",
-            tag(
-                "td", tag("code", text), tag("b", tr(" ✓ written"), **_when(not written, hidden=""))
-            ),
-            *(_bar(share) for share in (chance, chance / total)),
-        )
-        for text, chance, written in rows
+        _row(chance, tag("code", text), tag("b", tr(" ✓ written"), **_when(not written, hidden="")))
+        for text, chance, written in _rows(token)
     )
+    others = _row(_unlisted(token)[0], tr("All the others"))
     slider = _field(type="range", min="0", max="2", step="0.1", value="1", disabled="")
-    before, _, after = tr(
-        "The server gave only these few, which hold {held} of the chance. "
-        "The last column shares 100% among them alone."
-    ).partition("{held}")
-    limit = tag("small", before, tag("span", percent(total), css="tl-held"), after)
+    limit = tr(
+        "The server lists only a few tokens, so away from 1 the last column is an estimate. "
+        "It takes the others to be as few as they can be. If there are more of them, their "
+        "share is smaller than shown below 1, and larger above."
+    )
     return tag(
         "div",
-        tag("table", tag("thead", tag("tr", *(tag("th", x) for x in head))), tag("tbody", *body)),
+        tag(
+            "table",
+            tag("thead", tag("tr", *(tag("th", x) for x in head))),
+            tag("tbody", *body, others),
+        ),
         tag("label", tr("Temperature "), slider, " ", tag("span", "1.0", css="tl-heat")),
-        limit,
+        tag("small", limit),
         css="tl-alternatives",
         **_when(not tokens, hidden=""),
     )
 
 
-def _bar(share: float) -> Html:
-    return tag("td", percent(share), css="tl-bar", style=f"--share:{share:.1%}")
+def _row(chance: float, *name: object) -> Html:
+    bar = tag("td", percent(chance), css="tl-bar", style=f"--share:{chance:.1%}")
+    return tag("tr", tag("td", *name), bar, bar)

@@ -5,7 +5,7 @@
 function wakeTokens(root) {
   const [choices, panel] = ["fieldset", ".tl-alternatives"].map((one) => root.querySelector(one));
   const [slider, body] = ["input", "tbody"].map((one) => panel.querySelector(one));
-  const blankRow = body.firstElementChild;
+  const [blankRow, othersRow] = [body.firstElementChild, body.lastElementChild];
   const replies = [...root.querySelectorAll(".tl-reply")];
   let chosen;
 
@@ -15,31 +15,38 @@ function wakeTokens(root) {
   };
   const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-  function atTemperature(chances, temperature) {
-    const best = Math.max(...chances);
-    const weights = chances.map((chance, place) =>
-      temperature ? (chance / best) ** (1 / temperature) : Number(place === chances.indexOf(best)));
+  // The share of each listed token, and then of the unlisted ones. Their own chances are not known,
+  // so each is given the most that it can have, and one more gets what is left over.
+  function atTemperature(listed, [unlisted, most], temperature) {
+    if (temperature === 1) return [...listed, unlisted];
+    const best = Math.max(...listed, most);
+    if (!temperature) return [...listed, most].map((_, place, all) => Number(place === all.indexOf(best)));
+    const weigh = (chance) => (chance / best) ** (1 / temperature);
+    const count = most ? Math.floor(unlisted / most) : 0;
+    const leftOver = Math.max(0, unlisted - count * most);
+    const weights = [...listed.map(weigh), count * weigh(most) + weigh(leftOver)];
     return weights.map((weight) => weight / sum(weights));
   }
 
   function drawBars() {
-    const rows = JSON.parse(chosen.dataset.rows);
-    const chances = rows.map(([, chance]) => chance);
+    const [rows, unlisted] = [chosen.dataset.rows, chosen.dataset.unlisted].map((x) => JSON.parse(x));
+    const listed = rows.map(([, chance]) => chance);
     const temperature = slider.valueAsNumber;
-    const shares = atTemperature(chances, temperature);
-    body.replaceChildren(...rows.map(([text, chance, wasWritten], place) => {
+    const [chances, shares] = [1, temperature].map((one) => atTemperature(listed, unlisted, one));
+    body.replaceChildren(...rows.map(([text, , wasWritten]) => {
       const row = blankRow.cloneNode(true);
       row.querySelector("code").textContent = text;
       row.querySelector("b").hidden = !wasWritten;
-      const [own, heated] = row.querySelectorAll(".tl-bar");
-      own.textContent = percent(chance);
-      heated.textContent = temperature ? percent(shares[place]) : `${shares[place] * 100}%`;
-      own.style.setProperty("--share", `${chance * 100}%`);
-      heated.style.setProperty("--share", `${shares[place] * 100}%`);
       return row;
-    }));
+    }), othersRow);
+    for (const [place, row] of [...body.rows].entries()) {
+      const [, own, heated] = row.cells;
+      own.textContent = percent(chances[place]);
+      heated.textContent = temperature ? percent(shares[place]) : `${shares[place] * 100}%`;
+      own.style.setProperty("--share", `${chances[place] * 100}%`);
+      heated.style.setProperty("--share", `${shares[place] * 100}%`);
+    }
     panel.querySelector(".tl-heat").textContent = temperature.toFixed(1);
-    panel.querySelector(".tl-held").textContent = percent(sum(chances));
   }
 
   function choose(chip) {

@@ -1,8 +1,14 @@
 """Lesson 21's widget, by mouse and keyboard, in JupyterLab and as it is saved."""
 
+import pytest
 from browser import IMPORTS, button, show
 from playwright.sync_api import expect
-from token_controls import CLAUSES, CODE, press_everything
+from samples import logprob, with_tokens
+from token_controls import CLAUSES, CODE, column, press_everything
+
+from toollab import Step
+from toollab.widgets.token_view import as_html
+from toollab.widgets.tokens import SCRIPT
 
 
 def test_in_jupyterlab(page, url, home):
@@ -14,6 +20,28 @@ def test_the_saved_view_offers_no_dead_control(page):
     widget = page.locator(".tl-tokens")
     expect(widget.locator(".tl-decides:visible")).to_have_count(1)
     expect(widget.locator("input:enabled, select:enabled")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("written", "listed", "unlisted"),
+    [
+        (0.56, {"a": 0.56, "b": 0.1}, [0.1, 0.1, 0.1, 0.04]),
+        (0.04, {"b": 0.5, "c": 0.2}, [0.2, 0.06]),  # the written one is not among the likeliest
+        (0.3, {}, [0.7]),
+        (0.75, {"a": 0.75, "b": 0.25, "c": 1e-300}, []),
+    ],
+)
+def test_the_unlisted_tokens_are_as_few_as_they_can_be(page, written, listed, unlisted):
+    reply = Step("recorded", reply=with_tokens(logprob("a", written, listed)))
+    page.set_content(as_html({("A reply",): reply}))
+    page.add_script_tag(path=SCRIPT)
+    page.locator(".tl-tokens").evaluate("(root) => wakeTokens(root)")
+    groups = [*([chance] for chance in (listed | {"a": written}).values()), unlisted]
+    for temperature in (0.1, 0.5, 1, 2):
+        page.get_by_role("slider").fill(str(temperature))
+        weights = [sum(chance ** (1 / temperature) for chance in group) for group in groups]
+        wanted = [100 * weight / sum(weights) for weight in weights]
+        assert column(page, 3) == pytest.approx(wanted, abs=1)
 
 
 def test_the_stepper_opens_it_for_each_reply(page, url, home):

@@ -31,9 +31,9 @@ def solution():
 )
 def turn_the_temperature(answer: Any) -> None:
     for chances, temperature, wanted in [
-        ({"I": 0.6, "No": 0.2}, 1, [0.75, 0.25]),
-        ({"<tool_call>": 0.6, "I": 0.2}, 0.5, [0.9, 0.1]),
-        ({"K": 0.64, "A": 0.16, "1": 0.16}, 2, [0.5, 0.25, 0.25]),
+        ({"I": 0.75, "No": 0.25}, 1, [0.75, 0.25]),
+        ({"<tool_call>": 0.75, "I": 0.25}, 0.5, [0.9, 0.1]),
+        ({"K": 0.64, "A": 0.16, "1": 0.16, "Q": 0.04}, 2, [4 / 9, 2 / 9, 2 / 9, 1 / 9]),
     ]:
         trial = try_call(answer, dict(chances), temperature)
         got = trial.got if isinstance(trial.got, dict) else {}
