@@ -44,7 +44,7 @@ def call(page, module, function, *arguments):
 TABLE_BEFORE_AND_AFTER = """(html) => {
   const root = Object.assign(document.createElement("div"), { innerHTML: html });
   const read = () => ({
-    texts: [...root.querySelectorAll("tbody td, .tl-held")].map((cell) => cell.textContent),
+    texts: [...root.querySelectorAll("tbody td")].map((cell) => cell.textContent),
     written: [...root.querySelectorAll("tbody b")].map((mark) => !mark.hidden),
     bars: [...root.querySelectorAll(".tl-bar")].map((bar) =>
       parseFloat(bar.style.getPropertyValue("--share"))),
@@ -74,6 +74,8 @@ def test_a_tokens_table_of_alternatives(extensions, chances):
     python, javascript = extensions.evaluate(TABLE_BEFORE_AND_AFTER, html)
     assert len(python["written"]) == len(chances)
     assert javascript == python | {"bars": pytest.approx(python["bars"], abs=0.051)}
+    assert python["texts"][1::3] == python["texts"][2::3]  # at 1, a token is drawn by its chance
+    assert sum(python["bars"][::2]) == pytest.approx(100, abs=0.2)
 
 
 COPIES = {
