@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from toollab.connecting.course_recordings import SMOLLM2, has_recordings, recordings_for
 from toollab.connecting.keys import filed_key, unfiled_key
-from toollab.connecting.settings import Settings, provider_name, read_settings
+from toollab.connecting.settings import Settings, is_the_instructors, provider_name, read_settings
 from toollab.errors import ModelError
 from toollab.models.http import is_loopback, live_client
 from toollab.models.model import Model
@@ -144,7 +144,14 @@ def go_live(
     if "/openai/deployments/" in url:  # Azure's older URLs serve only Chat Completions
         api = api or "chat"
     source = PASSED_KEY if api_key else settings.source_of(key, key_variable(name), url)
-    return Model(client, model or preset.model, api or preset.api, provider=name, key_source=source)
+    return Model(
+        client,
+        model or preset.model,
+        api or preset.api,
+        provider=name,
+        key_source=source,
+        is_shared=is_the_instructors(name, url),
+    )
 
 
 def _check_url(url: str, example: str, key_owner: str) -> None:

@@ -16,6 +16,7 @@ from pydantic import TypeAdapter
 from toollab.connecting.keys import filed, filed_key, implied_claim, key_changes, own_server
 from toollab.errors import ModelError
 from toollab.files import replace_file
+from toollab.models.http import is_loopback
 from toollab.models.providers import ALIASES, OWN_SERVER_KEY, PROVIDERS, provider_named
 
 PROVIDER, BASE_URL = "TOOLLAB_PROVIDER", "TOOLLAB_BASE_URL"
@@ -118,6 +119,13 @@ def defaults() -> dict[str, str]:
 def is_shared_server() -> bool:
     """Return whether this is a hub, where no learner may download a model or start its server."""
     return SHARED_SERVER in os.environ
+
+
+def is_the_instructors(provider: str, url: str) -> bool:
+    """Return whether this server is the one that a hub shares, or an Ollama on the hub itself."""
+    is_ollama_here = provider == "ollama" and is_loopback(url)
+    is_the_default = own_server(provider, url) == _server_in(defaults()) != ""
+    return is_shared_server() and (is_ollama_here or is_the_default)
 
 
 def _read_file(path: Path) -> dict[str, str]:

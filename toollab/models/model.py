@@ -45,6 +45,7 @@ class Model:
         provider: Whose rules and default options apply, as named in `connect`.
         backend: What answers the client in a server's place, if the replies are not live.
         key_source: A sentence that says where the key came from, for an error that refuses it.
+        is_shared: Whether only an instructor can start its server, for an error that it is down.
     """
 
     client: "OpenAI"
@@ -54,6 +55,7 @@ class Model:
     provider: str = "custom"
     backend: Backend | None = None
     key_source: str = ""
+    is_shared: bool = False
 
     def __post_init__(self) -> None:
         import openai
@@ -154,7 +156,7 @@ class Model:
         except Exception as error:  # replies are not validated, so any shape can arrive
             if error in watch_errors:  # it is from the user's own code, and not from the server
                 raise
-            server = Server(self.provider, self.client.base_url.netloc.decode(), self.key_source)
+            server = Server(self.provider, self.client.base_url, self.key_source, self.is_shared)
             explained = model_error_for(error, server)
         else:
             reply.raw, reply.usage = raw, usage_of(raw)
