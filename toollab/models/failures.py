@@ -18,12 +18,14 @@ from toollab.errors import (
     TimedOutError,
     UnreadableCallError,
 )
+from toollab.models.http import is_loopback
 from toollab.models.providers import key_variable, provider_named
 from toollab.models.reply import UNREADABLE_CALL, ServerSaidError
 from toollab.runtime import IN_BROWSER
 from toollab.text import Json, clip, dumps
 
 TRY_AGAIN = "Try the step again."
+NO_V1 = "The base URL does not end in /v1, as most do."
 CHOOSER = '"Get a live model" on the start page' if IN_BROWSER else "`toollab model`"
 BAD_KEY = re.compile(r"(?i)api.?key.{0,20}(not valid|invalid|expired)|(valid|incorrect) api.?key")
 TOO_LONG = re.compile(r"(?i)context.(length|window|size)|prompt is too long|too many tokens")
@@ -38,24 +40,37 @@ class Server:
     """The facts about the server that an error's message needs."""
 
     provider: str
-    host: str
-    key_source: str
+    url: httpx2.URL
+    key_source: str = ""
+    is_shared: bool = False
+
+    @property
+    def lacks_v1(self) -> bool:
+        """Whether its URL has neither the usual ending nor the provider's own."""
+        address = str(self.url).rstrip("/")
+        own = provider_named(self.provider).base_url.rstrip("/")
+        return not address.endswith("/v1") and address != own
 
 
 def model_error_for(error: Exception, server: Server) -> ModelError:
     """Return the ModelError to raise in place of this error. Its last line is the cure."""
     import openai
 
-    host = server.host
+    host, cause = server.url.netloc.decode(), error.__cause__ or error
     if isinstance(error, ModelError):
         return error
-    if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException):
-        was_reached = any(isinstance(x, httpx2.ReadTimeout) for x in (error, error.__cause__))
+    # A browser counts the wait for a reply as connecting.
+    is_unreachable = isinstance(cause, httpx2.ConnectTimeout) and not IN_BROWSER
+    if isinstance(error, openai.APITimeoutError | httpx2.TimeoutException) and not is_unreachable:
+        was_reached = any(isinstance(x, httpx2.ReadTimeout) for x in (error, cause))
         return (TimedOutError if was_reached else ModelError)(
             f"{host} timed out. Try the step again, or allow longer with connect(timeout=...)."
         )
     if isinstance(error, openai.APIConnectionError | httpx2.HTTPError):
-        return _connection_error(error.__cause__ or error, server.provider, host)
+        if isinstance(cause, ModelError):
+            return cause
+        failed = f"The connection to {host} failed ({type(cause).__name__}: {cause})."
+        return ModelError(f"{failed} {_cure_for_the_connection(server)}")
     if isinstance(error, openai.APIStatusError):
         status, wait = error.status_code, _seconds_to_wait(error.response.headers)
         return _reported_error(f"{host} answered {status}", status, error.body, server, wait)
@@ -69,18 +84,21 @@ def model_error_for(error: Exception, server: Server) -> ModelError:
     )
 
 
-def _connection_error(cause: BaseException, provider: str, host: str) -> ModelError:
-    if isinstance(cause, ModelError):
-        return cause
-    cure = "Check the URL, that the server is running, and your network or proxy."
-    if IN_BROWSER:
-        cure = _cure_in_a_browser(provider)
-    elif provider == "ollama":
-        cure = (
+def _cure_for_the_connection(server: Server) -> str:
+    if server.is_shared:
+        return "Here, only your instructor can start that server. Tell them, and try again later."
+    is_here = is_loopback(str(server.url))
+    if server.provider == "ollama" and is_here and not IN_BROWSER:
+        return (
             "Run `toollab start --no-launch` or `ollama serve`, or go back with "
             "`toollab model recorded`."
         )
-    return ModelError(f"The connection to {host} failed ({type(cause).__name__}: {cause}). {cure}")
+    cure = "Check the URL, that the server is running, and your network or proxy."
+    if IN_BROWSER:
+        cure = _cure_in_a_browser(server)
+    if is_here or provider_named(server.provider).key_variable:
+        return cure
+    return f"{cure} If someone else runs it, such as your instructor, tell them."
 
 
 def _reported_error(
@@ -134,8 +152,10 @@ def _cure_for_the_set_up(status: int, said: str, server: Server) -> str:
         return 'This model may take tools only through connect(..., api="responses").'
     if NO_TOOLS.search(said):
         return f"Choose a model that takes tools, with {CHOOSER}."
+    where = "" if IN_BROWSER else " (TOOLLAB_MODEL)"
+    if status in (404, 405) and server.lacks_v1 and not NO_MODEL.search(said):
+        return f"{NO_V1} Try it with that ending, or check the model's name{where}."
     if status == 404 or NO_MODEL.search(said):
-        where = "" if IN_BROWSER else " (TOOLLAB_MODEL)"
         return f"Check the model's name{where}, the base URL, and that it serves this API."
     if "location is not supported" in said:
         return f"This provider does not serve your country. Choose another, with {CHOOSER}."
@@ -193,7 +213,7 @@ def shortened(message: str) -> str:
     return clip(cause, 1000) + newline + clip(cure, 1000)
 
 
-def _cure_in_a_browser(provider: str) -> str:
+def _cure_in_a_browser(server: Server) -> str:
     """Return a cure for a server that is down or refuses the page. A browser hides which."""
     from js import location
 
@@ -201,6 +221,6 @@ def _cure_in_a_browser(provider: str) -> str:
         "Check the URL, that the server is running, and that it allows requests from pages at "
         f"{location.origin} (CORS). The browser does not say which."
     )
-    if provider == "ollama":
-        return f"{cure} For Ollama, add that address to its setting OLLAMA_ORIGINS."
-    return cure
+    if server.provider == "ollama":
+        cure += " For Ollama, add that address to its setting OLLAMA_ORIGINS."
+    return f"{NO_V1} {cure}" if server.lacks_v1 else cure  # it hides a 404 without CORS too
