@@ -100,6 +100,7 @@ def refusing(status):
         ("own server", "closed", "", None, "Check the URL"),
         ("own server", "ours", "sk-wrong", refusing(401), "the Key field"),
         ("own server", "ours", "", refusing(404), "the Model field"),
+        ("own server", "no /v1", "", refusing(404), "The URL field does not end in /v1"),
         ("own server", "ours", "", refusing(500), "Try again"),
         ("hosted", "", "", None, "the Key field"),
     ],
@@ -112,6 +113,7 @@ def test_the_live_model_forms_errors_name_its_own_fields(
     press(form, "Get a live model")
     form._kind.value = kind
     known = {"ours": server.url, "closed": f"http://127.0.0.1:{free_port()}/v1"}
+    known["no /v1"] = server.url.removesuffix("/v1")
     form._url.value = known.get(url, url)
     next(one for one in visible(form) if isinstance(one, KeyField)).typed = key
     press(form, "Use it")

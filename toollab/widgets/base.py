@@ -22,6 +22,16 @@ def show(widget: Any, visible: object) -> None:
     widget.layout.display = None if visible else "none"
 
 
+def on_enter(field: Any, action: Callable[[], None]) -> None:
+    """Call `action` when Enter is pressed in a one-line field."""
+
+    def receive(_: object, content: Any, buffers: object) -> None:
+        if content.get("event") == "submit":
+            action()
+
+    field.on_msg(receive)
+
+
 class View(widgets.VBox):  # type: ignore[misc]
     """A widget of ours. Its callbacks go through `attempt`, which then calls `render`."""
 

@@ -20,7 +20,7 @@ from toollab.loop.cards import run_of
 from toollab.outline import Outline, types_of
 from toollab.text import Json, dumps, parse
 from toollab.tools.wrapping import signature_of
-from toollab.widgets.base import View
+from toollab.widgets.base import View, on_enter
 
 
 class Inspector(View):
@@ -40,6 +40,8 @@ class Inspector(View):
         self._arguments = widgets.Textarea(description=tr("As JSON"), rows=2)
         self._arguments.observe(lambda _: self._forget_result(), "value")
         self._form = Form(self.tool.definition.input_schema, self._copy_field)
+        for field in self._form.fields.values():
+            on_enter(field, lambda: self.attempt(self._run))
         self._copied = ""  # the form, as it was last written into that box
         run = self.button(tr("Run the tool"), self._run, tr("Really runs your function"), main=True)
         invitation = tag(

@@ -16,6 +16,9 @@ function render({ model, el }) {
     autocomplete: "off",
   });
   input.addEventListener("input", () => model.send({ key: input.value }));
+  input.addEventListener("keypress", ({ key }) => {
+    if (key === "Enter") model.send({ key: input.value, event: "submit" });
+  });
   model.on("change:times_cleared", () => (input.value = ""));
   const name = Object.assign(document.createElement("span"), { textContent: model.get("label") });
   label.append(name, input);

@@ -17,7 +17,7 @@ from toollab.models.providers import PROVIDERS, Provider, key_variable
 from toollab.ollama.install import DEFAULT_MODEL, downloads
 from toollab.ollama.server import Progress
 from toollab.runtime import IN_BROWSER
-from toollab.widgets.base import TAKES_FOCUS, View, show
+from toollab.widgets.base import TAKES_FOCUS, View, on_enter, show
 
 HOSTED, OWN_SERVER, SHARED, OWN_OLLAMA = "hosted", "own server", "shared", "own Ollama"
 SECONDS_BETWEEN_PAINTS = 0.2
@@ -25,7 +25,8 @@ SECONDS_BETWEEN_PAINTS = 0.2
 # The same errors reach programs and the command line, where they name settings and options.
 IN_THE_FORM = {
     r"The base URL is missing or malformed\. .* one like": "The URL field needs an address like",
-    r"The base URL holds": "The URL field holds",
+    r"The base URL (?=holds|does not end)": "The URL field ",
+    r"check the model's name( \(TOOLLAB_MODEL\))?\.": "check the Model field.",
     r"needs a key\. .*": "needs a key. Type it into the Key field.",
     r"put it in TOOLLAB_API_KEY": "put it in the Key field",
     r"Check the key( in \w+)?,": "Check the Key field,",
@@ -121,6 +122,8 @@ class LiveModel(View):
         self._provider = widgets.Dropdown(description=tr("Provider"), options=hosted)
         self._url = widgets.Text(description=tr("URL"))
         self._name, self._key = widgets.Text(description=tr("Model")), KeyField()
+        for field in (self._url, self._name, self._key):
+            on_enter(field, self._get_and_carry_on)
         for choice in (self._kind, self._provider):
             choice.observe(lambda _: self.attempt(self._choose), "value")
         self._terms = widgets.HTML()

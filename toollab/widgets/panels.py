@@ -11,7 +11,7 @@ from toollab.display.transcript import call_html
 from toollab.language import tr
 from toollab.outline import Outline, types_of
 from toollab.text import Json, clip, dumps
-from toollab.widgets.base import TAKES_FOCUS, View, show
+from toollab.widgets.base import TAKES_FOCUS, View, on_enter, show
 from toollab.widgets.walk import Walk
 
 
@@ -26,7 +26,7 @@ class QuestionBox(widgets.HBox):  # type: ignore[misc]
         self.view, self.walk, self.questions = view, walk, questions
         self._chosen_from = self._chosen_at = ("", 0)
         self.text = widgets.Text(description=tr("Your question"), placeholder=tr("Type anything"))
-        self.text.on_msg(self._enter)
+        on_enter(self.text, lambda: view.attempt(self._ask))
         self.ask = view.button(tr("Ask"), self._ask, tr("Start again with this question (Enter)"))
         self.follow_up = view.button(
             tr("Follow up"), self._follow_up, tr("Add it after the answer")
@@ -68,10 +68,6 @@ class QuestionBox(widgets.HBox):  # type: ignore[misc]
     def _follow_up(self) -> None:
         self.walk.follow_up(self._typed())
         self.text.value = ""
-
-    def _enter(self, _: object, content: Any, buffers: object) -> None:
-        if content.get("event") == "submit":
-            self.view.attempt(self._ask)
 
     def _changed(self, change: Any) -> None:
         if change.new or self.walk.place == self._chosen_at:

@@ -1,5 +1,6 @@
 import sys
 import threading
+from operator import methodcaller
 
 import pytest
 from browser import IMPORTS, assert_it_fits, button, run_all, show, wait_until
@@ -148,7 +149,11 @@ Stepper(Chat(connect()).start("Hello!"))"""
     saved = lessons / "key.ipynb"
     wait_until(page, lambda: server.url in saved.read_text())  # so the form's state is in it
     assert key not in saved.read_text()
-    button(stepper, "Use it").click()
+    for label in ("URL", "Model"):
+        server.replies.insert(0, methodcaller("send", 500, f"Sent from {label}"))
+        stepper.get_by_label(label, exact=True).press("Enter")
+        expect(stepper.get_by_role("alert")).to_contain_text(f"Sent from {label}")
+    stepper.get_by_label("Key", exact=True).press("Enter")
     expect(stepper.locator(".tl-card").last).to_contain_text("Live.live: default")
     assert server.headers[-1]["authorization"] == f"Bearer {key}"
 
@@ -168,6 +173,8 @@ def test_the_inspector(page, url, home):
         )
         button(inspector, "Run the tool").click()
         expect(inspector).to_contain_text(said)
+    inspector.get_by_label("count").press_sequentially("-7\n")
+    expect(inspector).to_contain_text("was -7")
 
 
 @pytest.mark.edition
