@@ -53,7 +53,8 @@ def test_a_hubs_learner_is_sent_to_the_instructor(unset, monkeypatch, provider, 
     monkeypatch.setenv("TOOLLAB_DEFAULT_BASE_URL", f"http://127.0.0.1:{free_port()}/v1")
     monkeypatch.setenv("TOOLLAB_DEFAULT_RECORDED_FIRST", recorded_first)
     said = failure_of(connect())
-    assert "only your instructor" in said and "`" not in said
+    assert "only your instructor" in said
+    assert "`" not in said
     another = f"http://127.0.0.1:{free_port()}/v1"
     assert "only your instructor" in failure_of(connect("ollama", base_url=another))
     assert "instructor" not in failure_of(connect(base_url=another))
@@ -62,4 +63,5 @@ def test_a_hubs_learner_is_sent_to_the_instructor(unset, monkeypatch, provider, 
 @pytest.mark.parametrize("error", [httpx2.ConnectError("refused"), httpx2.ConnectTimeout("late")])
 def test_nobody_is_told_to_start_another_computers_ollama(error):
     said = str(model_error_for(error, Server("ollama", httpx2.URL("http://laptop.test/v1/"))))
-    assert "such as your instructor" in said and "`" not in said
+    assert "such as your instructor" in said
+    assert "`" not in said

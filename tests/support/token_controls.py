@@ -27,7 +27,8 @@ def press_everything(page, widget):
 
     own, shares = column(widget, 2), column(widget, 3)
     assert f"Chance of a call: {own[0]}%" in verdict.inner_text()
-    assert shares == own and 98 <= sum(own) <= 102
+    assert shares == own
+    assert 98 <= sum(own) <= 102
     expect(widget.locator("tbody tr").last).to_contain_text("All the others")
     slider = widget.get_by_role("slider")
     slider.press("Home")
