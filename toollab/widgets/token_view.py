@@ -18,6 +18,8 @@ CSS = in_one_line(Path(__file__).with_name("tokens.css").read_text(encoding="utf
 OPENERS = ("<tool_call>", "<|tool_call|>", "[TOOL_CALLS]", "<|python_tag|>")
 SURE = 0.99  # a token with less shows its figure
 HOW_TO_ASK = 'request_options={"logprobs": True, "top_logprobs": 5}'
+# After Back or a reload, a browser would set each control as it was, and tell no script.
+NOT_RESTORED = {"autocomplete": "off"}
 
 
 def replies_in(conversation: Conversation) -> Replies:
@@ -142,13 +144,14 @@ def _when(holds: object, **attributes: str) -> dict[str, str]:
 
 
 def _field(**attributes: str) -> Html:
-    return Html(tag("input", **attributes).removesuffix("</input>"))
+    return Html(tag("input", **attributes, **NOT_RESTORED).removesuffix("</input>"))
 
 
 def _choices(keys: list[Key], shown: Key) -> Html:
     labels = dict.fromkeys(key[0] for key in keys)
     options = (tag("option", x, value=x, **_when(x == shown[0], selected="")) for x in labels)
-    menu = tag("label", tr("Reply "), tag("select", *options), **_when(len(labels) == 1, hidden=""))
+    select = tag("select", *options, **NOT_RESTORED)
+    menu = tag("label", tr("Reply "), select, **_when(len(labels) == 1, hidden=""))
     boxes = (
         tag("label", _field(type="checkbox", value=x, **_when(x in shown[1:], checked="")), " ", x)
         for x in dict.fromkeys(switch for key in keys for switch in key[1:])
