@@ -31,7 +31,7 @@ KINDS |= {"text", "textarea"}
 
 
 def open_every_panel(page):
-    """Return the first stepper, which is at a miss, with the seat and the form open."""
+    """The first stepper comes to a miss, where it has the seat and the live model's form."""
     widgets = page.locator(".tl-widget:not(.tl-widget *)")
     expect(widgets).to_have_count(6)
     missed, _, rain, *_ = widgets.all()
@@ -43,14 +43,14 @@ def open_every_panel(page):
     missed.get_by_label("A provider, with my key").check()
     missed.get_by_label("Provider", exact=True).select_option("qwen")
     expect(missed.get_by_label("URL", exact=True)).to_be_visible()
-    return missed
 
 
-def save_from_and_leave_each(page, after_a_change):
+def save_from_and_leave_each(page, after_a_change, one_of_each_kind=False):
     """`after_a_change(n)` is a context in which a change must get saved."""
     controls = page.locator(f"{CONTROLS}:visible:not(:disabled)").all()
-    assert {control.evaluate(KIND) for control in controls} == KINDS
-    for number, control in enumerate(controls):
+    by_kind = {control.evaluate(KIND): control for control in controls}
+    assert by_kind.keys() == KINDS
+    for number, control in enumerate(by_kind.values() if one_of_each_kind else controls):
         with after_a_change(number):
             control.press("ControlOrMeta+s")
         expect(control).to_be_focused()
@@ -59,10 +59,9 @@ def save_from_and_leave_each(page, after_a_change):
 
 
 def undo_in_each_text_box(page):
-    """JupyterLab would undo in the cell's own code."""
-    for box in page.locator(".tl-widget :is(textarea, [type=text], [type=password]):visible").all():
-        if box.is_enabled() and not box.input_value():
-            box.press("7")
-            expect(box).to_have_value("7")
-            box.press("ControlOrMeta+z")
-            expect(box).to_have_value("")
+    """JupyterLab must leave that key to the box, or it would undo in the cell's own code."""
+    page.evaluate("addEventListener('keydown', (event) => (window.lastKey = event), true)")
+    boxes = ".tl-widget :is(textarea, [type=text], [type=password]):visible:enabled"
+    for box in page.locator(boxes).all():
+        box.press("ControlOrMeta+z")
+        assert not page.evaluate("lastKey.defaultPrevented")

@@ -1,6 +1,7 @@
 """The pages to read, whose lessons were run in one kernel. `.ci/browser` runs these."""
 
 import pytest
+from playwright.sync_api import expect
 
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.folder import lessons_in
@@ -38,3 +39,57 @@ def test_each_languages_page_has_its_own_labels_and_verdicts(built):
             for place in ("notebooks", "zh/notebooks")
         )
         assert english.count("Not attempted.") == chinese.count("尚未作答。") >= 3, path.name
+
+
+ANSWERS = [
+    ("", "How do I get a live model?", "A live model answers what is not recorded"),
+    ("", "Why does my tool time out?", "A timeout ends the wait"),
+    ("", "Where do I put my API keys?", "Models › Keys"),
+    ("", "tool_choice", "tool_choice is a request"),
+    ("", "如何接入实时模型", "交给实时模型"),
+    ("zh/", "如何接入实时模型", "交给实时模型"),
+    ("zh/", "工具超时了怎么办？", "超时结束的是等待"),
+    ("zh/", "MCP是什么", "通过 MCP 共享工具"),
+]
+
+
+def test_search_answers_a_question_in_either_language(page, built):
+    for pages, question, heading in ANSWERS:
+        page.goto(f"{built.as_uri()}/{pages}search.html?q={question}")
+        answer = page.locator("ul.search li:nth-child(-n+3) > a", has_text=heading).first
+        answer.click()
+        expect(page.get_by_role("heading", name=heading.split("› ")[-1]).first).to_be_visible()
+    for question in ("xyzzy", "(?[*"):
+        page.goto(f"{built.as_uri()}/search.html?q={question}")
+        expect(page.locator("#search-results")).to_contain_text("No sections have")
+
+
+def test_after_back_the_search_box_has_the_query_of_the_results(page, site):
+    page.goto(f"{site}/search.html?q=timeout")
+    page.get_by_placeholder("Search").fill("sandbox")
+    page.keyboard.press("Enter")
+    expect(page.locator("#search-results")).to_contain_text("“sandbox”")
+    page.go_back()
+    expect(page.locator("#search-results")).to_contain_text("“timeout”")
+    expect(page.get_by_placeholder("Search")).to_have_value("timeout")
+
+
+# All else that is drawn at the switch's corners and middle, apart from what holds the switch.
+UNDER_THE_SWITCH = """(link) => {
+  const { left, right, top, bottom } = link.getBoundingClientRect();
+  const points = [left + 1, (left + right) / 2, right - 1].flatMap((x) => [[x, top + 1], [x, bottom - 1]]);
+  const bar = link.closest(".mobile-header, .sidebar-drawer") ?? document.body;
+  return points.flatMap((point) => document.elementsFromPoint(...point))
+    .filter((one) => bar.contains(one) && !one.contains(link)).map((one) => one.localName);
+}"""
+
+
+@pytest.mark.parametrize("pages", ["", "zh/"])
+def test_the_language_switch_stays_in_view_and_covers_nothing(page, built, pages):
+    page.goto(f"{built.as_uri()}/{pages}notebooks/00_first_tool_call.html")
+    switch = page.locator(".tl-languages a:visible")
+    for width in (320, 390, 800, 1010, 1280):
+        page.set_viewport_size({"width": width, "height": 700})
+        page.evaluate("scrollTo({ top: 1500, behavior: 'instant' })")
+        expect(switch).to_be_in_viewport(ratio=1)
+        assert switch.evaluate(UNDER_THE_SWITCH) == [], width
