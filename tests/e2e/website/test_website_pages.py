@@ -77,7 +77,8 @@ def test_after_back_the_search_box_has_the_query_of_the_results(page, site):
 # All else that is drawn at the switch's corners and middle, apart from what holds the switch.
 UNDER_THE_SWITCH = """(link) => {
   const { left, right, top, bottom } = link.getBoundingClientRect();
-  const points = [left + 1, (left + right) / 2, right - 1].flatMap((x) => [[x, top + 1], [x, bottom - 1]]);
+  const points = [left + 1, (left + right) / 2, right - 1]
+    .flatMap((x) => [[x, top + 1], [x, bottom - 1]]);
   const bar = link.closest(".mobile-header, .sidebar-drawer") ?? document.body;
   return points.flatMap((point) => document.elementsFromPoint(...point))
     .filter((one) => bar.contains(one) && !one.contains(link)).map((one) => one.localName);
