@@ -132,6 +132,7 @@ IN_JUPYTERLAB = {
     "revert": r"\.revert\(\)",
     "toJSON": r"this\._model\.toJSON\(\)",
     "get": r"this\._manager\.contents\.get\(",
+    "restartKernel": r"await \w+\.restartKernel\(\)",
     "defaultDrive": r"get defaultDrive\(\)",
 }
 

@@ -30,6 +30,18 @@ export function changeWhatIsRead(contents, change) {
   contents.get = async (...request) => change(await get(...request));
 }
 
+// Nor one for a file that cannot be read.
+export function readThrough(contents, wrapper) {
+  const get = contents.get.bind(contents);
+  contents.get = (...request) => wrapper(get(...request), ...request);
+}
+
+// A session signals that it has begun to restart, but by then its kernel cannot be kept.
+export function beforeEachRestart(sessionContext, check) {
+  const restart = sessionContext.restartKernel.bind(sessionContext);
+  sessionContext.restartKernel = () => check().then(restart);
+}
+
 // JupyterLite's own `get` asks the server too, and does not say which files the browser holds.
 export const storedFiles = (contents) => contents.defaultDrive.storage;
 
