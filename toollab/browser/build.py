@@ -19,7 +19,8 @@ KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel"
 PRELOADED = ["micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"]
 LITE_SETTINGS = {
     # Our extension saves each second. JupyterLab's timer would wait ten times its slowest save.
-    "@jupyterlab/docmanager-extension:plugin": {"autosave": False, "lastModifiedCheckMargin": 0},
+    # A save from another tab goes unnoticed within the margin, in ms, and 0 would stand for 500.
+    "@jupyterlab/docmanager-extension:plugin": {"autosave": False, "lastModifiedCheckMargin": 0.5},
     # Or a cell that is run at the very start would ask which of the one kernel to use.
     "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
 }

@@ -1,13 +1,14 @@
 """Saving, resetting and typing in real JupyterLab, on a slow kernel too."""
 
+import nbformat
 import pytest
 from browser import IMPORTS, button, menu, show, wait_until
 from playwright.sync_api import expect
+from turns import LONDON, TYPED_IN_TURNS, take_turns
 
 from toollab.cli import main
 
 pytestmark = pytest.mark.exhaustive
-LONDON = 'Stepper(Chat(connect()).start("What time is it in London?", tools=[get_current_time]))'
 
 
 def make_busy(page):
@@ -90,3 +91,33 @@ def test_an_open_tab_never_saves_over_a_lesson_that_was_reset(page, url, home, l
     names = listed.all_text_contents()
     assert names.index(path.name) + 1 + is_saved == names.index(copy)
     assert listed.get_by_text(copy).evaluate("x => x.scrollWidth <= x.clientWidth")
+
+
+def test_two_tabs_take_turns_without_saving_and_make_no_copies(browser, url, home):
+    lessons = home / "toollab-lessons"
+    with browser.new_context(viewport={"width": 1280, "height": 1100}) as context:
+        tabs = [context.new_page(), context.new_page()]
+        show(tabs[0], url, home, "turns", IMPORTS + LONDON)
+        tabs[1].goto(f"{url}/lab/workspaces/turns-too/tree/turns.ipynb?token=test")
+        expect(tabs[1].locator(".tl-card")).to_have_count(1)
+        take_turns(tabs, leave=lambda page: None)
+        tabs[1].keyboard.press("Control+s")
+        expect(tabs[0].locator(".jp-Notebook")).to_contain_text(TYPED_IN_TURNS)
+    assert TYPED_IN_TURNS in (lessons / "turns.ipynb").read_text(encoding="utf-8")
+    assert [path.name for path in lessons.glob("turns*")] == ["turns.ipynb"]
+
+
+def test_a_program_that_writes_over_saved_work_leaves_a_copy(page, url, home):
+    path = home / "toollab-lessons/outside.ipynb"
+    show(page, url, home, "outside", [IMPORTS + LONDON, "'old'"])
+    stale = nbformat.read(path, 4)
+    page.locator(".jp-CodeCell .cm-content").last.fill("'mine'")
+    page.keyboard.press("Control+s")
+    wait_until(page, lambda: "'mine'" in path.read_text(encoding="utf-8"))
+
+    stale.cells.insert(0, nbformat.v4.new_markdown_cell("From an editor."))
+    nbformat.write(stale, path)
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.get_by_text("is kept as outside-yours-1.ipynb")).to_be_visible()
+    expect(page.locator(".jp-Cell").first).to_contain_text("From an editor.")
+    assert "'mine'" in path.with_name("outside-yours-1.ipynb").read_text(encoding="utf-8")
