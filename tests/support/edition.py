@@ -14,6 +14,7 @@ from processes import free_port
 from toollab.browser.serve import Handler, Server
 
 ROOM = "laptop.test"  # like a classroom's laptop, it is no secure origin, so has no service worker
+GONE = "The site does not answer"
 NOTEBOOK = "jupyterapp.shell.currentWidget"
 
 
@@ -43,10 +44,10 @@ def loopback_only():
 
 
 @contextmanager
-def new_tab():
+def new_tab(**device):
     """A page in a new browser, which must ask nothing of any other computer."""
     with loopback_only() as launched:
-        context = launched.new_context(viewport={"width": 1280, "height": 1100})
+        context = launched.new_context(**{"viewport": {"width": 1280, "height": 1100}} | device)
         opened, asked = context.new_page(), set()
         opened.context.on("request", lambda request: asked.add(urlsplit(request.url).hostname))
         yield opened
@@ -67,7 +68,7 @@ def open_lesson(page, site, name):
 
 
 def bar(page):
-    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .tl-bar")
+    return page.locator(".jp-NotebookPanel:not(.lm-mod-hidden) .toollab-bar")
 
 
 def command(page, name, **arguments):

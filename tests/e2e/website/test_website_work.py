@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from browser import IMPORTS, button, wait_until
+from browser import IMPORTS, button, menu, wait_until
 from edition import (
+    GONE,
+    NOTEBOOK,
     ROOM,
     bar,
     choose_a_live_model,
@@ -27,6 +29,7 @@ from edition import (
 )
 from playwright.sync_api import expect
 from samples import completion, entry
+from turns import LONDON, TYPED_IN_TURNS, take_turns
 
 from toollab.cli import main
 from toollab.connecting.course_recordings import shipped_lessons
@@ -115,8 +118,12 @@ def test_work_outlives_a_newer_build_and_a_fresh_start(tab, built, unset):
         tab.reload()
         expect(bar(tab)).to_contain_text("This lesson has a newer version")
         assert "# mine" in notebook_in(tab).cells[place].source
-        button(bar(tab), "Start afresh").click()
+        button(bar(tab), "Start afresh").dblclick()
         expect(bar(tab)).to_contain_text("00-yours-1.ipynb")
+        button(bar(tab), "Start afresh").click()  # with nothing new to keep
+        expect(button(bar(tab), "Start afresh")).not_to_have_attribute("aria-busy", "true")
+        expect(bar(tab)).to_contain_text("00-yours-1.ipynb")
+        assert copies(tab) == ["00-yours-1.ipynb"]
         assert "A newer build." in notebook_in(tab).cells[0].source
         assert "Not attempted" in text_of(run_all(tab).cells[place])
         folder = download(tab, unset)
@@ -271,22 +278,35 @@ def stored(tab):
     return tab.evaluate(everything)
 
 
-def test_two_tabs_lose_no_version(tab, site):
+def copies(tab):
+    return [name for name in stored(tab) if "-yours-" in name]
+
+
+def test_two_tabs_that_take_turns_lose_nothing_and_make_no_copies(tab, site):
+    open_lesson(tab, site, PLAYGROUND)
+    run_new_cell(tab, f"{IMPORTS}{LONDON}")
+    tabs = [tab, tab.context.new_page()]
+    open_lesson(tabs[1], site, PLAYGROUND)
+    tabs[1].evaluate(f"{NOTEBOOK}.content.scrollToItem({NOTEBOOK}.model.cells.length - 1)")
+    take_turns(tabs, leave=wait_until_saved)
+    wait_until(tab, lambda: TYPED_IN_TURNS in stored(tab)[PLAYGROUND])
+    assert copies(tab) == []
+    for page in tabs:
+        expect(page.locator(".jp-Dialog, .jp-Notification-Toast-info")).to_have_count(0)
+
+
+def test_a_double_click_on_the_bar_counts_once(tab, site):
     open_lesson(tab, site, FIRST)
-    other = tab.context.new_page()
-    open_lesson(other, site, FIRST)
-    wait_until_saved(other)
-    solve_the_first_exercise(tab)
-    set_source(other, 0, "Typed in the stale tab.")
-    for _ in range(4):
-        other.keyboard.press("Shift+Enter")
-    expect(other.get_by_text("was changed elsewhere")).to_be_visible()
-    wait_until_saved(other)
-    files = stored(other)
-    assert "# mine" in files[FIRST]
-    assert "# mine" in str(notebook_in(other))
-    assert any("Typed in the stale tab." in content for content in files.values())
-    expect(other.locator(".jp-Dialog")).to_have_count(0)
+    downloads = []
+    tab.on("download", lambda download: downloads.append(download))
+    button(bar(tab), "Download my work").dblclick()
+    expect(bar(tab)).to_contain_text("Your work is in")
+    button(bar(tab), "简体中文").dblclick(delay=150)
+    expect(tab.get_by_role("heading", name="你的第一次工具调用")).to_be_visible()
+    button(bar(tab), "English").dblclick(delay=150)
+    button(bar(tab), "Start afresh").dblclick()
+    expect(bar(tab)).to_contain_text("There was no work in it to keep.")
+    assert (copies(tab), len(downloads)) == ([], 1)
 
 
 def test_typing_goes_on_through_another_tabs_save(tab, site):
@@ -300,6 +320,7 @@ def test_typing_goes_on_through_another_tabs_save(tab, site):
     other.keyboard.type(words, delay=100)
     wait_until(other, lambda: words in stored(other)[FIRST])
     assert "# mine" in stored(other)[FIRST]
+    assert copies(other) == []
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", ROOM])
@@ -319,7 +340,10 @@ def test_two_saves_at_one_instant_keep_both(tab, site, host):
     versions = {tab: "The first tab's.", other: "The second tab's."}
     for page, words in versions.items():
         page.evaluate(on_the_word, words)
-    tab.evaluate("new BroadcastChannel('now').postMessage(1)")
+    # Straight after another save, when the file's date differs least.
+    tab.evaluate(
+        f"{NOTEBOOK}.context.save().then(() => new BroadcastChannel('now').postMessage(1))"
+    )
     for page in versions:
         page.wait_for_function("window.saved")
     assert [words in " ".join(stored(tab).values()) for words in versions.values()] == [True] * 2
@@ -345,12 +369,33 @@ def test_slow_saves_raise_no_conflict_and_do_not_stall_the_next(tab, site):
     expect(tab.locator(".jp-Dialog")).to_have_count(0)
 
 
-def test_work_is_saved_and_downloaded_once_the_server_is_gone(tab, site, unset):
+def test_once_the_server_is_gone_work_goes_on_and_is_downloaded(tab, site, unset):
+    open_lesson(tab, site, PLAYGROUND)
+    run_new_cell(tab, "'An earlier visit.'")
+    wait_until_saved(tab)
     open_lesson(tab, site, FIRST)
-    run_new_cell(tab, "1")
+    run_new_cell(tab, "alive = 42")
     tab.context.route("**/*", lambda route: route.abort())
     solve_the_first_exercise(tab)
+    menu(tab, "Kernel", "kernelmenu:restart")
+    tab.locator(".jp-Dialog .jp-mod-accept").click()
+    expect(bar(tab)).to_contain_text(GONE)
+    assert run_new_cell(tab, "alive") == "42"
+
+    tab.locator(".jp-DirListing-item", has_text="01_define_by_hand").dblclick()
+    expect(tab.locator(".jp-Dialog")).to_contain_text(GONE)
+    button(tab.locator(".jp-Dialog"), "Close").click()
+    expect(tab.locator(".jp-NotebookPanel")).to_have_count(1)
+    tab.locator(".jp-DirListing-item", has_text=PLAYGROUND).dblclick()
+    expect(button(bar(tab), "Try again")).to_be_visible()
+    expect(bar(tab)).to_contain_text(GONE)
+    assert "An earlier visit." in notebook_in(tab).cells[-1].source
+
     folder = download(tab, unset)
     assert "# mine" in (folder / FIRST).read_text(encoding="utf-8")
     assert "who-does-what" in (folder / "progress.json").read_text()
     assert LessonFolder(folder).fill() == 0
+    tab.context.unroute("**/*")
+    button(bar(tab), "Try again").click()
+    wait_for_python(tab)
+    assert run_new_cell(tab, "6 * 7") == "42"

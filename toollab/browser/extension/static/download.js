@@ -32,9 +32,9 @@ function forAComputer(notebook, originals) {
 }
 
 // Fetched ahead, since a classroom's server may be gone by the time that the work is wanted.
-export async function prepareDownload(baseUrl, fetchCurrent) {
-  const { unzipSync, zipSync } = await import(`${baseUrl}course/fflate.mjs`);
-  const archive = await (await fetchCurrent("course/lessons.zip")).arrayBuffer();
+export async function prepareDownload(site) {
+  const { unzipSync, zipSync } = await import(`${site.baseUrl}course/fflate.mjs`);
+  const archive = await (await site.fetch("course/lessons.zip")).arrayBuffer();
   const originals = unzipSync(new Uint8Array(archive), { filter: ({ name }) => !name.endsWith("/") });
   return (own, language) => download(own, language, originals, zipSync);
 }

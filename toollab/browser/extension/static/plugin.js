@@ -1,6 +1,8 @@
 // Joins the page to its kernels, and gives it the bar.
+import { readThrough } from "../../toollab/static/library_internals.js";
 import { Bar } from "./bar.js";
 import { Languages } from "./languages.js";
+import { Site, SiteIsGone } from "./site.js";
 import { Storage } from "./storage.js";
 
 const KERNEL_PLUGIN = "@jupyterlite/pyodide-kernel-extension:kernel";
@@ -16,10 +18,17 @@ function nameTheChannel(PageConfig) {
   return pageId;
 }
 
-function folderOf(app, session) {
+function panelOf(app, session) {
   const isAsking = (widget) => widget.sessionContext?.session?.kernel?.clientId === session;
-  const path = [...app.shell.widgets("main")].find(isAsking)?.sessionContext.path ?? "";
-  return path.split("/").slice(0, -1).join("/");
+  return [...app.shell.widgets("main")].find(isAsking);
+}
+
+const folderOf = (panel) => (panel?.sessionContext.path ?? "").split("/").slice(0, -1).join("/");
+
+function codeAbove(panel, id) {
+  const cells = panel?.model?.sharedModel.cells ?? [];
+  const above = cells.slice(0, Math.max(0, cells.findIndex((cell) => cell.id === id)));
+  return above.filter((cell) => cell.cell_type === "code").map((cell) => cell.source);
 }
 
 function answerKernels(pageId, answers) {
@@ -59,6 +68,32 @@ async function openWhereTheyAre(app, storage) {
   await app.commands.execute("docmanager:open", { path: isBack ? START_PAGE : FIRST_LESSON });
 }
 
+// JupyterLite asks the site even for a file that the browser holds.
+function openWithoutTheSite(app, site, storage) {
+  readThrough(app.serviceManager.contents, (reading, path, { format } = {}) => site.unlessGone(reading).catch(async (error) => {
+    if (!(error instanceof SiteIsGone)) throw error;
+    const file = await storage.held(path);
+    if (file && file.format === (format ?? file.format)) return file;
+    for (const { context } of app.shell.widgets("main")) {
+      // Or JupyterLab would offer to save the blank notebook that it had made ready.
+      if (context?.path === path && !context.isReady) context.model.dirty = false;
+    }
+    throw error;
+  }));
+}
+
+// The bar grows with its words, and Lumino reads a height only when asked.
+function putAbove(panel, holder, bar) {
+  holder.node.append(bar);
+  panel.contentHeader.addWidget(holder);
+  const sizes = new ResizeObserver(() => {
+    holder.node.style.minHeight = `${bar.offsetHeight}px`;
+    panel.contentHeader.fit();
+  });
+  sizes.observe(bar);
+  panel.disposed.connect(() => sizes.disconnect());
+}
+
 export async function makePlugin(PageConfig, Widget) {
   // JupyterLite adds to the history at each start, and again at each Back, which so never leaves.
   history.pushState = history.replaceState;
@@ -72,12 +107,15 @@ export async function makePlugin(PageConfig, Widget) {
     autoStart: true,
     activate(app) {
       const { contents } = app.serviceManager;
+      const site = new Site(PageConfig.getBaseUrl());
+      const storage = new Storage(contents, site, languages.isDrawing);
+      openWithoutTheSite(app, site, storage);
       languages.translateWhatOpens(contents);
-      const storage = new Storage(contents, PageConfig.getBaseUrl(), languages.isDrawing);
-      const bar = new Bar(app, storage, PageConfig.getBaseUrl(), languages);
+      const bar = new Bar(app, storage, site, languages);
       answerKernels(pageId, {
         files: ({ changes, stamps }) => storage.exchange(changes, stamps),
-        folder: ({ session }) => ({ folder: folderOf(app, session) }),
+        folder: ({ session }) => ({ folder: folderOf(panelOf(app, session)) }),
+        above: ({ session, cell }) => ({ code: codeAbove(panelOf(app, session), cell) }),
         language({ known }) {
           const { code, saved } = languages.current;
           return code === known ? { code } : { code, saved };
@@ -86,14 +124,10 @@ export async function makePlugin(PageConfig, Widget) {
       });
       app.docRegistry.addWidgetExtension("Notebook", {
         createNew(panel) {
-          panel.contentHeader.addWidget(new Widget({ node: bar.nodeFor(panel) }));
+          putAbove(panel, new Widget(), bar.nodeFor(panel));
           panel.context.ready.then(() => putInTheAddress(app));
           return { isDisposed: false, dispose() {} };
         },
-      });
-      // The bar has more rows in a narrow window, and Lumino reads its height only when asked.
-      addEventListener("resize", () => {
-        for (const panel of app.shell.widgets("main")) panel.contentHeader?.fit();
       });
       app.shell.currentPathChanged.connect(() => putInTheAddress(app));
       saveAsTheyGo(app);

@@ -1,11 +1,12 @@
 // A browser cannot interrupt its Python. So a cell that does not end gets one way on: a restart
 // that comes back to the same place.
-import { inEachLanguage, tr } from "../../toollab/static/language.js";
+import { tr } from "../../toollab/static/language.js";
 
 const SECONDS_BEFORE_THE_OFFER = 5;
 const SETTLING_MS = 300; // after a command, the notebook takes the focus back
 const INTERRUPTS = ["notebook:interrupt-kernel", "kernelmenu:interrupt"];
 const OFFER = () => tr("Python is still busy. In a browser, only a restart can stop it. Your work is kept.");
+const ASKING = () => tr("Python is waiting for your answer. Type it in the box under the cell, and press Enter.");
 const RESTARTING = () => tr("Restarting Python, and running the cells above…");
 const BACK = () => tr("Python was restarted, and the cells above have run. You can go on from here.");
 
@@ -14,35 +15,42 @@ function placeOfTheWork({ content }) {
   return running < 0 ? content.activeCellIndex : running; // else it is a widget's button
 }
 
-export function offerToStop(app, panel, button, status) {
+// Gives the button, which is hidden until it is of use.
+export function offerToStop(app, panel, status, makeButton) {
   const { sessionContext } = panel;
-  let timer, saidBefore;
+  const kernel = () => sessionContext.session?.kernel;
+  let timer;
   const offer = () => {
-    if (!button.hidden) return;
-    [saidBefore, status.words, button.hidden] = [status.words, OFFER, false];
+    button.hidden = false;
+    if (!kernel()?.hasPendingInput) status.words = OFFER;
   };
-  const withdraw = () => {
+  const follow = () => {
     clearTimeout(timer);
-    if (status.words === OFFER) status.words = saidBefore;
     button.hidden = true;
+    if ([OFFER, ASKING].includes(status.words)) status.rest();
+    if (kernel()?.status !== "busy") return;
+    if (kernel().hasPendingInput) status.words = ASKING;
+    else timer = setTimeout(offer, SECONDS_BEFORE_THE_OFFER * 1000);
   };
-  sessionContext.statusChanged.connect((_, state) => {
-    withdraw();
-    if (state === "busy") timer = setTimeout(offer, SECONDS_BEFORE_THE_OFFER * 1000);
-  });
+  const restart = async () => {
+    const place = placeOfTheWork(panel);
+    status.words = RESTARTING;
+    await sessionContext.restartKernel();
+    // Not awaited, since a cell above may not end either, and the button is then wanted again.
+    app.commands.execute("toollab:run-above", { place }).then((isBack) => {
+      if (status.words !== RESTARTING) return;
+      if (isBack) status.words = BACK;
+      else status.rest();
+    });
+  };
+  const properties = () => ({ textContent: tr("Restart, and run the cells above"), className: "toollab-stop" });
+  const button = Object.assign(makeButton(properties, restart), { hidden: true });
+  sessionContext.statusChanged.connect(follow);
+  sessionContext.kernelChanged.connect(() => kernel()?.pendingInput.connect(follow));
   app.commands.commandExecuted.connect((_, { id }) => {
-    const isBusy = sessionContext.session?.kernel?.status === "busy";
-    if (!INTERRUPTS.includes(id) || app.shell.currentWidget !== panel || !isBusy) return;
+    if (!INTERRUPTS.includes(id) || app.shell.currentWidget !== panel || kernel()?.status !== "busy") return;
     offer();
     setTimeout(() => button.focus(), SETTLING_MS);
   });
-  inEachLanguage(() => (button.textContent = tr("Restart, and run the cells above")));
-  button.onclick = async () => {
-    const place = placeOfTheWork(panel);
-    withdraw();
-    status.words = RESTARTING;
-    await sessionContext.restartKernel();
-    const isBack = await app.commands.execute("toollab:run-above", { place });
-    if (status.words === RESTARTING) status.words = isBack ? BACK : saidBefore;
-  };
+  return button;
 }

@@ -13,12 +13,12 @@ function bytesOf({ format, content }) {
 
 export class Storage {
   #contents;
-  #baseUrl;
+  #site;
   #isTranslatedDrawing;
   #settings = new Map(); // a .env file may hold a key, so it stays in this page's memory
 
-  constructor(contents, baseUrl, isTranslatedDrawing) {
-    [this.#contents, this.#baseUrl, this.#isTranslatedDrawing] = [contents, baseUrl, isTranslatedDrawing];
+  constructor(contents, site, isTranslatedDrawing) {
+    [this.#contents, this.#site, this.#isTranslatedDrawing] = [contents, site, isTranslatedDrawing];
   }
 
   // Every stored file's path, with a stamp that changes when the file does.
@@ -40,13 +40,14 @@ export class Storage {
     return files;
   }
 
+  async held(path) {
+    return (await storedFiles(this.#contents)).getItem(path);
+  }
+
   async #read(path) {
-    const file = await (await storedFiles(this.#contents)).getItem(path);
+    const file = await this.held(path);
     if (file) return bytesOf(file);
-    const address = `${this.#baseUrl}files/${path.split("/").map(encodeURIComponent).join("/")}`;
-    const response = await fetch(address);
-    if (!response.ok) throw new Error(`${path} could not be fetched (${response.status}).`);
-    return new Uint8Array(await response.arrayBuffer());
+    return new Uint8Array(await (await this.#site.original(path)).arrayBuffer());
   }
 
   // Makes each change unless the kernel's copy was stale, and gives the files that are newer here.
