@@ -13,17 +13,15 @@ from typing import Any
 
 from toollab.browser.files import Files, PageError
 from toollab.browser.output import CellOutput
-from toollab.display.html import box, page
+from toollab.browser.stand_ins import KEY, show_stand_in
+from toollab.errors import NeedsComputerError
 from toollab.language import ENGLISH, Words, as_saved, tr
 from toollab.language import FILE as LANGUAGE_FILE
 from toollab.library_internals import forget_what_is_printed
-from toollab.runtime import PROCESS, SOCKET, THREAD, why_not_here
-from toollab.text import Json, in_a_row
+from toollab.runtime import why_not_here
+from toollab.text import Json
 
 LESSON_FOLDER = Path("/home/pyodide/toollab-lessons")
-
-KEY = "toollab"  # in the metadata of a browser's copy of such a cell
-WAITS = "solved("  # in a cell that runs the learner's answer
 
 
 def import_the_kernel() -> Any:
@@ -77,6 +75,19 @@ def _swapped(value: Any, old: object, new: object) -> Any:
     return new if value is old else value
 
 
+def _answered(ask: Callable[..., object]) -> Callable[..., str]:
+    """JupyterLite asks through a service worker. With none, it gives None for an answer."""
+
+    def ask_or_refuse(prompt: object = "") -> str:
+        if isinstance(answer := ask(str(prompt)), str):
+            return answer
+        raise NeedsComputerError(
+            tr("In a browser, Python can ask for input only on an https or localhost address.")
+        )
+
+    return ask_or_refuse
+
+
 class _Hooks:
     def __init__(self, kernel: Any, ask: Callable[[Json], Awaitable[Json]]) -> None:
         self._kernel, self._ask, self._files = kernel, ask, Files(LESSON_FOLDER, ask)
@@ -89,10 +100,13 @@ class _Hooks:
         if not self._is_in_its_folder:
             await self._go_to_the_folder_of(request["header"]["session"])
         await self._follow_the_pages_language()
-        if stand_in := request["metadata"].get(KEY):
-            show_stand_in(stand_in, code)
-            return {"status": "ok", "payload": []}
         await self._files.exchange()
+        if stand_in := request["metadata"].get(KEY):
+            place = {"session": request["header"]["session"], "cell": request["metadata"]["cellId"]}
+            show_stand_in(stand_in, code, (await self._ask({"about": "above", **place}))["code"])
+            return {"status": "ok", "payload": []}
+        shell = self._kernel.interpreter  # JupyterLite sets these two anew for each cell
+        shell.input, shell.getpass = _answered(shell.input), _answered(shell.getpass)
         with self._limited_output():
             result: Json = await self._run(code)
         await self._files.save_changes()
@@ -139,35 +153,3 @@ class _Hooks:
         folder.mkdir(parents=True, exist_ok=True)
         os.chdir(folder)
         self._is_in_its_folder = True
-
-
-def show_stand_in(stand_in: Json, code: str) -> None:
-    """`stand_in` holds what the cell needs, and its source and outputs from the site's build."""
-    from IPython.display import display
-
-    names = {THREAD: tr("a thread"), SOCKET: tr("a socket"), PROCESS: tr("a process")}
-    need = tr(" and ").join(names[one] for one in stand_in["needs"].split(" and "))
-    reason = tr("This needs {need}, which Python does not have in a browser.", need=need)
-    if name := stand_in["exercise"]:
-        from toollab.course.checking import exercises, not_checked
-
-        if name in exercises():
-            display(not_checked(name, reason))
-            return
-    title, label = tr("Not run here."), tr("Below is what it gave on a computer.")
-    if WAITS in code:
-        label = tr("Below is what the lesson's own solutions, and not yours, gave on a computer.")
-    if code.strip() != stand_in["source"].strip():
-        label = tr(
-            "Below is what it gave on a computer before your change. "
-            "To run other code here, use a new cell."
-        )
-    note = page(box(title, in_a_row(reason, label)))
-    display({"text/plain": in_a_row(title, reason, label), "text/html": str(note)}, raw=True)
-    for output in stand_in["outputs"]:
-        if output["output_type"] == "stream":
-            getattr(sys, output["name"]).write(output["text"])
-        elif output["output_type"] == "error":
-            print(f"{output['ename']}: {output['evalue']}", file=sys.stderr)
-        else:
-            display(output["data"], raw=True)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from toollab.browser.kernel import KEY, WAITS
+from toollab.browser.stand_ins import KEY, WAITS, inputs_of
 from toollab.connecting.course_recordings import FOLDER as RECORDINGS
 from toollab.course.authoring.execute import REHEARSE, REPLAY, execute
 from toollab.course.authoring.variations import filled_in
@@ -40,10 +40,12 @@ def _for_a_browser(path: Path, executed: Path) -> Any:
     for place, cell in enumerate(notebook.cells):
         if needs := _needs(cell):
             checked = CHECK.search(cell.source)
+            above = [one.source for one in notebook.cells[:place] if one.cell_type == "code"]
             cell.metadata[KEY] = {
                 "needs": " and ".join(needs),
                 "exercise": checked[1] if checked else "",
                 "source": cell.source,
+                "inputs": inputs_of(cell.source, above),
                 "outputs": _on_a_computer(executed, cell.source).cells[place].get("outputs", []),
             }
     for cell, shown in zip(notebook.cells, reworded(notebook.cells, Words()), strict=True):

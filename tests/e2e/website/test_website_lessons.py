@@ -15,6 +15,7 @@ from edition import (
     wait_for_python,
     wait_until_saved,
 )
+from playwright.sync_api import expect
 
 from toollab.browser.lessons import NEEDS
 from toollab.connecting.course_recordings import shipped_lessons
@@ -55,6 +56,28 @@ def code_in(notebook):
     return {cell.id: cell for cell in notebook.cells if cell.cell_type == "code"}
 
 
+def assert_each_figure_is_under_its_heading(page):
+    place = next(n for n, cell in enumerate(notebook_in(page).cells) if "Tokens(" in cell.source)
+    page.evaluate(f"{NOTEBOOK}.content.scrollToItem({place + 1})")
+    table = page.locator(".tl-alternatives table:visible").first
+    expect(table).to_be_visible()
+    sides = "(cells) => cells.map((x) => x.getBoundingClientRect()).map((x) => [x.left, x.right])"
+    rows = [row.locator("th, td").evaluate_all(sides) for row in table.locator("tr").all()]
+    assert len(rows[0]) == 3
+    assert rows[1:] == [rows[0]] * 5
+
+
+def assert_a_changed_input_is_named(page):
+    cells = notebook_in(page).cells
+    above = next(n for n, cell in enumerate(cells) if "QUESTION = " in cell.source)
+    place = next(n for n, cell in enumerate(cells) if needs_a_computer(cell))
+    set_source(page, above, cells[above].source + "\nQUESTION = 'Is it warm in Oslo?'")
+    page.evaluate(f"{NOTEBOOK}.content.activeCellIndex = {place}")
+    command(page, "notebook:run-cell")
+    page.evaluate(f"{NOTEBOOK}.content.scrollToItem({place})")
+    expect(page.locator(".jp-mod-active .tl-box:visible")).to_contain_text("have changed QUESTION.")
+
+
 def test_it_gives_the_committed_outputs_and_takes_the_solutions(course, path):
     committed, ran = code_in(read_lesson(path)), code_in(run_all(course))
     assert list(ran) == list(committed)
@@ -72,8 +95,10 @@ def test_it_gives_the_committed_outputs_and_takes_the_solutions(course, path):
             assert "own solutions, and not yours, gave on a computer.\n" in shown
         else:
             label, _, rest = shown.partition("\n")
-            assert re.fullmatch("Not run here. This needs a .* it gave on a computer.", label)
+            assert re.fullmatch("Not run here. .* without any change of yours, gave on a .*", label)
             assert rest.strip() == expected
+    if path.stem == "21_inside_the_model":
+        assert_each_figure_is_under_its_heading(course)
     everything = "\n".join(cell.source + text_of(cell) for cell in notebook_in(course).cells)
     assert TERMINAL.findall(everything) == []
 
@@ -86,3 +111,5 @@ def test_it_gives_the_committed_outputs_and_takes_the_solutions(course, path):
         assert "error" not in [output.output_type for output in cell.outputs]
         if "exercise" in cell.metadata.get("tags", ()):
             assert ("Not checked." if needs_a_computer(cell) else "✓ Right.") in text_of(cell)
+    if path.stem == "11_many_calls":
+        assert_a_changed_input_is_named(course)
