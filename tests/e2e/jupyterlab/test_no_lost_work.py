@@ -103,8 +103,18 @@ def test_two_tabs_take_turns_without_saving_and_make_no_copies(browser, url, hom
         take_turns(tabs, leave=lambda page: None)
         tabs[1].keyboard.press("Control+s")
         expect(tabs[0].locator(".jp-Notebook")).to_contain_text(TYPED_IN_TURNS)
+
+        (lessons / "turns.txt").write_text("")
+        for place, page in enumerate(tabs):
+            page.goto(f"{url}/lab/workspaces/text{place}/tree/turns.txt?token=test")
+            expect(page.locator(".jp-FileEditor .cm-content")).to_be_visible()
+        for turn in range(4):
+            editor = tabs[turn % 2].locator(".jp-FileEditor .cm-content")
+            tabs[turn % 2].evaluate("dispatchEvent(new Event('focus'))")
+            expect(editor).to_have_text("x" * turn)
+            editor.press("x")
     assert TYPED_IN_TURNS in (lessons / "turns.ipynb").read_text(encoding="utf-8")
-    assert [path.name for path in lessons.glob("turns*")] == ["turns.ipynb"]
+    assert list(lessons.glob("turns-yours-*")) == []
 
 
 def test_a_program_that_writes_over_saved_work_leaves_a_copy(page, url, home):

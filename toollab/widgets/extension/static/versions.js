@@ -121,7 +121,8 @@ class Versions {
     if (!isRenewed && [base, mine, theirs].every(hasCellIds)) {
       await this.#join(theirs, isFromATab, options);
     } else if (isRenewed || (isAmong(mine, base) && !isAmong(mine, theirs))) {
-      await this.#takeTheirs([theirs, this.#opened, ...(isFromATab ? [base] : [])]);
+      const copy = await this.#takeTheirs([theirs, this.#opened, ...(isFromATab ? [base] : [])]);
+      if (copy || isRenewed || !isFromATab) this.#tellOfTheChange(copy);
     } else {
       if (!isAmong(theirs, base, mine)) await this.#keepTheirs(theirs);
       await this.#write(mine, options);
@@ -156,14 +157,14 @@ class Versions {
     this.#tell(tr("{path} was changed elsewhere too. That version is kept whole, as {copy}.", { path, copy }));
   }
 
-  // What this tab shows becomes a copy, unless it is one of `spare`.
+  // What this tab shows becomes a copy, unless it is one of `spare`. Promises the copy's name.
   async #takeTheirs(spare) {
     const { path, model } = this.#context;
     model.readOnly = true; // a letter typed now would be in neither
     try {
       const copy = !isAmong(this.#content, ...spare) && (await keepCopy(this.#app, path, this.#content));
       await this.#context.revert();
-      this.#tellOfTheChange(copy);
+      return copy;
     } finally {
       model.readOnly = false;
     }
