@@ -3,6 +3,8 @@
 The folder keeps the few hundred that a kernel shows, so no kernel has to parse a catalogue.
 """
 
+from collections.abc import Callable
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 
@@ -23,9 +25,30 @@ class Words(dict[str, str]):
         return text.format(**values) if values else text
 
 
+_kept_words: ContextVar[Words | None] = ContextVar("kept_words", default=None)
+
+
 def tr(english: str, /, **values: object) -> str:
     """In the working folder's language. Never for a request, which must match a recording."""
-    return words_of(Path())(english, **values)
+    return _current_words()(english, **values)
+
+
+def _current_words() -> Words:
+    return words_of(Path()) if (kept := _kept_words.get()) is None else kept
+
+
+def in_this_language(callback: Callable[..., None]) -> Callable[..., None]:
+    """Return a widget's callback that keeps the present language, as the widget's labels do."""
+    words = _current_words()
+
+    def call(*arguments: object) -> None:
+        token = _kept_words.set(words)
+        try:
+            callback(*arguments)
+        finally:
+            _kept_words.reset(token)
+
+    return call
 
 
 def words_of(folder: Path) -> Words:

@@ -9,7 +9,7 @@ import pytest
 import translations
 from babel.messages.pofile import read_po
 from nbformat.sign import NotebookNotary
-from pressing import control
+from pressing import control, press, text
 
 from toollab import Chat, connect
 from toollab.cli import main
@@ -156,6 +156,18 @@ def test_a_steppers_words_are_chinese_and_its_requests_are_not(folder):
     control(stepper, "运行到底").click()
     assert stepper.conversation.steps[-1].source == "recorded"
     assert json.dumps(stepper.conversation.to_dict(), ensure_ascii=False).isascii()
+
+
+def test_a_stepper_keeps_its_language_when_the_folder_changes(folder):
+    stepper = Stepper(Chat(connect()).start("Is it raining in Shenzhen?", [get_weather]))
+    start("--language", "en")
+    press(stepper, "运行到底", "后退", "扮演模型")
+    control(stepper, "你的选择").value = "get_weather"
+    assert control(stepper, "参数").value == '{"city": ""}'
+    press(stepper, "取消")
+    assert "下一步：" in text(stepper)
+    assert "Model asks" not in text(stepper)
+    assert "Next: " in repr(Stepper(stepper.conversation))
 
 
 def test_an_unknown_language_is_refused_before_anything_is_made(unset, capsys):

@@ -106,6 +106,16 @@ def run_new_cell(page, source):
     return text_of(notebook_in(page).cells[-1])
 
 
+def start_new_cell(tab, source):
+    start = f"""(source) => {{
+      const {{ content, model }} = {NOTEBOOK};
+      model.sharedModel.addCell({{ cell_type: "code", source }});
+      content.activeCellIndex = model.cells.length - 1;
+      jupyterapp.commands.execute("notebook:run-cell");
+    }}"""
+    tab.evaluate(start, source)
+
+
 def text_of(cell):
     def one(output):
         if output.output_type == "error":

@@ -249,10 +249,15 @@ class Handler(BaseHTTPRequestHandler):
             return self.stream((response_events if is_responses else chat_chunks)(reply))
         return self.send(200, reply)
 
+    def do_OPTIONS(self):
+        asked = self.headers["access-control-request-headers"]
+        self.send(200, "", headers={"access-control-allow-headers": asked})
+
     def send(self, status, body, kind="application/json", headers=()):
         self.send_response(status)
         for name, value in dict(headers).items():
             self.send_header(name, value)
+        self.send_header("access-control-allow-origin", "*")  # for the browser edition
         self.send_header("content-type", kind)
         self.end_headers()
         self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())

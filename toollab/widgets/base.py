@@ -11,7 +11,7 @@ import ipywidgets as widgets
 
 from toollab.display.html import PAGE_CSS, box, folded, panel, tag
 from toollab.errors import ExplainedError
-from toollab.language import tr
+from toollab.language import in_this_language, tr
 
 WIDGET_CSS = Path(__file__).with_name("widget.css").read_text(encoding="utf-8")
 TAKES_FOCUS = "tl-takes-focus"  # the extension moves focus here when a control goes away
@@ -41,6 +41,7 @@ class View(widgets.VBox):  # type: ignore[misc]
         self.styles = widgets.HTML(f"<style>{PAGE_CSS}{WIDGET_CSS}</style>")
         show(self.styles, False)
         self.problem = widgets.HTML()
+        self.attempt = in_this_language(self._attempt)
 
     def render(self) -> None:
         """Bring every part up to date."""
@@ -56,7 +57,7 @@ class View(widgets.VBox):  # type: ignore[misc]
         button.on_click(lambda _: self.attempt(action))
         return button
 
-    def attempt(self, action: Callable[[], None]) -> None:
+    def _attempt(self, action: Callable[[], None]) -> None:
         """Run a callback. ipywidgets would swallow its error, so we show it."""
         self.problem.value = ""
         try:

@@ -8,7 +8,7 @@ import ipywidgets as widgets
 from toollab import Conversation, Tool, call
 from toollab.display.html import Html, box, join, pair, panel, tag
 from toollab.display.transcript import call_html
-from toollab.language import tr
+from toollab.language import in_this_language, tr
 from toollab.outline import Outline, types_of
 from toollab.text import Json, clip, dumps
 from toollab.widgets.base import TAKES_FOCUS, View, on_enter, show
@@ -173,7 +173,7 @@ class Seat(widgets.VBox):  # type: ignore[misc]
             description=tr("Your move"), options=[(tr("Answer"), ""), *calls]
         )
         self.text = Drafts()
-        self.choice.observe(lambda _: self._fill(), "value")
+        self.choice.observe(in_this_language(lambda _: self._fill()), "value")
         super().__init__([self.view, self.choice, self.text, widgets.HBox(buttons)])
 
     def prepare(self) -> None:

@@ -9,7 +9,7 @@ import traitlets
 
 from toollab import Conversation
 from toollab.display.html import needs_kernel, page, panel
-from toollab.language import tr
+from toollab.language import in_this_language, tr
 from toollab.widgets.base import View, show
 from toollab.widgets.token_view import Key, Replies, as_html, as_text, replies_in
 
@@ -43,6 +43,7 @@ class TokensOfOneReply(widgets.VBox):  # type: ignore[misc]
     def __init__(self) -> None:
         self._replies: Replies | None = None
         self.menu, self.reply = widgets.Dropdown(description=tr("Reply")), TokenPanel()
+        self._draw = in_this_language(self._draw_the_chosen)
         self.menu.observe(self._draw, "value")
         super().__init__([self.menu, self.reply])
         self.add_class("tl-one-reply")
@@ -60,7 +61,7 @@ class TokensOfOneReply(widgets.VBox):  # type: ignore[misc]
         show(self.menu, len(replies) > 1)
         self._draw()
 
-    def _draw(self, change: object = None) -> None:
+    def _draw_the_chosen(self, change: object = None) -> None:
         self.reply.value = panel(as_html(self.menu.value or {}))
 
 

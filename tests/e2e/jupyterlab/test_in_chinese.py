@@ -1,11 +1,14 @@
 """The course in Chinese, in real JupyterLab. And each language's drawings, in a real browser."""
 
+import re
+
 import pytest
-from browser import jupyterlab, run_all
+from browser import button, jupyterlab, run_all, wait_until
 from in_chinese import use_the_stepper
 from playwright.sync_api import expect
 
 from toollab.cli import main
+from toollab.course.lesson_files import read_lesson
 from toollab.course.translation.catalogue import languages
 
 # Each label that leaves the drawing or the box that its middle is in, or that touches another.
@@ -35,6 +38,55 @@ def test_lesson_00_with_an_input_method(page, tmp_path):
         drawing = page.locator(".jp-RenderedMarkdown img")
         expect(drawing).to_have_js_property("naturalWidth", 720)
         use_the_stepper(page, page.locator(".tl-widget").first)
+
+
+@pytest.mark.exhaustive
+def test_an_open_lesson_goes_to_chinese_and_back_with_its_edit_and_its_lanes(
+    page, tmp_path, monkeypatch
+):
+    folder = tmp_path / "toollab-lessons"
+    path = folder / "00_first_tool_call.ipynb"
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "jupyter"))  # where trust is kept
+
+    def prose():
+        return [cell.source for cell in read_lesson(path).cells if cell.cell_type == "markdown"]
+
+    def save_with(words):
+        page.keyboard.press("Control+s")
+        wait_until(page, lambda: words in path.read_text(encoding="utf-8"))
+
+    def lanes():
+        cards = page.locator(".tl-lanes").first.locator(".tl-card")
+        expect(cards.first).to_be_visible()
+        return len({card.bounding_box()["x"] for card in cards.all()})
+
+    with jupyterlab(tmp_path) as url:
+        english = prose()
+        page.set_viewport_size({"width": 1280, "height": 7000})
+        page.goto(f"{url}/?token=test")
+        run_all(page)
+        stepper = page.locator(".tl-widget").first
+        expect(page.get_by_text("Not attempted.")).to_have_count(3)
+        save_with("Not attempted.")
+        assert (at_first := lanes()) > 1
+        page.locator(".jp-CodeCell .cm-content").first.click()
+        page.keyboard.press("Control+End")
+        page.keyboard.type("  # unsaved")
+        main(["start", "--no-launch", "--language", "zh", str(folder)])
+        save_with("# unsaved")
+        expect(page.get_by_role("heading", name="你的第一次工具调用")).to_be_visible()
+        button(stepper, "Step").click()
+        expect(stepper.locator(".tl-card")).to_have_count(2)
+        assert not re.search("[一-龥]", stepper.get_by_role("status").inner_text())
+        page.keyboard.press("Control+s")
+        expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
+
+        main(["start", "--no-launch", "--language", "en", str(folder)])
+        assert prose() == english
+        assert "# unsaved" in path.read_text(encoding="utf-8")
+        page.reload()
+        expect(page.get_by_role("heading", name="Your first tool call")).to_be_visible()
+        assert lanes() == at_first
 
 
 @pytest.mark.maintainer

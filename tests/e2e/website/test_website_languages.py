@@ -1,6 +1,7 @@
 """The site in Chinese, to read and to run. `.ci/browser` runs these."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -10,13 +11,16 @@ from edition import (
     bar,
     command,
     notebook_in,
+    open_lesson,
     run_all,
     run_new_cell,
     set_source,
+    start_new_cell,
     text_of,
     wait_until_saved,
 )
 from in_chinese import use_the_stepper
+from long_run import assert_one_bar_is_drawn
 from playwright.sync_api import expect
 
 from toollab.cli import main
@@ -55,6 +59,17 @@ def test_the_switch_keeps_a_readers_place(tab, built):
     expect(tab.locator("ul.search li").first).to_contain_text("白名单")
 
 
+def test_the_start_page_draws_a_list_and_a_live_evaluation_one_bar(tab, site, server):
+    tab.set_viewport_size({"width": 1280, "height": 3000})
+    open_lesson(tab, site, "start_here.ipynb")
+    listed = tab.locator(".jp-OutputArea").first
+    expect(listed.get_by_role("heading")).to_have_count(5)
+    links = listed.get_by_role("listitem").get_by_role("link").all()
+    assert len({link.bounding_box()["y"] for link in links}) == len(links) > 24
+    assert not re.search("##|,-", listed.inner_text())
+    assert_one_bar_is_drawn(tab, server, lambda source: start_new_cell(tab, source))
+
+
 def test_lesson_00_from_a_link_and_a_switch_that_keeps_the_work(tab, site, unset):
     tab.set_viewport_size({"width": 1280, "height": 7000})  # JupyterLab draws only what is in view
     tab.goto(f"{site}/zh/")
@@ -75,15 +90,31 @@ def test_lesson_00_from_a_link_and_a_switch_that_keeps_the_work(tab, site, unset
     expect(tab.get_by_role("heading", name="Your first tool call")).to_be_visible()
     expect(bar(tab)).to_contain_text("Your work lives in this browser")
     expect(tab.locator(".tl-widget .tl-card").first).to_contain_text("东京现在几点？")
+    expect(button(tab, "Run again in English")).to_be_in_viewport(ratio=1)
     button(bar(tab), "简体中文").click()
     expect(tab.get_by_role("heading", name="你的第一次工具调用")).to_be_visible()
+    expect(tab.locator(".toollab-other-language")).to_be_hidden()
     assert notebook_in(tab).cells == before.cells
+
+    tab.evaluate(f"{NOTEBOOK}.model.cells.get(0).deleteMetadata('translation')")
     button(bar(tab), "English").click()
-    expect(button(bar(tab), "Download my work")).to_be_visible()
+    expect(tab.get_by_role("heading", name="Your first tool call")).to_be_visible()
     assert run_new_cell(tab, 'check("judge-the-state", ...)').startswith("Not attempted.")
+    stepper = tab.locator(".tl-widget").first
+    button(stepper, "后退").click()
+    expect(stepper.get_by_role("status")).to_contain_text("下一步：")
+    button(tab, "Run again in English").click()
+    expect(tab.locator(".toollab-other-language")).to_be_hidden(timeout=120_000)
+    expect(button(stepper, "Step")).to_be_visible()
+    labels = tab.locator(".jp-OutputArea :is(button, label, b, th, summary):visible")
+    assert [one for one in labels.all_inner_texts() if re.search("[一-龥]", one)] == []
     button(bar(tab), "简体中文").click()
     expect(button(bar(tab), "下载我的作业")).to_be_visible()
     wait_until_saved(tab)
+    tab.reload()
+    expect(button(tab, "用中文重新运行")).to_be_visible()
+    cards = tab.locator(".tl-lanes").first.locator(".tl-card")
+    assert len({card.bounding_box()["x"] for card in cards.all()}) > 1
 
     tab.goto(f"{site}/run/lab/index.html")  # with no language in the link
     wait_for_python(tab)

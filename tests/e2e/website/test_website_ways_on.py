@@ -4,13 +4,13 @@ import pytest
 from browser import IMPORTS, assert_it_fits, button, wait_until
 from edition import (
     GONE,
-    NOTEBOOK,
     ROOM,
     bar,
     new_tab,
     notebook_in,
     open_lesson,
     run_new_cell,
+    start_new_cell,
     text_of,
     wait_for_python,
 )
@@ -94,16 +94,6 @@ def test_on_a_phone_a_lesson_has_the_width_and_runs_by_touch(site):
         button(bar(tab), "Start afresh").tap()
         expect(bar(tab)).to_contain_text(GONE)  # which is the longest that it says
         assert_the_bar_covers_nothing(tab)
-
-
-def start_new_cell(tab, source):
-    start = f"""(source) => {{
-      const {{ content, model }} = {NOTEBOOK};
-      model.sharedModel.addCell({{ cell_type: "code", source }});
-      content.activeCellIndex = model.cells.length - 1;
-      jupyterapp.commands.execute("notebook:run-cell");
-    }}"""
-    tab.evaluate(start, source)
 
 
 def assert_it_comes_back(tab, source):

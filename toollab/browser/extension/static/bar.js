@@ -3,6 +3,7 @@ import { inEachLanguage, tr } from "../../toollab/static/language.js";
 import { workIn } from "../../toollab/static/versions.js";
 import { prepareDownload } from "./download.js";
 import { translate } from "./languages.js";
+import { offerToRunAgain } from "./other_language.js";
 import { GONE, SiteIsGone } from "./site.js";
 import { LOADING, Starting } from "./starting.js";
 import { offerToStop } from "./stop.js";
@@ -21,6 +22,8 @@ const STYLE = `
   background: var(--jp-layout-color1); border: 1px solid var(--jp-border-color0); border-radius: 4px; }
 .toollab-bar .toollab-stop { color: #fff; background: #b3261e; font-weight: 700; }
 .toollab-bar:has(.toollab-stop:not([hidden])) :is(a, .toollab-afresh, .toollab-language) { display: none; }
+.toollab-bar .toollab-other-language:not([hidden]) { display: flex; flex-basis: 100%; align-items: center; gap: 10px; }
+.toollab-bar .toollab-other-language button { font-weight: 700; }
 @media (max-width: 760px) {
   .toollab-bar { min-height: 80px; column-gap: 8px; }
   .toollab-bar [role=status] { flex-basis: calc(100% - 80px); }
@@ -136,7 +139,7 @@ export class Bar {
     bar.addEventListener("click", dropSecondClick, { capture: true });
     bar.append(spinner, status.node, retry, stop, download, afresh);
     bar.append(this.#link(() => tr("Course"), "index.html"), this.#link(() => tr("Manual"), "manual.html"));
-    bar.append(...switches);
+    bar.append(...switches, offerToRunAgain(this.#app, panel, this.#languages, button));
     return bar;
   }
 

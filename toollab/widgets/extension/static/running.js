@@ -74,8 +74,8 @@ export const plugin = {
   activate(app) {
     document.body.dataset.toollab = ""; // page.css hides the button where nothing would answer it
     app.commands.addCommand("toollab:run-above", {
-      describedBy: { args: { type: "object", properties: { place: { type: "number" } } } },
-      execute: ({ place }) => runDown(app, app.shell.currentWidget, place, place),
+      describedBy: { args: { type: "object", properties: { place: { type: "number" }, count: { type: "number" } } } },
+      execute: ({ place, count = place }) => runDown(app, app.shell.currentWidget, count, place),
     });
     app.docRegistry.addWidgetExtension("Notebook", { createNew: (x) => answerButtons(app, x) });
   },
