@@ -89,7 +89,9 @@ def revive(server: Ollama, report: Report) -> None:
 
 def _refuse_remote(server: Ollama) -> None:
     if not server.can_be_started_here:
-        raise CommandError(f"No Ollama answers at {server.url}. Start it on that machine.")
+        raise CommandError(
+            f"No Ollama answers at {server.url}. Start it there, or tell whoever runs it."
+        )
 
 
 def _start(server: Ollama, found: str, report: Report) -> None:
