@@ -72,5 +72,5 @@ def _parts_of(loop: Loop, **others: object) -> dict[str, Any]:
 
 def rewinding(measured: Conversation, fresh_tools: Callable[[], Tools]) -> Conversation:
     """Return a copy of a finished try's conversation that runs on a RewindingLoop."""
-    parts = _parts_of(measured._loop, measured=measured.tools, fresh_tools=fresh_tools)
+    parts = _parts_of(measured.loop, measured=measured.tools, fresh_tools=fresh_tools)
     return Conversation(RewindingLoop(**parts)).fork()

@@ -174,6 +174,11 @@ class Conversation:
     # Reading
 
     @property
+    def loop(self) -> Loop:
+        """The Loop that this runs on. Read it, but move it only through this conversation."""
+        return self._loop
+
+    @property
     def chat(self) -> "Chat":
         """The Chat that this came from, which has the model and the limits."""
         return self._loop.chat
