@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -137,6 +138,17 @@ def test_a_refund_that_is_running_is_busy_and_not_in_doubt(app):
         after = client.get("/s1").json()
         assert (after["busy"], after["results"]) == (False, [PAID["result"]])
         assert client.get("/nobody").status_code == 404
+
+
+def test_an_earlier_crash_is_still_told_while_a_later_turn_runs(app, monkeypatch):
+    assert subprocess.run([sys.executable, "-c", CRASH, "paying"]).returncode == 9
+    later = time.time() + app.sessions.HOLD_SECONDS
+    monkeypatch.setattr(time, "time", lambda: later)
+    with TestClient(app.make_app(scripted("Hello."), Shop(), "sessions.db")) as client:
+        say(client, "Hi.")
+        with closing(app.sessions.open_database("sessions.db")) as db:
+            app.sessions.Hold(db, "s1")
+        assert client.get("/s1").json() == {"busy": True, "results": [app.IN_DOUBT]}
 
 
 def test_a_restart_keeps_the_refund_with_the_sessions(app):

@@ -78,7 +78,8 @@ def make_app(model, shop, database=":memory:"):
         messages = saved["messages"] if saved else []
         results = [one["content"] for one in messages if one["role"] == "tool"]
         if is_busy:  # a call is saved as in doubt before it runs, which is true only after a crash
-            return {"busy": True, "results": [one for one in results if one != IN_DOUBT]}
+            is_running = results and messages[-1]["content"] == IN_DOUBT
+            return {"busy": True, "results": results[:-1] if is_running else results}
         return state_of(reopen(saved)) | {"busy": False, "results": results}
 
     return api
