@@ -191,6 +191,15 @@ def test_doctor_names_each_spoiled_file_and_its_cure_keeps_them_out_of_the_way(
     assert list(files_under(mine / "data/agent")) == project  # which lesson 23's agent lists
 
 
+def test_doctor_names_a_lesson_that_stayed_behind(mine, capsys):
+    replace_in(mine / LESSON, "return ...", "return 0")
+    revise()
+    start()
+    capsys.readouterr()
+    assert main(["doctor"]) == 0
+    assert f"newer version of {LESSON} (1 in all). `toollab update`" in capsys.readouterr().out
+
+
 def test_doctor_sees_a_spoiled_translation_of_a_drawing(mine, capsys):
     start("--language", "zh")
     (mine / "images/zh/loop.svg").write_text("")

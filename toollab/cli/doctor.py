@@ -127,6 +127,12 @@ def _lessons(folder: Path) -> str:
         found = [f"{name.as_posix()} {damage}." for name, damage in spoiled.items()]
         more = [f"{len(found) - SHOWN_FILES} more are spoiled."] if found[SHOWN_FILES:] else []
         raise CommandError(" ".join(found[:SHOWN_FILES] + more))
+    if outdated := copies.outdated():
+        warnings.warn(
+            f"There is a newer version of {outdated[0].as_posix()} ({len(outdated)} in all). "
+            "`toollab update` gets them, and keeps your work.",
+            stacklevel=1,
+        )
     if changed := copies.changed():
         warnings.warn(changed_note(changed), stacklevel=1)
     try:
