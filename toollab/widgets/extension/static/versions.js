@@ -100,6 +100,8 @@ class Versions {
       await save();
       if (this.#stored === before) this.#noteSaved(sent, this.#context.contentsModel);
       if (!isAmong(this.#content, this.#stored)) this.#context.model.dirty = true;
+      // JupyterLab takes a join for an edit that came too late to be saved.
+      else if (JSON.stringify(this.#content) === JSON.stringify(this.#stored)) this.#context.model.dirty = false;
     };
     const saving = this.#saving.then(() => withLock(this.#name, saveAndAnnounce));
     this.#saving = saving.catch(() => {});
