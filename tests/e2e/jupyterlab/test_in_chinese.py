@@ -8,7 +8,7 @@ from in_chinese import use_the_stepper
 from playwright.sync_api import expect
 
 from toollab.cli import main
-from toollab.course.lesson_files import read_lesson
+from toollab.course.lesson_files import read_lesson, write_lesson
 from toollab.course.translation.catalogue import languages
 
 # Each label that leaves the drawing or the box that its middle is in, or that touches another.
@@ -75,6 +75,7 @@ def test_an_open_lesson_goes_to_chinese_and_back_with_its_edit_and_its_lanes(
         main(["start", "--no-launch", "--language", "zh", str(folder)])
         save_with("# unsaved")
         expect(page.get_by_role("heading", name="你的第一次工具调用")).to_be_visible()
+        expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
         button(stepper, "Step").click()
         expect(stepper.locator(".tl-card")).to_have_count(2)
         assert not re.search("[一-龥]", stepper.get_by_role("status").inner_text())
@@ -87,6 +88,14 @@ def test_an_open_lesson_goes_to_chinese_and_back_with_its_edit_and_its_lanes(
         page.reload()
         expect(page.get_by_role("heading", name="Your first tool call")).to_be_visible()
         assert lanes() == at_first
+        assert page.locator(".jp-OutputArea style").count() > 0  # so it is still trusted
+
+        changed = read_lesson(path)
+        changed.cells[1].source += " "
+        write_lesson(folder / "untrusted.ipynb", changed)
+        page.goto(f"{url}/lab/workspaces/other/tree/untrusted.ipynb")
+        assert lanes() == at_first
+        assert page.locator(".jp-OutputArea style").count() == 0
 
 
 @pytest.mark.maintainer
