@@ -22,7 +22,7 @@ const STYLE = `
   background: var(--jp-layout-color1); border: 1px solid var(--jp-border-color0); border-radius: 4px; }
 .toollab-bar .toollab-stop { color: #fff; background: #b3261e; font-weight: 700; }
 .toollab-bar:has(.toollab-stop:not([hidden])) :is(a, .toollab-afresh, .toollab-language) { display: none; }
-.toollab-bar .toollab-other-language:not([hidden]) { display: flex; flex-basis: 100%; align-items: center; gap: 10px; }
+.toollab-bar .toollab-other-language:not([hidden]) { display: flex; flex: 100%; flex-wrap: wrap; align-items: center; gap: 4px 10px; }
 .toollab-bar .toollab-other-language button { font-weight: 700; }
 @media (max-width: 760px) {
   .toollab-bar { min-height: 80px; column-gap: 8px; }

@@ -73,10 +73,24 @@ export class Languages {
     const linked = new URLSearchParams(location.search).get("language");
     const isOffered = (code) => Object.hasOwn(this.offered, code);
     const code = [linked, localStorage.getItem(this.#storedAs)].find(isOffered);
-    if (code) await this.#load(code).catch(console.error);
+    if (code) await this.#load(code).then(() => localStorage.setItem(this.#storedAs, code), console.error);
   }
 
   async choose(code, app) {
+    await this.#change(code, app);
+    localStorage.setItem(this.#storedAs, code);
+  }
+
+  // Two tabs share their files, so they share one language.
+  followOtherTabs(app) {
+    let turn = Promise.resolve();
+    addEventListener("storage", ({ key, newValue: code }) => {
+      if (key !== this.#storedAs || !Object.hasOwn(this.offered, code)) return;
+      turn = turn.then(() => this.#change(code, app)).catch(console.error);
+    });
+  }
+
+  async #change(code, app) {
     await this.#load(code);
     for (const panel of app.shell.widgets("main")) {
       if (panel.context?.isReady && panel.model?.cells) translateOpen(panel, this.current);
@@ -103,7 +117,6 @@ export class Languages {
     this.current = code === ENGLISH.code ? ENGLISH : await this.#fetch(`course/${code}.bin`);
     for (const [english, shown] of Object.entries(this.current.texts)) englishByTranslation[shown] = english;
     speak(this.current);
-    localStorage.setItem(this.#storedAs, code);
   }
 
   async #fetch(path) {

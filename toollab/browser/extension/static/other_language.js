@@ -14,10 +14,11 @@ function hasLabels({ outputs }) {
 function cellsToRun(model, code) {
   let count = 0;
   for (const [place, cell] of [...model.cells].entries()) {
+    if (!hasLabels(cell)) continue;
     const noted = cell.getMetadata(MADE_IN);
-    const madeIn = hasLabels(cell) ? (noted ?? code) : undefined;
-    if (madeIn !== noted) cell.setMetadata(MADE_IN, madeIn);
-    if (madeIn && madeIn !== code) count = place + 1;
+    if (noted === code) continue;
+    if (!noted || cell.executionState === "running") cell.setMetadata(MADE_IN, code);
+    else count = place + 1;
   }
   return count;
 }
@@ -36,7 +37,7 @@ export function offerToRunAgain(app, panel, languages, makeButton) {
   panel.context.ready.then(() => {
     panel.model.contentChanged.connect(update);
     inEachLanguage(() => {
-      words.textContent = tr("Some outputs are still in another language. This replaces them, and starts each stepper anew.");
+      words.textContent = tr("This replaces the outputs that are in another language, and resets the steppers.");
       update();
     });
   });

@@ -111,6 +111,7 @@ export async function makePlugin(PageConfig, Widget) {
       const storage = new Storage(contents, site, languages.isDrawing);
       openWithoutTheSite(app, site, storage);
       languages.translateWhatOpens(contents);
+      languages.followOtherTabs(app);
       const bar = new Bar(app, storage, site, languages);
       answerKernels(pageId, {
         files: ({ changes, stamps }) => storage.exchange(changes, stamps),
