@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+from concurrent.futures import Future
 from pathlib import Path
 
 from toollab.browser import languages, lessons
@@ -26,8 +27,8 @@ LITE_SETTINGS = {
 }
 
 
-def build(folder: Path, executed: Path, own: dict[Path, Path]) -> None:
-    """Write it to a new folder. `executed` holds the lessons as they ran on this computer."""
+def build(folder: Path, executed: dict[str, Future[Path]], own: dict[Path, Path]) -> None:
+    """Write it to a new folder. `executed` has the lessons as they ran here, in each language."""
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
         downloads = download(scratch)
@@ -35,10 +36,12 @@ def build(folder: Path, executed: Path, own: dict[Path, Path]) -> None:
         copies.adopt(own)
         copies.fill()
         languages.write_languages(scratch / "languages", copies.path)
-        lessons.write_contents(scratch / "contents", copies, executed)
         version = write_python(scratch / "python", downloads, lessons.beside_lessons(copies, own))
-        extensions = [*downloads.widget_extensions, PACKAGE / "widgets/extension"]
-        extensions.append(PACKAGE / "browser/extension")
+        ran = {code: running.result() for code, running in executed.items()}
+        lessons.write_contents(scratch / "contents", copies, ran)
+        for_widgets = shutil.copytree(PACKAGE / "widgets/extension", scratch / "extension")
+        shutil.copy(PACKAGE / "display/page.css", for_widgets / "static")  # as an install does
+        extensions = [*downloads.widget_extensions, for_widgets, PACKAGE / "browser/extension"]
         write_lab(folder, downloads, scratch / "contents", extensions, _page_settings(version))
         # On Windows, what is moved out of a temporary folder stays for its owner alone.
         shutil.copytree(scratch / "python", folder / "course")

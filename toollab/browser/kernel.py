@@ -103,7 +103,8 @@ class _Hooks:
         await self._files.exchange()
         if stand_in := request["metadata"].get(KEY):
             place = {"session": request["header"]["session"], "cell": request["metadata"]["cellId"]}
-            show_stand_in(stand_in, code, (await self._ask({"about": "above", **place}))["code"])
+            above = await self._ask({"about": "above", **place})
+            show_stand_in(stand_in, code, above["code"], self._language)
             return {"status": "ok", "payload": []}
         shell = self._kernel.interpreter  # JupyterLite sets these two anew for each cell
         shell.input, shell.getpass = _answered(shell.input), _answered(shell.getpass)

@@ -14,7 +14,7 @@ from toollab.course.folder import LessonFolder
 from toollab.course.lesson_files import CHECK, read_lesson, write_lesson
 from toollab.course.own_lessons import STATE, import_judges
 from toollab.files import files_under
-from toollab.language import Words
+from toollab.language import ENGLISH, Words
 from toollab.runtime import PROCESS, SOCKET, THREAD
 
 NEEDS = {"needs-thread": THREAD, "needs-socket": SOCKET, "needs-process": PROCESS}  # by cell tag
@@ -23,19 +23,20 @@ IN_A_BROWSER = "in_a_browser"  # in a text cell's metadata: words, and those to 
 KERNEL = {"display_name": "Python (Pyodide)", "language": "python", "name": "python"}
 
 
-def write_contents(contents: Path, copies: LessonFolder, executed: Path) -> None:
-    """What the file browser shows. `executed` holds the same lessons, run on this computer."""
+def write_contents(contents: Path, copies: LessonFolder, executed: dict[str, Path]) -> None:
+    """What the file browser shows. `executed` has the same lessons, run here in each language."""
     for name, path in files_under(copies.path).items():
         if name.parts[0] in (STATE, RECORDINGS):
             continue
         (contents / name).parent.mkdir(parents=True, exist_ok=True)
         if name.suffix == ".ipynb":
-            write_lesson(contents / name, _for_a_browser(path, executed / name))
+            ran = {code: folder / name for code, folder in executed.items()}
+            write_lesson(contents / name, _for_a_browser(path, ran))
         else:
             shutil.copyfile(path, contents / name)
 
 
-def _for_a_browser(path: Path, executed: Path) -> Any:
+def _for_a_browser(path: Path, executed: dict[str, Path]) -> Any:
     notebook = read_lesson(path)
     for place, cell in enumerate(notebook.cells):
         if needs := _needs(cell):
@@ -46,7 +47,12 @@ def _for_a_browser(path: Path, executed: Path) -> Any:
                 "exercise": checked[1] if checked else "",
                 "source": cell.source,
                 "inputs": inputs_of(cell.source, above),
-                "outputs": _on_a_computer(executed, cell.source).cells[place].get("outputs", []),
+                "outputs": (outputs := _outputs(executed[ENGLISH], place)),
+                "outputs_in": {  # only HTML has labels to translate
+                    code: _outputs(other, place)
+                    for code, other in executed.items()
+                    if code != ENGLISH and any("text/html" in x.get("data", {}) for x in outputs)
+                },
             }
     for cell, shown in zip(notebook.cells, reworded(notebook.cells, Words()), strict=True):
         if shown != cell.source:  # a download puts the original words back
@@ -57,12 +63,13 @@ def _for_a_browser(path: Path, executed: Path) -> Any:
     return notebook
 
 
-def _on_a_computer(executed: Path, source: str) -> Any:
+def _outputs(executed: Path, place: int) -> list[Any]:
     """A cell that waits for a right answer would only say so, however right the reader's is."""
-    if WAITS not in source:
-        return read_lesson(executed)
-    import_judges(executed.parent)
-    return execute(filled_in(read_lesson(executed)), executed, REPLAY, REHEARSE)
+    notebook = read_lesson(executed)
+    if WAITS in notebook.cells[place].source:
+        import_judges(executed.parent)
+        notebook = execute(filled_in(notebook), executed, REPLAY, REHEARSE)
+    return list(notebook.cells[place].get("outputs", []))
 
 
 def reworded(cells: list[Any], tr: Words) -> list[str]:

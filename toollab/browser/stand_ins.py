@@ -20,7 +20,7 @@ DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 Setters = dict[str, dict[ast.stmt, str]]  # for each name, what sets it, with its cell's source
 
 
-def show_stand_in(stand_in: Json, code: str, above: list[str]) -> None:
+def show_stand_in(stand_in: Json, code: str, above: list[str], language: str) -> None:
     """`stand_in` holds what the cell needs, and its source, inputs and outputs from the build."""
     from IPython.display import display
 
@@ -36,7 +36,7 @@ def show_stand_in(stand_in: Json, code: str, above: list[str]) -> None:
     title, label = tr("Not run here."), label_for(stand_in, code, above)
     note = page(box(title, in_a_row(reason, label)))
     display({"text/plain": in_a_row(title, reason, label), "text/html": str(note)}, raw=True)
-    for output in stand_in["outputs"]:
+    for output in stand_in.get("outputs_in", {}).get(language, stand_in["outputs"]):
         if output["output_type"] == "stream":
             getattr(sys, output["name"]).write(output["text"])
         elif output["output_type"] == "error":

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -33,7 +33,7 @@ from toollab.course.translation.catalogue import Catalogue, catalogue, languages
 from toollab.course.translation.pages import TRANSLATED_PAGES, page_in
 from toollab.display.html import tag
 from toollab.errors import CommandError
-from toollab.language import ENGLISH, Words
+from toollab.language import Words
 
 ASSETS = Path(__file__).with_name("site_assets")
 OTHER_READMES = re.compile(r"^\[.*\]\(README\.\w+\.md\)$", re.MULTILINE)  # the site has its switch
@@ -48,11 +48,16 @@ def site(folder: Path, lessons: Path | None = None, readable_only: bool = False)
     own = files_to_add(lessons)
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         runnable = Path(scratch, RUN)
-        in_english = Path(scratch, ENGLISH, "notebooks")
-        _run_lessons(in_english, own, ENGLISH)
-        building = None if readable_only else pool.submit(_try_to_build, runnable, in_english, own)
-        for code in languages()[1:]:  # the code is the same, but its labels and verdicts are not
-            _run_lessons(Path(scratch, code, "notebooks"), own, code)
+        executed: dict[str, Future[Path]] = {code: Future() for code in languages()}
+        building = None
+        try:
+            for code in languages():  # the code is the same, but its labels and verdicts are not
+                executed[code].set_result(_run_lessons(Path(scratch, code, "notebooks"), own, code))
+                if not (building or readable_only):  # most of it needs no lesson, so it starts now
+                    building = pool.submit(_try_to_build, runnable, executed, own)
+        finally:
+            for running in executed.values():
+                running.cancel()  # after an error, the build must not wait for the rest
         left_out = building.result() if building else "You asked for that with --readable-only."
         can_run = not left_out or (folder / RUN).is_dir()
         writing = [
@@ -76,7 +81,7 @@ def site(folder: Path, lessons: Path | None = None, readable_only: bool = False)
         print(f"To run its lessons too: python {folder / 'serve.py'}")
 
 
-def _run_lessons(folder: Path, own: dict[Path, Path], language: str) -> None:
+def _run_lessons(folder: Path, own: dict[Path, Path], language: str) -> Path:
     """Saved outputs show a stepper before its first step, and a rehearsal shows all of it."""
     copies = LessonFolder(folder, language)
     copies.adopt(own)
@@ -90,9 +95,10 @@ def _run_lessons(folder: Path, own: dict[Path, Path], language: str) -> None:
         if Path(path.name) in own:
             execute(notebook, path, REPLAY, REHEARSE)
         write_lesson(path, notebook)
+    return folder
 
 
-def _try_to_build(folder: Path, executed: Path, own: dict[Path, Path]) -> str:
+def _try_to_build(folder: Path, executed: dict[str, Future[Path]], own: dict[Path, Path]) -> str:
     """Why it could not be built, or nothing if it was."""
     print("Building the course that runs in a browser…")
     try:

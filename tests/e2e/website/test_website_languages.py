@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from browser import button
+from browser import assert_it_fits, button
 from edition import (
     NOTEBOOK,
     bar,
@@ -103,7 +103,17 @@ def test_lesson_00_from_a_link_and_a_switch_that_keeps_the_work(tab, site, unset
     stepper = tab.locator(".tl-widget").first
     button(stepper, "后退").click()
     expect(stepper.get_by_role("status")).to_contain_text("下一步：")
+    other = tab.context.new_page()
+    open_lesson(other, site, FIRST)
+    button(bar(other), "简体中文").click()
+    expect(button(bar(tab), "下载我的作业")).to_be_visible()
+    button(bar(tab), "English").click()
+    other.set_viewport_size({"width": 320, "height": 568})
+    expect(button(other, "Run again in English")).to_be_in_viewport(ratio=1)
+    assert_it_fits(bar(other))
     button(tab, "Run again in English").click()
+    expect(other.locator(".toollab-other-language")).to_be_hidden(timeout=120_000)
+    other.close()
     expect(tab.locator(".toollab-other-language")).to_be_hidden(timeout=120_000)
     expect(button(stepper, "Step")).to_be_visible()
     labels = tab.locator(".jp-OutputArea :is(button, label, b, th, summary):visible")
@@ -123,6 +133,10 @@ def test_lesson_00_from_a_link_and_a_switch_that_keeps_the_work(tab, site, unset
     command(tab, "docmanager:open", path="14_mcp.ipynb")
     expect(tab.locator("blockquote", has_text="个单元格无法运行")).to_be_visible()
     assert "这道题只能在电脑上检查" in tab.evaluate(f"{NOTEBOOK}.model.toString()")
+    for place in (1, 5):  # the imports, and a cell that a browser cannot run
+        tab.evaluate(f"{NOTEBOOK}.content.activeCellIndex = {place}")
+        command(tab, "notebook:run-cell")
+    expect(tab.locator(".tl-card:visible").first).to_contain_text("用户提问")
     command(tab, "docmanager:save")
 
     with tab.expect_download() as arriving:
