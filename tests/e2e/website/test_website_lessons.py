@@ -64,7 +64,7 @@ def assert_each_figure_is_under_its_heading(page):
     sides = "(cells) => cells.map((x) => x.getBoundingClientRect()).map((x) => [x.left, x.right])"
     rows = [row.locator("th, td").evaluate_all(sides) for row in table.locator("tr").all()]
     assert len(rows[0]) == 3
-    assert rows[1:] == [rows[0]] * 5
+    assert rows[1:] == [rows[0]] * 6  # five tokens, and "All the others"
 
 
 def assert_a_changed_input_is_named(page):

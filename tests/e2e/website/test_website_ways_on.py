@@ -126,7 +126,7 @@ def test_a_cell_that_does_not_end_has_a_way_on(tab, site, body):
 def test_so_has_a_live_server_that_never_answers(tab, site):
     tab.context.route("**/hung/**", lambda route: None)
     open_lesson(tab, site, "playground.ipynb")
-    run_new_cell(tab, "above = 42")
+    run_new_cell(tab, "import time; time.sleep(6); above = 42")  # the offer comes and goes
     run_new_cell(tab, f"{IMPORTS}Stepper(Chat(connect(base_url='{site}/hung')).start('Go on.'))")
     button(tab.locator(".tl-widget", has_text="Go on."), "Step").click()
     assert_it_comes_back(tab, "Go on.")

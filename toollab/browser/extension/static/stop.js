@@ -20,6 +20,7 @@ export function offerToStop(app, panel, status, makeButton) {
   const { sessionContext } = panel;
   const kernel = () => sessionContext.session?.kernel;
   let timer;
+  let restarts = 0;
   const offer = () => {
     button.hidden = false;
     if (!kernel()?.hasPendingInput) status.words = OFFER;
@@ -33,14 +34,13 @@ export function offerToStop(app, panel, status, makeButton) {
     else timer = setTimeout(offer, SECONDS_BEFORE_THE_OFFER * 1000);
   };
   const restart = async () => {
-    const place = placeOfTheWork(panel);
+    const [place, thisRestart] = [placeOfTheWork(panel), ++restarts];
     status.words = RESTARTING;
     await sessionContext.restartKernel();
     // Not awaited, since a cell above may not end either, and the button is then wanted again.
     app.commands.execute("toollab:run-above", { place }).then((isBack) => {
-      if (status.words !== RESTARTING) return;
       if (isBack) status.words = BACK;
-      else status.rest();
+      else if (status.words === RESTARTING && thisRestart === restarts) status.rest();
     });
   };
   const properties = () => ({ textContent: tr("Restart, and run the cells above"), className: "toollab-stop" });
