@@ -104,6 +104,7 @@ def assert_it_comes_back(tab, source):
 
 
 @pytest.mark.parametrize("body", ["pass", "print('again')"])
+@pytest.mark.mishap
 def test_a_cell_that_does_not_end_has_a_way_on(tab, site, body):
     open_lesson(tab, site, "playground.ipynb")
     run_new_cell(tab, "above = 42")
@@ -123,6 +124,7 @@ def test_a_cell_that_does_not_end_has_a_way_on(tab, site, body):
     assert_it_comes_back(tab, "while True")
 
 
+@pytest.mark.mishap
 def test_so_has_a_live_server_that_never_answers(tab, site):
     tab.context.route("**/hung/**", lambda route: None)
     open_lesson(tab, site, "playground.ipynb")
@@ -132,6 +134,7 @@ def test_so_has_a_live_server_that_never_answers(tab, site):
     assert_it_comes_back(tab, "Go on.")
 
 
+@pytest.mark.mishap
 def test_input_is_waited_for_or_refused(tab, site):
     open_lesson(tab, site, "playground.ipynb")
     start_new_cell(tab, "print('Hello,', input('Name? '))\nwhile True: pass")

@@ -104,6 +104,7 @@ def test_step_solve_reload_and_take_the_work_away(tab, site, host, unset, capsys
         assert fingerprint(folder / name) == fingerprint(shipped_lessons() / name)
 
 
+@pytest.mark.mishap
 def test_work_outlives_a_newer_build_and_a_fresh_start(tab, built, unset):
     shutil.copytree(built / "run", unset / "run")
     with static_files(unset) as server:
@@ -132,6 +133,7 @@ def test_work_outlives_a_newer_build_and_a_fresh_start(tab, built, unset):
     assert [name.name for name in LessonFolder(folder).outdated()] == [FIRST]
 
 
+@pytest.mark.mishap
 def test_three_kernels_share_their_files_byte_for_byte(tab, site):
     files = {"a/b/notes.txt": "雨\r\n".encode(), "x.bin": bytes(range(256)), "c.json": b'{"n":1.0}'}
     files |= {"log.jsonl": b"{}\n", "empty.txt": b"", "latin.csv": b"caf\xe9", "二 #1.py": b"x = 1"}
@@ -208,6 +210,7 @@ def test_the_inspector_an_edit_and_the_models_seat(tab, site):
     expect(stepper).to_contain_text("get_weather(city='深圳')")
 
 
+@pytest.mark.mishap
 def test_it_says_when_python_does_not_load(tab, built, unset):
     shutil.copytree(built / "run", unset / "run", ignore=shutil.ignore_patterns("packages.bin"))
     with static_files(unset) as server:
@@ -295,6 +298,7 @@ def test_two_tabs_that_take_turns_lose_nothing_and_make_no_copies(tab, site):
         expect(page.locator(".jp-Dialog, .jp-Notification-Toast-info")).to_have_count(0)
 
 
+@pytest.mark.mishap
 def test_a_double_click_on_the_bar_counts_once(tab, site):
     open_lesson(tab, site, FIRST)
     downloads = []
@@ -309,6 +313,7 @@ def test_a_double_click_on_the_bar_counts_once(tab, site):
     assert (copies(tab), len(downloads)) == ([], 1)
 
 
+@pytest.mark.mishap
 def test_typing_goes_on_through_another_tabs_save(tab, site):
     open_lesson(tab, site, FIRST)
     other = tab.context.new_page()
@@ -324,6 +329,7 @@ def test_typing_goes_on_through_another_tabs_save(tab, site):
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", ROOM])
+@pytest.mark.mishap
 def test_two_saves_at_one_instant_keep_both(tab, site, host):
     site = site.replace("127.0.0.1", host)
     open_lesson(tab, site, FIRST)
@@ -349,6 +355,7 @@ def test_two_saves_at_one_instant_keep_both(tab, site, host):
     assert [words in " ".join(stored(tab).values()) for words in versions.values()] == [True] * 2
 
 
+@pytest.mark.mishap
 def test_slow_saves_raise_no_conflict_and_do_not_stall_the_next(tab, site):
     open_lesson(tab, site, FIRST)
     slowly = """() => {
@@ -369,6 +376,7 @@ def test_slow_saves_raise_no_conflict_and_do_not_stall_the_next(tab, site):
     expect(tab.locator(".jp-Dialog")).to_have_count(0)
 
 
+@pytest.mark.mishap
 def test_once_the_server_is_gone_work_goes_on_and_is_downloaded(tab, site, unset):
     open_lesson(tab, site, PLAYGROUND)
     run_new_cell(tab, "'An earlier visit.'")
