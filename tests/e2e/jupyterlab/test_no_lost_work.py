@@ -124,6 +124,8 @@ def test_a_program_that_writes_over_saved_work_leaves_a_copy(page, url, home):
     page.locator(".jp-CodeCell .cm-content").last.fill("'mine'")
     page.keyboard.press("Control+s")
     wait_until(page, lambda: "'mine'" in path.read_text(encoding="utf-8"))
+    # JupyterLab reads the file's hash after it saves, and takes any write before then as its own.
+    expect(page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
 
     stale.cells.insert(0, nbformat.v4.new_markdown_cell("From an editor."))
     nbformat.write(stale, path)
