@@ -1,19 +1,19 @@
 // The site holds each lesson once, in English. This puts it into the reader's language as it opens.
+import { text as textOf } from "../../toollab/static/joining.js";
 import { speak } from "../../toollab/static/language.js";
-import { changeWhatIsRead } from "../../toollab/static/library_internals.js";
+import { readThrough } from "../../toollab/static/library_internals.js";
 
 export const ENGLISH = { code: "en", tag: "en", words: {}, texts: {} };
 
 // The English of each text cell, by its text in any language that this page has loaded.
 const englishByTranslation = {};
 
-const joined = (lines) => [lines].flat().join("");
 const entry = (texts, text) => (Object.hasOwn(texts, text) ? texts[text] : null);
 
 // As toollab/course/translation/lessons.py does it: a text that the learner has edited stays.
 // tests/test_python_and_javascript.py compares the two.
 function swapped(holder, lines, { texts }, originals) {
-  const [text, before] = [joined(lines), holder.metadata.translation];
+  const [text, before] = [textOf(lines), holder.metadata.translation];
   const noted = (before?.shown === text ? before.english : null) ?? text;
   const english = entry(originals, text) ?? noted;
   const shown = entry(texts, english) ?? english;
@@ -40,7 +40,7 @@ export function translate(notebook, language, originals = englishByTranslation) 
 // so they would be drawn with commas between them.
 function joinLines(data) {
   for (const type of Object.keys(data).filter((type) => !type.endsWith("json"))) {
-    data[type] = joined(data[type]);
+    data[type] = textOf(data[type]);
   }
 }
 
@@ -101,7 +101,8 @@ export class Languages {
   }
 
   translateWhatOpens(contents) {
-    changeWhatIsRead(contents, (file) => {
+    readThrough(contents, async (reading) => {
+      const file = await reading;
       if (!file.content?.cells) return file;
       return { ...file, content: translate(structuredClone(file.content), this.current) };
     });

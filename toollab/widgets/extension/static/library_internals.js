@@ -25,12 +25,6 @@ export function changeWhatIsSaved(model, change) {
 }
 
 // Nor has it one between a file and the tab that opens it.
-export function changeWhatIsRead(contents, change) {
-  const get = contents.get.bind(contents);
-  contents.get = async (...request) => change(await get(...request));
-}
-
-// Nor one for a file that cannot be read.
 export function readThrough(contents, wrapper) {
   const get = contents.get.bind(contents);
   contents.get = (...request) => wrapper(get(...request), ...request);
