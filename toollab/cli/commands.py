@@ -22,6 +22,7 @@ COMMANDS = {  # each is the function of its name, in this module of toollab.cli
     "solutions": ("lessons", "Write the lessons with their solutions filled in, to a new folder."),
     "site": ("site", "Build a website on which the lessons can be read, and run in a browser."),
     "progress": ("progress", "Show who has solved what, and the commonest mistakes."),
+    "grade": ("grade", "Run lesson 24's suite on learners' files. This runs their code."),
     "bundle": ("bundle", "Write wheels (by default for this machine) and lessons for a USB stick."),
 }
 IN_A_LESSON_FOLDER = ("model", "record", "refresh", "doctor", "update", "reset")
@@ -105,6 +106,9 @@ def _parser() -> argparse.ArgumentParser:
     add("folders", nargs="+", type=Path, metavar="FOLDER", help=learners)
     add("--csv", action="store_true", help="print CSV")
     add("--output", type=Path, metavar="FILE", help="write CSV to a file, for a spreadsheet")
+
+    add = commands["grade"].add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="an assistant.py, or its lesson folder")
 
     add = commands["bundle"].add_argument
     add("folder", type=Path)

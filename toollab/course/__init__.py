@@ -14,6 +14,7 @@ from toollab.course.demo.staging import (
     show_file,
     with_a_clock_call,
 )
+from toollab.course.own_file import own_file
 from toollab.course.weather import CHINESE_NAMES, WEATHER, get_weather
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "now",
     "on_purpose",
     "own_copy",
+    "own_file",
     "require_sandbox",
     "sample_orders",
     "serve",

@@ -38,7 +38,10 @@ class Wrong(Exception):
 
 
 class Untouched(Exception):
-    """The answer is still the code that the lesson gave. For a judge that was given no stub."""
+    """The answer is still the code that the lesson gave. For a judge that was given no stub.
+
+    Its words, if it has any, tell the learner what to do.
+    """
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Exercise:
     hints: Sequence[str]
     solution: str  # takes the place of all that is above the cell's check(...)
     stub: Cell | None = None
+    listing: Callable[[], str] | None = None  # shown as the solution, if the answer is a file
 
 
 _registered: dict[str, Exercise] = {}
@@ -69,6 +73,7 @@ def exercise(
     *hints: str,
     solution: Cell | str,
     stub: Cell | None = None,
+    listing: Callable[[], str] | None = None,
     right: Sequence[object] = (),
     wrong: Sequence[object] = (),
 ) -> Callable[[Judge], Judge]:
@@ -82,7 +87,7 @@ def exercise(
         name = judge.__name__.replace("_", "-")
         numbered = re.search(r"lesson(\d\d)", judge.__module__)
         lesson = numbered[1] if numbered else judge.__module__[-2:]
-        _registered[name] = Exercise(name, lesson, judge, hints, text, stub)
+        _registered[name] = Exercise(name, lesson, judge, hints, text, stub, listing)
         return judge
 
     return register
@@ -111,7 +116,8 @@ class Verdict:
         if self.state == NOT_CHECKED:
             way_on = tr("Download your work to check it on a computer.")
             return tr("Not checked."), in_a_row(self.because, way_on)
-        return tr("Not attempted."), tr("Finish the code above, then run this cell again.")
+        way_on = self.because or tr("Finish the code above, then run this cell again.")
+        return tr("Not attempted."), way_on
 
     def __repr__(self) -> str:
         return printable(f"{in_a_row(*self._words())}\n{self.detail}".strip())
@@ -121,7 +127,8 @@ class Verdict:
             folded(tr("Hint {n}", n=n), tag("p", tr(hint)))
             for n, hint in enumerate(self.exercise.hints, 1)
         ]
-        solution = folded(tr("One solution"), tag("pre", self.exercise.solution))
+        code = self.exercise.listing() if self.exercise.listing else self.exercise.solution
+        solution = folded(tr("One solution"), tag("pre", code))
         help_ = [solution] if self.state == RIGHT else [*hints, solution]
         css = {RIGHT: "tl-good", WRONG: "tl-bad"}.get(self.state, "")
         return page(box(*self._words(), self.detail and tag("pre", self.detail), *help_, css=css))
@@ -196,8 +203,8 @@ def _try(asked: Exercise, answer: object) -> Verdict:
     try:
         with guarded(answer):
             note = asked.judge(answer)
-    except Untouched:
-        return Verdict(asked, NOT_ATTEMPTED)
+    except Untouched as untouched:
+        return Verdict(asked, NOT_ATTEMPTED, str(untouched))
     except Wrong as wrong:
         return Verdict(asked, WRONG, wrong.because, wrong.detail)
     except (Exception, SystemExit, Endless) as error:

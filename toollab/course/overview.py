@@ -119,6 +119,7 @@ def by_part(folder: Path, tr: Words, place: str = "") -> str:
         "08": tr("Tools in an application"),
         "16": tr("Whole tasks"),
         "21": tr("Under the hood, and on your own"),
+        "24": tr("The project"),
     }
     firsts = groupby(course_lessons(), lambda one: max(x for x in parts if x <= one.label))
     grouped = [(parts[first], list(lessons)) for first, lessons in firsts]

@@ -51,29 +51,37 @@ def path_of(api, service):
     return f"/services/{ids[service]}"
 
 
-def get_health(api, service):
-    """Get a service's status and its errors per minute. Use when asked how it is doing."""
-    health = get(api, f"{path_of(api, service)}/health")
-    return f"{service} is {health['status']}, with {health['errors_per_minute']} errors per minute."
-
-
-def read_errors(api, service):
-    """Read the errors in a service's log. Use when asked about the log, or why it fails."""
-    page = get(api, f"{path_of(api, service)}/logs", level="ERROR", limit=MAX_LINES)
-    lines = [one["message"] for one in page["items"]]
+def errors_in_the_log(api, path):
+    page = get(api, f"{path}/logs", level="ERROR", limit=MAX_LINES)
+    lines = [f"ERROR in its log: {one['message']}" for one in page["items"]]
     lines = [line if len(line) <= MAX_LINE else f"{line[:MAX_LINE]} [cut]" for line in lines]
-    more = ["[There are older errors too.]"] if page["next_cursor"] else []
-    return "\n".join(lines + more) or "The log holds no errors."
+    return lines + (["[There are older errors too.]"] if page["next_cursor"] else [])
+
+
+def diagnose(api, service):
+    """Get a service's health and the errors in its log. Use for any question about a service."""
+    path = path_of(api, service)
+    health = get(api, f"{path}/health")
+    state = (
+        f"{service} is {health['status']}, with {health['errors_per_minute']} errors per minute."
+    )
+    return "\n".join([state, *errors_in_the_log(api, path)])
+
+
+def versions_of(api, path):
+    """The live release, and the newest earlier one that did not fail."""
+    releases = get(api, f"{path}/releases")["items"]
+    live = next(one for one in releases if one["status"] == "live")
+    target = next((one for one in releases if one["status"] == "replaced"), None)
+    if not target:
+        raise ToolError("That service has no earlier release to go back to.")
+    return live, target
 
 
 def roll_back(api, service):
     """Roll a service back to its previous version. Use when asked to roll back or revert."""
     path = path_of(api, service)  # this tool writes nothing: it prepares what `decide` will do
-    releases = get(api, f"{path}/releases")["items"]
-    live = next(one for one in releases if one["status"] == "live")
-    target = next((one for one in releases if one["status"] == "replaced"), None)
-    if not target:
-        raise ToolError(f"{service} has no earlier release to go back to.")
+    live, target = versions_of(api, path)
     change = f"{service} from {live['version']} to {target['version']}"
     return {
         "confirm": f"Roll back {change}?",
@@ -84,7 +92,7 @@ def roll_back(api, service):
     }
 
 
-TOOLS = {tool.__name__: tool for tool in (get_health, read_errors, roll_back)}
+TOOLS = {tool.__name__: tool for tool in (diagnose, roll_back)}
 
 
 def entry_for(tool):
@@ -95,7 +103,7 @@ def entry_for(tool):
 
 
 def result_of(api, function):
-    """Run one call. Return text for the model, or a dict for the user to confirm."""
+    """Run one call, and return its result. A mistake is a result too, for the model to read."""
     if function.name not in TOOLS:
         return f"Error: there is no such tool. The tools are {', '.join(TOOLS)}."
     try:
@@ -110,12 +118,18 @@ def result_of(api, function):
         return f"Error: {error}"
 
 
+def next_message(client, model, messages):
+    entries = [entry_for(tool) for tool in TOOLS.values()]
+    reply = client.chat.completions.create(
+        model=model, messages=messages, tools=entries, temperature=0
+    )
+    return reply.choices[0].message
+
+
 def ask(client, model, api, user, question):
     messages = [{"role": "system", "content": SYSTEM}, {"role": "user", "content": question}]
-    entries = [entry_for(tool) for tool in TOOLS.values()]
     for _ in range(MAX_ROUNDS):
-        reply = client.chat.completions.create(model=model, messages=messages, tools=entries)
-        message = reply.choices[0].message
+        message = next_message(client, model, messages)
         if not message.tool_calls:
             return {"answer": message.content or "The model gave no answer. Please ask again."}
         messages.append(message)
@@ -159,7 +173,7 @@ def decide(client, model, api, user, turn, approved):
 
 def good_calls(service):
     return {
-        "health": [("get_health", {"service": service})],
-        "log": [("read_errors", {"service": service})],
+        "health": [("diagnose", {"service": service})],
+        "log": [("diagnose", {"service": service})],
         "rollback": [("roll_back", {"service": service})],
     }

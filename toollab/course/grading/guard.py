@@ -12,6 +12,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from functools import lru_cache
+from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
@@ -24,7 +25,7 @@ MAX_ROUNDS = 25
 Notebook = dict[str, Any]  # the global names of the learner's code
 
 # Those of the check that is running. A library may reuse a thread that an earlier check started.
-_watched: list[Notebook] = []
+_watched: list[Notebook | str] = []  # a str is the path of a learner's file
 
 
 class Endless(BaseException):
@@ -35,12 +36,13 @@ class Endless(BaseException):
 def guarded(answer: object) -> Iterator[None]:
     """Run a learner's code in this block, and stop it if it never ends."""
     notebooks = [function.__globals__ for function in functions_in(answer)]
+    files = [str(answer.absolute())] if isinstance(answer, Path) else []
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(io.StringIO()))
         stack.enter_context(warnings.catch_warnings(action="ignore"))
         for notebook in notebooks:
             stack.enter_context(_with_a_harmless_exit(notebook))
-        stack.enter_context(_watching_loops(notebooks))
+        stack.enter_context(_watching_loops([*notebooks, *files]))
         yield
 
 
@@ -57,9 +59,9 @@ def _with_a_harmless_exit(notebook: Notebook) -> Iterator[None]:
 
 
 @contextmanager
-def _watching_loops(notebooks: list[Notebook]) -> Iterator[None]:
+def _watching_loops(code: list[Notebook | str]) -> Iterator[None]:
     in_this_thread, in_new_threads, count = sys.gettrace(), threading.gettrace(), len(_watched)
-    _watched.extend(notebooks)
+    _watched.extend(code)
     sys.settrace(_on_call)
     threading.settrace(_on_call)
     try:
@@ -71,8 +73,8 @@ def _watching_loops(notebooks: list[Notebook]) -> Iterator[None]:
 
 
 def _on_call(frame: FrameType, event: str, value: object) -> Any:
-    for notebook in _watched:
-        if frame.f_globals is notebook:
+    for code in _watched:
+        if frame.f_globals is code or frame.f_code.co_filename == code:
             frame.f_trace = watch = _LoopWatch()
             frame.f_trace_opcodes = _jumps_in_place(frame.f_code)
             return watch

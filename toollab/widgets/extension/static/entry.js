@@ -2,7 +2,9 @@
 // it needs no bundler: these files are served as they are written.
 (() => {
   const here = document.currentScript.src;
-  const NAMES = ["focus", "folds", "language", "narrow", "running", "saved", "styles", "typing", "versions"];
+  const NAMES = [
+    "focus", "folds", "language", "narrow", "own_files", "running", "saved", "styles", "typing", "versions",
+  ];
   const load = (name) => import(new URL(name, here));
   window._JUPYTERLAB ??= {};
   window._JUPYTERLAB.toollab = {

@@ -61,7 +61,7 @@ async function runDown(app, panel, count, place) {
 function answerButtons(app, panel) {
   let isRunning = false;
   panel.node.addEventListener("click", async ({ target }) => {
-    if (isRunning || !target.matches(".tl-run-again button")) return;
+    if (isRunning || !target.matches(".tl-run-again:not(.tl-open-file) button")) return;
     const place = panel.content.widgets.findIndex((cell) => cell.node.contains(target));
     isRunning = true;
     await runDown(app, panel, place + 1, place).finally(() => (isRunning = false));

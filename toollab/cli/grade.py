@@ -1,0 +1,61 @@
+"""`toollab grade`: our own copy of lesson 24's suite, on files that learners wrote."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from toollab.course.exercises.oncall_drafts import FOLDER
+from toollab.course.exercises.oncall_suite import scenarios
+from toollab.errors import CommandError
+from toollab.text import printable
+
+MAX_SECONDS = 120  # for one file, where the solution needs two
+PASSED_ON = ("PATH", "SYSTEMROOT", "PYTHONPATH")  # so no key of the instructor's is among them
+IN_A_FOLDER = ("assistant.py", "my_oncall/assistant.py", "toollab-lessons/my_oncall/assistant.py")
+
+
+def grade(files: list[Path]) -> int:
+    """Print each file's score, and why each scenario that failed did."""
+    results = [_grade_one(file) for file in list(map(_assistant_in, files))]
+    return int(not all(results))
+
+
+def _assistant_in(place: Path) -> Path:
+    for file in [place, *(place / name for name in IN_A_FOLDER)]:
+        if file.suffix == ".py" and file.is_file():
+            return file
+    raise CommandError(f"{place} is no Python file, and holds no my_oncall/assistant.py.")
+
+
+def _grade_one(file: Path) -> bool:
+    try:
+        report = _run_the_suite(file)
+    except subprocess.TimeoutExpired:
+        print(printable(f"{file}: no score, as it was stopped after {MAX_SECONDS} seconds."))
+        return False
+    passed = set(re.findall(r"(?m)^PASSED \S*::(\w+)", report)) & scenarios().keys()
+    reasons = dict(re.findall(r"(?m)^FAILED \S*::(\w+) - (?:\S+Failure: )?(.*)", report))
+    print(printable(f"{file}: {len(passed)} of {len(scenarios())}"))
+    for name in (name for name in scenarios() if name not in passed):
+        print(printable(f"  FAIL {name}: {reasons.get(name, 'it ended the whole run.')}"))
+    return len(passed) == len(scenarios())
+
+
+def _run_the_suite(file: Path) -> str:
+    command = [sys.executable, "-B", "-X", "utf8", "-m", "pytest", str(FOLDER), "-rpf", "--tb=no"]
+    command += ["-p", "no:cacheprovider", f"--assistant={file.absolute()}"]
+    env = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+    env |= {"COLUMNS": "500", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        ran = subprocess.run(
+            command,
+            cwd=scratch,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=MAX_SECONDS,
+        )
+    return ran.stdout.decode(errors="replace")
