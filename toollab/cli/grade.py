@@ -26,8 +26,19 @@ def grade(files: list[Path]) -> int:
 def _assistant_in(place: Path) -> Path:
     for file in [place, *(place / name for name in IN_A_FOLDER)]:
         if file.suffix == ".py" and file.is_file():
+            _refuse_to_lend_root(file)
             return file
     raise CommandError(f"{place} is no Python file, and holds no my_oncall/assistant.py.")
+
+
+def _refuse_to_lend_root(file: Path) -> None:
+    """The hub's other commands are run as root, so this one would be too."""
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    if is_root and (file.lstat().st_uid or file.parent.lstat().st_uid):
+        raise CommandError(
+            f"{file} is another user's, and its code would run as root. "
+            "Put `runuser -u NAME --` before the command, to run it as that user."
+        )
 
 
 def _grade_one(file: Path) -> bool:
