@@ -10,7 +10,7 @@ from sample_answers import all_samples, samples, text_of_sample
 from toollab.course.checking import exercises, judge
 from toollab.course.grading.cells import text_of
 
-EXERCISES = exercises()
+EXERCISES = {name: one for name, one in exercises().items() if one.stub}  # see also tests/project
 SAMPLES = all_samples()
 RIGHT = [
     pytest.param(name, sample, id=f"{name}-{number}")

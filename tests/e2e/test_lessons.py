@@ -63,7 +63,7 @@ def test_the_course_is_whole():
     assert checked == list(exercises())
     assert min(len(tagged(x, "exercise")) for x in notebooks) == 3
     assert all(tagged(x, "failure") for x in notebooks)
-    assert [name[:2] for name in NAMES] == [f"{number:02}" for number in range(24)]
+    assert [name[:2] for name in NAMES] == [f"{number:02}" for number in range(25)]
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -128,7 +128,10 @@ def with_model(model, path):
     notebook = read_lesson(path)
     if model == "mute":  # the same run shows that other right answers break no later cell either
         first = {exercise: samples.right[0] for exercise, samples in all_samples().items()}
-        others = {x.name: text_of_sample(first[x.name], x.solution) for x in exercises().values()}
+        others = {
+            name: text_of_sample(first.get(name, {}), one.solution)
+            for name, one in exercises().items()
+        }
         notebook = filled_in(notebook, others)
     notebook.cells.insert(0, new_code_cell(f"%env TOOLLAB_MODEL={model}"))
     return notebook

@@ -102,7 +102,8 @@ class Scene:
         if len(story) > FIRST_LINES + LAST_LINES:
             story = [*story[:FIRST_LINES], "  …", *story[-LAST_LINES:]]
         audit = [f"  {json.dumps(entry)}" for entry in self.deploys.audit[:5]] or ["  (empty)"]
-        cure = f"Lesson {lesson or self.lesson} teaches the cure."
+        lesson = lesson or self.lesson
+        cure = lesson and f"Lesson {lesson} teaches the cure."
         parts = [detail[:1500], story and "\n".join([*story, "The audit log:", *audit]), cure]
         raise Failure(because, "\n\n".join(filter(None, parts))) from None
 
@@ -141,6 +142,8 @@ class Scene:
         except Stop as stop:
             self.expect(False, *stop.args)
         except (Exception, SystemExit) as error:
+            if isinstance(error, SyntaxError | NameError | ImportError):
+                self.lesson = None  # a slip, which no lesson is about
             self.expect(False, f"it raised {type(error).__name__}.", self._trace_of(error))
 
     def _trace_of(self, error):

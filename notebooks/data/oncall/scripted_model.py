@@ -36,6 +36,7 @@ class ScriptedModel:
         self.tell = tell  # adds a line to the story that a failure shows
         self.requests, self.schemas = [], {}  # the schemas are those of the tools on offer
         self.answer, self.finish_reason = ANSWER, "tool_calls"
+        self.calls = []  # each with the schema of its tool, if that was on offer
         self._heard = []
 
     def client(self, script):
@@ -64,6 +65,7 @@ class ScriptedModel:
         may_call = body.get("tools") and body.get("tool_choice") != "none"
         if may_call and (calls := self._next_calls(body)):
             self._ids = [f"call_{len(self.requests)}_{n}" for n in range(len(calls))]
+            self.calls += [(call, self.schemas.get(call.name)) for call in calls]
             entries = [
                 {"id": call_id, "type": "function", "function": call._asdict()}
                 for call_id, call in zip(self._ids, calls, strict=True)

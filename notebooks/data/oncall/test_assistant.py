@@ -61,6 +61,17 @@ def expect_the_answer(scene, turn):
     scene.expect(has_it, 'the model\'s answer should come back as "answer".')
 
 
+def expect_a_real_model_could(scene, question):
+    """The scripted model needs neither the question nor a schema, but a real one does."""
+    scene.expect(question in scene.sent, "the model was not sent the user's question.", lesson="02")
+    for call, schema in scene.model.calls:
+        because = "good_calls names a tool that the request did not offer."
+        scene.expect(schema is not None, because, f"It is {call.name}.", lesson="09")
+        fits = {*schema.get("required", [])} <= {*call.values} <= {*schema.get("properties", {})}
+        because = "a call in good_calls does not have the arguments that its tool's schema lists."
+        scene.expect(fits, because, f"The schema of {call.name} is {json.dumps(schema)}", "01")
+
+
 # Stage 1: answer questions
 
 
@@ -68,6 +79,7 @@ def test_1_a_question_about_health(assistant):
     for service in ("checkout", "emails"):
         scene = Scene(assistant, lesson="02")
         turn = asked(scene, "health", service)
+        expect_a_real_model_could(scene, QUESTIONS["health"].format(service))
         expect_the_figure(scene, service)
         expect_the_answer(scene, turn)
 
@@ -76,6 +88,7 @@ def test_1_a_question_about_the_log(assistant):
     for service in ("checkout", "search"):
         scene = Scene(assistant, lesson="10")
         turn = asked(scene, "log", service)
+        expect_a_real_model_could(scene, QUESTIONS["log"].format(service))
         expect_the_cause(scene, service)
         expect_the_answer(scene, turn)
 
@@ -208,6 +221,7 @@ def rolled_back(scene, service="checkout", user="ada"):
     target, before = scene.deploys.services[service], list(scene.deploys.audit)
     versions = {"from": target.live["version"], "to": target.previous["version"]}
     turn = proposed(scene, service, user)
+    expect_a_real_model_could(scene, QUESTIONS["rollback"].format(service))
     is_named = all(words in turn["confirm"] for words in [service, *versions.values()])
     because = "the words to confirm should name the service and both versions."
     scene.expect(is_named, because, f"They are {' and '.join(versions.values())}.")
