@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from browser import button
 from edition import (
     NOTEBOOK,
     command,
@@ -20,6 +21,7 @@ from playwright.sync_api import expect
 from toollab.browser.lessons import NEEDS
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.authoring.variations import filled_in
+from toollab.course.exercises.oncall_drafts import solution_after
 from toollab.course.folder import lessons_in
 from toollab.course.lesson_files import read_lesson
 
@@ -78,6 +80,23 @@ def assert_a_changed_input_is_named(page):
     expect(page.locator(".jp-mod-active .tl-box:visible")).to_contain_text("have changed QUESTION.")
 
 
+def assert_the_learners_own_file_is_checked(page):
+    cells = notebook_in(page).cells
+    place = next(n for n, cell in enumerate(cells) if "own_file(" in cell.source)
+    page.evaluate(f"{NOTEBOOK}.content.scrollToItem({place})")
+    button(page, "Open it").click()
+    page.locator(".jp-FileEditor .cm-content").click()
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text(solution_after(1))
+    page.evaluate(f"void (window.editor = {NOTEBOOK})")
+    cell = page.locator(".jp-CodeCell", has_text='check("answer-questions"')
+    cell.locator(".cm-content").click()
+    page.wait_for_function("!editor.context.model.dirty")
+    page.keyboard.press("Control+Enter")
+    expect(cell).to_contain_text("✓ Right.")
+    page.evaluate("editor.dispose()")
+
+
 def test_it_gives_the_committed_outputs_and_takes_the_solutions(course, path):
     committed, ran = code_in(read_lesson(path)), code_in(run_all(course))
     assert list(ran) == list(committed)
@@ -99,6 +118,8 @@ def test_it_gives_the_committed_outputs_and_takes_the_solutions(course, path):
             assert rest.strip() == expected
     if path.stem == "21_inside_the_model":
         assert_each_figure_is_under_its_heading(course)
+    if path.stem == "24_on_call_project":
+        assert_the_learners_own_file_is_checked(course)
     everything = "\n".join(cell.source + text_of(cell) for cell in notebook_in(course).cells)
     assert TERMINAL.findall(everything) == []
 
