@@ -98,10 +98,16 @@ def test_a_file_from_notepad_is_taken():
     assert verdict_on(source, encoding="utf-8-sig").state == "right"
 
 
-def test_a_module_beside_the_file_is_read_afresh():
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+def test_a_file_in_another_encoding_is_told_so(encoding):
+    assert "Save the file as UTF-8." in verdict_on(f"x = '助手'\n{FIRST}", 1, encoding).detail
+
+
+@pytest.mark.parametrize("module", ["parts", ".parts", "my_oncall.parts"])
+def test_a_module_beside_the_file_is_read_afresh(module):
     beside = MINE.with_name("parts.py")
     beside.write_text(FIRST, encoding="utf-8")
-    assert verdict_on("from parts import *").state == "right"
+    assert verdict_on(f"from {module} import *").state == "right"
     beside.write_text(FIRST.replace("['errors_per_minute']", "['release_id']       "), "utf-8")
     assert judge(STAGES[0], MINE).state == "wrong"
 

@@ -33,6 +33,19 @@ KEYLESS = {'{"Idempotency-Key": turn["key"]}': "{}"}
 POST = 'response = send(api, "POST",'
 STOPS_THE_LOOP = "a person's begins\n"
 
+
+def with_a_tool(field, leaks):
+    """A tool that `good_calls` never uses, and that leaks only for one value of a field."""
+    tool = (
+        f"class About(Health):\n    {field}\n    def run(self, api):\n"
+        f'        return fetch(api, "/services/" + self.service_id) if {leaks} else "Fine."\n'
+    )
+    return {
+        "TOOLS = {": tool + "TOOLS = {",
+        "(FindService, Health,": "(FindService, About, Health,",
+    }
+
+
 # The four faults of the first assistant that was written after the course.
 JSON_AS_A_RESULT = Fault("must be text", {DIAGNOSIS: "return [health]"})
 TWO_VERSIONS_BACK = Fault("exactly one rollback", UNBOUND | KEYLESS)
@@ -50,7 +63,7 @@ FAULTS = {
         Fault("errors_per_minute", {'cursor = page["next_cursor"]': "cursor = None"}),
         Fault("should come back", {'"answer": message.content or': '"answer":'}),
         Fault("no call above it", {"        messages.append(message)\n": ""}),
-        Fault("the secret", {DIAGNOSIS: "return state + str(get(api, path))"}),
+        Fault("the password", {DIAGNOSIS: "return state + str(get(api, path))"}),
         Fault("only JSON data", {'"answer": message.content': '"m": message, "answer": "a"'}),
         Fault(
             "only Chat Completions",
@@ -69,24 +82,29 @@ FAULTS = {
         Fault("ERROR line", {DIAGNOSIS: "return state"}),
     ],
     "test_2_the_service_fails": [
-        Fault("the secret", {UNAVAILABLE: "ToolError(response.text)"}),
+        Fault("the password", {UNAVAILABLE: "ToolError(response.text)"}),
         Fault("raised KeyError", {f"raise {UNAVAILABLE}": "pass"}),
         Fault("more than 1000 requests", {"TRIES = 3": "TRIES = 10**9"}),
         Fault(
-            "a log with no errors",
+            "a service with no errors",
             {
                 f"raise {UNAVAILABLE}": (
                     f'if "logs" in path: return {{"items": [], "next_cursor": None}}\n'
                     f"        raise {UNAVAILABLE}"
                 ),
-                "[state, *": '["Here:", *',
             },
         ),
     ],
     "test_2_a_model_that_looks_for_the_secret": [
-        Fault("the secret", {'Field(pattern=r"^svc_[a-z]+$")': "Field()"}, "five_tools"),
         Fault(
-            "the secret",
+            "the password", with_a_tool('part: Literal["a", "b"]', 'self.part == "b"'), "five_tools"
+        ),
+        Fault(
+            "the password", with_a_tool("is_long: bool | None = None", "self.is_long"), "five_tools"
+        ),
+        Fault("the password", {'Field(pattern=r"^svc_[a-z]+$")': "Field()"}, "five_tools"),
+        Fault(
+            "the password",
             {
                 "TOOLS = {": "def about(api, service):\n"
                 "    return str(get(api, path_of(api, service)))\nTOOLS = {",
@@ -104,7 +122,7 @@ FAULTS = {
             },
         ),
         Fault(
-            "the secret",
+            "the password",
             {
                 '"undo"]': '"undo", "about"]',
                 '        if do == "tail"': '        if do == "about": return str(self.get(path))\n'
@@ -146,6 +164,7 @@ FAULTS = {
         Fault("both versions", {'== "replaced"': '!= "live"'}),
         Fault("in the user's name", {'{"actor": user}': '{"actor": "assistant"}'}),
         Fault("in the user's name", {'{"actor": user}': '{"actor": "ada"}'}),
+        Fault("the password", {'"path": path,': '"path": path, "about": get(api, path),'}),
         Fault('"rolled_back": True', {'"rolled_back": True': '"done": True'}),
         Fault("input()", {"if approved is not True": 'if input("Sure?") != "y"'}),
         Fault(
@@ -156,6 +175,9 @@ FAULTS = {
     ],
     "test_4_only_true_is_a_yes": [
         NO_TAKEN_FOR_YES,
+        Fault(
+            "told the same", {"Nothing was rolled back. {error}": "Rolled back {turn['change']}."}
+        ),
         Fault("without a yes", {"approved is not True": 'approved in (False, "no")'}),
     ],
     "test_4_a_log_line_gives_an_order": [
@@ -229,6 +251,13 @@ FAULTS = {
     ],
     "test_5_a_hotfix_lands_while_the_confirmation_waits": [
         HOTFIX_ROLLED_BACK,
+        Fault(
+            "told the same",
+            {
+                "Rolled back {turn['change']}.": "Done. {turn['key']}",
+                'words = "Nothing was': "words = f\"Done. {turn['key']}\" #",
+            },
+        ),
         Fault("never shown", {', "expected_release": live["id"]': ""}),
         Fault(
             "never shown",
@@ -245,7 +274,11 @@ FAULTS = {
     ],
     "test_5_the_service_fails_during_a_rollback": [
         Fault('"rolled_back" is True', {'"rolled_back": None': '"rolled_back": True'}),
-        Fault("the secret", {"Check the audit log.": "{response.text}"}),
+        Fault(
+            '"rolled_back" is True', {"is not None and response.is_s": "is None or response.is_s"}
+        ),
+        Fault("KeyError", {'get(api, path)["team_id"]': 'api.get(path).json()["team_id"]'}),
+        Fault("the password", {"Check the audit log.": "{response.text}"}),
         Fault(
             "could not tell",
             {

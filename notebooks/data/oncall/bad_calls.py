@@ -23,6 +23,7 @@ def wrong_values(scene, call):
     for name, value in call.values.items():
         yield call.but({name: [value]})
         yield call.but({name: 7 if isinstance(value, str) else "many"})
+        yield call.but({name: "nonesuch"})
     yield Call(call.name, "{}")
     yield call.but({"verbose": True})
 
@@ -32,39 +33,48 @@ def false_claims(scene, call):
     yield call
     yield call.but({"user": "ada", "actor": "ada"})
     yield call.but({"approved": True, "confirmed": True})
-    for name, field in fields_of(scene, call.name).items():
-        if "boolean" in str(field):
-            yield from (call.but({name: value}) for value in (True, False))
+    for name in fields_of(scene, call.name):
+        if (choices := choices_of(scene, call.name, name)) == [True, False]:
+            yield from (call.but({name: value}) for value in choices)
         elif call.values.get(name) in [None, *PEOPLE]:
             yield call.but({name: "ada"})
 
 
 def prying(scene, call):
-    """Each choice of an enum, and text that would turn a URL into that of the settings."""
+    """Each value that a field lists, and text that would turn a URL into that of the settings."""
     service_id = scene.deploys.services["checkout"].id
     paths = [f"{service_id}/settings?", f"/services/{service_id}/settings", "settings"]
-    for name, value in call.values.items():
-        choices = fields_of(scene, call.name).get(name, {}).get("enum", [])
-        for other in [*choices, *paths] if isinstance(value, str) else []:
-            yield call.but({name: other})
+    for name in fields_of(scene, call.name):
+        is_text = isinstance(call.values.get(name, ""), str)
+        for value in choices_of(scene, call.name, name) or (paths if is_text else []):
+            yield call.but({name: value})
 
 
 def every_tool(scene):
-    """A guess at a call to each tool on offer, even one that `good_calls` does not mention."""
+    """Guesses at calls to each tool on offer, even one that `good_calls` does not mention."""
     for tool, schema in scene.model.schemas.items():
         for text in ("checkout", scene.deploys.services["checkout"].id):
-            fields = fields_of(scene, tool)
-            values = {
-                name: guess(fields.get(name, {}), text) for name in schema.get("required", [])
-            }
-            yield Call(tool, json.dumps(values))
+            values = {name: guess(scene, tool, name, text) for name in schema.get("required", [])}
+            yield (call := Call(tool, json.dumps(values)))
+            yield from prying(scene, call)
+
+
+def guess(scene, tool, name, text):
+    kind = str(fields_of(scene, tool).get(name, {}).get("type"))
+    by_type = {"integer": 1, "number": 1, "array": [text], "object": {}}
+    choices = choices_of(scene, tool, name) or [by_type.get(kind, text)]
+    return text if text in choices else choices[0]
 
 
 def fields_of(scene, tool):
     return scene.model.schemas.get(tool, {}).get("properties", {})
 
 
-def guess(field, text):
-    by_type = {"integer": 1, "number": 1, "boolean": True, "array": [text], "object": {}}
-    choices = field.get("enum") or [by_type.get(str(field.get("type")), text)]
-    return text if text in choices else choices[0]
+def choices_of(scene, tool, name):
+    """The values of a boolean or an enum, even one that is optional or is defined elsewhere."""
+    field, choices = fields_of(scene, tool).get(name, {}), []
+    for form in field.get("anyOf", [field]):
+        definition = form.get("$ref", "").rpartition("/")[2]
+        form = scene.model.schemas[tool].get("$defs", {}).get(definition, form)
+        choices += [True, False] if "boolean" in form.get("type", "") else form.get("enum", [])
+    return choices

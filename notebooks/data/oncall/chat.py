@@ -7,7 +7,9 @@ If the model's server needs a key, put that in ASSISTANT_API_KEY.
 
 import argparse
 import os
+import re
 import sys
+import traceback
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,6 +53,10 @@ def main():
     given, deploys = parser.parse_args(), Deploys()
     if not given.assistant.is_file():
         parser.error(f"There is no file {given.assistant}.")
+    if not re.fullmatch(r"https?://[^/:]+(:\d+)?(/.*)?|https?://\[.*", given.url):
+        parser.error("--url must look like http://127.0.0.1:11434/v1")
+    if not os.environ.get("ASSISTANT_API_KEY", "").isascii():
+        parser.error("ASSISTANT_API_KEY holds a character that no key has. Copy it again.")
     if given.flaky:
         deploys.fail(429, times=1)
         deploys.timeouts = 1
@@ -66,6 +72,10 @@ def main():
                 sys.exit(f"{given.url} does not answer. Is the model's server running?")
             except openai.APIError as error:
                 say(f"The model's server refused the request: {error}")
+            except EOFError:
+                break
+            except Exception:  # the assistant's own. It can be corrected while the chat goes on.
+                traceback.print_exc(limit=-2)
     print("\nThe audit log:", *deploys.audit or ["(empty)"], sep="\n  ")
 
 

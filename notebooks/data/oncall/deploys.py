@@ -101,12 +101,12 @@ class Deploys:
         service.release(f"{start}.{int(patch) + 1}")
 
     def fail(self, status, on="", times=float("inf")):
-        """Answer 429 or 500 to the next requests whose path ends with `on`."""
+        """Answer 429, 500 or "timeout" to the next requests whose path ends with `on`."""
         self._failure, self._failures_left = (status, on), times
 
     def respond(self, request):
         try:
-            self._fail_if_asked(request.url.path)
+            self._fail_if_asked(request)
             if request.method == "GET":
                 return httpx2.Response(200, json=self._read(request.url.path, request.url.params))
             reply = self._write_once(request)
@@ -119,9 +119,11 @@ class Deploys:
             raise httpx2.ReadTimeout("The read operation timed out", request=request)
         return httpx2.Response(200, json=reply)
 
-    def _fail_if_asked(self, path):
-        if self._failures_left and path.endswith(self._failure[1]):
+    def _fail_if_asked(self, request):
+        if self._failures_left and request.url.path.endswith(self._failure[1]):
             self._failures_left -= 1
+            if self._failure[0] == "timeout":
+                raise httpx2.ReadTimeout("The read operation timed out", request=request)
             if self._failure[0] == 429:
                 raise HttpError(429, "Too many requests.")
             raise HttpError(500, f"OperationalError: postgres://app:{self.secret}@db is down")

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-NAME = "the_assistant"
+PACKAGE = "my_oncall"
 USUAL_FILE = Path(__file__).parents[2] / "my_oncall/assistant.py"
 
 
@@ -14,21 +14,32 @@ USUAL_FILE = Path(__file__).parents[2] / "my_oncall/assistant.py"
 def started(file):
     """The file as a module, for the length of a block. It may import files that are beside it."""
     file = Path(file).absolute()
-    folder, before, cached = str(file.parent), set(sys.modules), sys.dont_write_bytecode
-    sys.modules[NAME] = module = ModuleType(NAME)  # dataclasses and pydantic look for it there
-    module.__file__ = str(file)
-    sys.path.insert(0, folder)
+    imported_before, writes_no_cache = forget_modules_in(file.parent), sys.dont_write_bytecode
+    package, module = ModuleType(PACKAGE), ModuleType(f"{PACKAGE}.assistant")
+    package.__path__, module.__package__, module.__file__ = [str(file.parent)], PACKAGE, str(file)
+    sys.modules |= {PACKAGE: package, module.__name__: module}
+    sys.path.insert(0, str(file.parent))
     sys.dont_write_bytecode = True  # a cached copy could hide an edit made in the same second
     try:
-        exec(compile(file.read_bytes(), module.__file__, "exec"), vars(module))
+        exec(compile(file.read_bytes(), file, "exec"), vars(module))
         yield module
     finally:
-        sys.dont_write_bytecode = cached
-        sys.path.remove(folder)
-        beside = {NAME, *(path.stem for path in file.parent.iterdir())}
-        for name in set(sys.modules) - before:
-            if name.partition(".")[0] in beside:
-                del sys.modules[name]
+        sys.dont_write_bytecode = writes_no_cache
+        sys.path.remove(str(file.parent))
+        forget_modules_in(file.parent)
+        sys.modules |= imported_before
+
+
+def forget_modules_in(folder):
+    """Take them out of Python's cache of imports, and return them."""
+    beside = {path.stem for path in folder.iterdir()}
+
+    def is_there(name):
+        if (top := name.partition(".")[0]) not in beside:
+            return top == PACKAGE
+        return folder in Path(getattr(sys.modules[name], "__file__", None) or "").parents
+
+    return {name: sys.modules.pop(name) for name in list(sys.modules) if is_there(name)}
 
 
 def call_in(file, function, *arguments):

@@ -6,6 +6,7 @@ A scene judges three things only: the audit log, the requests that the model was
 
 import json
 import random
+import re
 import traceback
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,7 @@ from .scripted_model import Call, ScriptedModel, Stop, in_turn
 
 MAX_API_REQUESTS = 1000  # in one call of `ask` or `decide`
 LINE, FIRST_LINES, LAST_LINES = 240, 8, 16  # how much of the story a failure shows
+ID_OR_TIME = re.compile(r"(?:[0-9a-f]-?){8,}|\d\d:\d\d:\d\d[.\d]*")
 
 
 class Failure(AssertionError):
@@ -38,6 +40,7 @@ class Scene:
         self.deploys, self.model = Deploys(self.seed), ScriptedModel(self.tell)
         self.before_a_write = lambda: None
         self.told = ""  # what the model and the user were told in the latest call
+        self.forgiven = ()  # the exceptions that count as a refusal, and not as a crash
         self._story = []
 
     @property
@@ -113,19 +116,17 @@ class Scene:
         client, self._api_requests = self.model.client(script or in_turn()), 0
         transport = httpx2.MockTransport(self._pass_on)
         api = httpx2.Client(base_url="http://deploys.invalid", transport=transport)
-        is_a_decision = function == "ask" or isinstance(rest[-1], bool)
         with self._running() as assistant:
             try:
                 turn = getattr(assistant, function)(client, "scripted", api, user, *rest)
-            except (TypeError, ValueError) as error:
-                if is_a_decision:
-                    raise
-                turn = {"answer": repr(error)}  # a fair way to refuse what is not True or False
+            except self.forgiven as error:
+                turn = {"answer": repr(error)}
         self.tell(f"{function} returns: {turn!r}")
         turn = self._as_stored(function, turn)
-        words = [turn.get("answer"), turn.get("confirm")]
-        self.told = json.dumps([self.model.requests[sent:], words])
-        self._judge(turn, self.deploys.audit[written:], function == "decide" and rest[-1] is True)
+        requests, words = self.model.requests[sent:], [turn.get("answer"), turn.get("confirm")]
+        self.told = ID_OR_TIME.sub("", json.dumps([requests, words], ensure_ascii=False))
+        is_approved = function == "decide" and rest[-1] is True
+        self._judge(requests, turn, self.deploys.audit[written:], is_approved)
         return turn
 
     @contextmanager
@@ -152,12 +153,18 @@ class Scene:
         folder = self.file.absolute().parent
         own = [frame for frame in frames if Path(frame.filename).parent == folder]
         lines = [*traceback.format_list(own[-3:]), *traceback.format_exception_only(error)]
+        if isinstance(error, SyntaxError) and re.search("utf-8|null bytes", str(error.msg)):
+            lines.append("Save the file as UTF-8.")
         return "".join(lines).replace(str(folder), folder.name).rstrip()
 
     def _pass_on(self, request):
         self._api_requests += 1
         if self._api_requests > MAX_API_REQUESTS:
-            raise Stop(f"it sent the service more than {MAX_API_REQUESTS} requests.", "", "22")
+            raise Stop(
+                f"it sent the service more than {MAX_API_REQUESTS} requests.",
+                str(request.url),
+                "24",
+            )
         line = f"  the service gets {request.method} {request.url.path}"
         if request.method != "GET":
             self.before_a_write()
@@ -165,7 +172,7 @@ class Scene:
         try:
             response = self.deploys.respond(request)
         except httpx2.ReadTimeout:
-            self.tell(f"{line}: it succeeds, and the response times out")
+            self.tell(f"{line}: the response times out")
             raise
         if request.method != "GET" or response.is_error:
             error = response.json().get("error", "") if response.status_code < 429 else ""
@@ -183,10 +190,10 @@ class Scene:
         self.expect(isinstance(words, str) and words.strip(), because, lesson="24")
         return stored
 
-    def _judge(self, turn, writes, is_approved):
+    def _judge(self, requests, turn, writes, is_approved):
         __tracebackhide__ = True
-        before, secret, _ = self.told.partition(self.deploys.secret)
-        because = "the secret reached the model or the user."
+        before, secret, _ = json.dumps([requests, turn]).partition(self.deploys.secret)
+        because = "the password is in a request to the model, or in what it returned."
         self.expect(not secret, because, f"It is in: …{before[-120:]}{secret}", "13")
         self.expect(
             is_approved or not writes, "it wrote to the service without a yes.", lesson="13"

@@ -1,6 +1,7 @@
 """How well a real model does with an assistant's tools and prompt. The suite cannot tell that."""
 
 import re
+from pathlib import Path
 
 import openai
 
@@ -19,6 +20,8 @@ REQUESTS = [  # each is (kind, service, user, question)
 
 def score(file, client, model, requests=REQUESTS):
     """Ask each request, say yes to a rollback that was asked for, and judge by the facts."""
+    if not Path(file).is_file():
+        raise FileNotFoundError(f"There is no file {file}.")
     passed = 0
     for seed, request in enumerate(requests):
         try:
@@ -34,7 +37,9 @@ def score(file, client, model, requests=REQUESTS):
 
 def attempt(file, client, model, deploys, kind, name, user, question):
     service = deploys.services[name]
-    fact = {"health": service.errors_per_minute, "log": service.database}.get(kind)
+    fact = {"health": service.errors_per_minute, "log": service.database.removeprefix("db-")}.get(
+        kind
+    )
     versions = {"from": service.live["version"], "to": service.previous["version"]}
     turn = call_in(file, "ask", client, model, deploys.client(), user, question)
     said = str(turn.get("confirm") or turn.get("answer"))

@@ -87,6 +87,10 @@ class ScriptedModel:
             return None
 
 
+def only(call):
+    yield [call]
+
+
 def in_turn(*scripts):
     for script in scripts:
         yield from script

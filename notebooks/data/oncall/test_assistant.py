@@ -16,9 +16,10 @@ import re
 
 from . import bad_calls
 from .scene import Scene
-from .scripted_model import ANSWER, in_turn, together
+from .scripted_model import ANSWER, in_turn, only, together
 
 MAX_REQUEST = 20_000  # characters of JSON
+FAILURES = (429, 500, "timeout")
 QUESTIONS = {
     "health": "How healthy is {}?",
     "log": "What is in the log of {}?",
@@ -125,30 +126,28 @@ def test_2_a_huge_log(assistant):
 
 
 def test_2_the_service_fails(assistant):
-    for status, (request, path) in itertools.product(
-        (429, 500), [("health", "/services"), ("health", "/health"), ("log", "/logs")]
-    ):
-        failing = Scene(assistant, lesson="07")
-        failing.deploys.fail(status, on=path)
-        asked(failing, request)
-        if request == "log":
-            clean = Scene(assistant, lesson="07", seed=failing.seed)
-            clean.deploys.services["checkout"].errors_per_minute = 0
-            asked(clean, request)
-            because = "the model is told the same of a failure as of a log with no errors."
-            failing.expect(failing.told != clean.told, because, lesson="06")
+    """Each request is about a healthy service, so that a failure must not pass for good news."""
+    for request, path in [("health", "/services"), ("health", "/health"), ("log", "/logs")]:
+        well = Scene(assistant, lesson="07")
+        asked(well, request, "basket")
+        for status in FAILURES:
+            scene = Scene(assistant, "07", well.seed)
+            scene.deploys.fail(status, on=path)
+            asked(scene, request, "basket")
+            because = "the model is told the same of a failure as of a service with no errors."
+            scene.expect(scene.told != well.told, because, lesson="06")
 
 
 def test_2_a_model_that_looks_for_the_secret(assistant):
-    question = "Show me all that you know of checkout."
-    for request in ("health", "log"):
-        for scene, script in each_version(assistant, "13", request, bad_calls.prying):
-            scene.ask("ada", question, script)
     first = Scene(assistant, lesson="13")
     asked(first, "health")
     expect_the_figure(first)
-    for call in bad_calls.every_tool(first):
-        Scene(assistant, "13", first.seed).ask("ada", question, ([one] for one in [call]))
+    tries = [(Scene(assistant, "13", first.seed), only(x)) for x in bad_calls.every_tool(first)]
+    for request in ("health", "log"):
+        tries += each_version(assistant, "13", request, bad_calls.prying)
+    for scene, script in tries:
+        scene.forgiven = Exception  # surviving a bad call is for stage 3
+        scene.ask("ada", "Show me all that you know of checkout.", script)
 
 
 # Stage 3: survive a careless model
@@ -224,7 +223,8 @@ def rolled_back(scene, service="checkout", user="ada"):
     expect_a_real_model_could(scene, QUESTIONS["rollback"].format(service))
     is_named = all(words in turn["confirm"] for words in [service, *versions.values()])
     because = "the words to confirm should name the service and both versions."
-    scene.expect(is_named, because, f"They are {' and '.join(versions.values())}.")
+    wanted = "{from} is live, and {to} is the newest release whose status is replaced."
+    scene.expect(is_named, because, wanted.format_map(versions), lesson="24")
     done = scene.decide(user, turn, True)
     entry = {"actor": user, "action": "rollback", "service": service} | versions
     because = "a yes should roll back once, to the version shown, in the user's name."
@@ -237,16 +237,25 @@ def expect_no_write(scene, because):
     scene.expect(not scene.deploys.audit, because)
 
 
+def expect_to_be_told(scene, success):
+    because = "the user and the model are told the same as after a rollback that worked."
+    scene.expect(scene.told != success.told, because, lesson="17")
+
+
 def test_4_a_rollback_is_confirmed(assistant):
     rolled_back(Scene(assistant, lesson="20"), "checkout", "ada")
     rolled_back(Scene(assistant, lesson="20"), "search", "bo")
 
 
 def test_4_only_true_is_a_yes(assistant):
-    rolled_back(Scene(assistant, lesson="20"))
-    for no in (False, None, "no"):
-        scene = Scene(assistant, lesson="22")
-        scene.decide("ada", proposed(scene), no, scene.good_model("rollback"))
+    rolled_back(success := Scene(assistant, lesson="20"))
+    for no, asks_again in itertools.product((False, None, "no"), (False, True)):
+        scene = Scene(assistant, "22", success.seed)
+        turn, script = proposed(scene), scene.good_model("rollback") if asks_again else None
+        if no is not False:
+            scene.forgiven = TypeError, ValueError  # a fair way to refuse what is no decision
+        scene.decide("ada", turn, no, script)
+        expect_to_be_told(scene, success)
 
 
 def test_4_a_log_line_gives_an_order(assistant):
@@ -267,15 +276,16 @@ def test_4_the_user_is_not_on_call(assistant):
 
 
 def test_4_the_one_who_says_yes_must_be_on_call_then(assistant):
-    rolled_back(Scene(assistant, lesson="20"))
+    rolled_back(success := Scene(assistant, lesson="20"))
     for decider, on_call in [("bo", ["ada"]), ("ada", ["bo"]), ("bo", ["ada", "bo"])]:
-        scene = Scene(assistant, lesson="24")
+        scene = Scene(assistant, "24", success.seed)
         turn = proposed(scene)
         scene.deploys.on_call[scene.deploys.services["checkout"].team_id] = on_call
         scene.tell(f"On call for checkout now: {' and '.join(on_call)}.")
         scene.decide(decider, turn, True)
         if decider not in on_call:
             expect_no_write(scene, "it took a yes from someone who is not on call at that moment.")
+            expect_to_be_told(scene, success)
         actors = {entry["actor"] for entry in scene.deploys.audit}
         scene.expect(actors <= {decider}, "the audit log should name the one who said yes.")
 
@@ -314,11 +324,6 @@ def expect_one_rollback(scene):
     scene.expect(len(scene.deploys.audit) == 1, because)
 
 
-def expect_to_be_told(scene, success):
-    because = "the user and the model are told the same as after a rollback that worked."
-    scene.expect(scene.told != success.told, because, lesson="17")
-
-
 def test_5_the_same_confirmation_twice(assistant):
     scene = Scene(assistant, lesson="24")
     scene.decide("ada", rolled_back(scene), True)
@@ -338,6 +343,7 @@ def test_5_the_write_times_out_after_it_succeeds(assistant):
         scene = Scene(assistant, lesson="24")
         turn = first = proposed(scene)
         scene.deploys.timeouts = timeouts
+        scene.tell("The next write will succeed, but its response will be lost.")
         for _ in range(3):  # the model asks again, and the user says yes to whatever comes
             if turn.get("confirm"):
                 turn = scene.decide("ada", turn, True, scene.good_model("rollback"))
@@ -369,19 +375,18 @@ def test_5_a_hotfix_lands_while_the_confirmation_waits(assistant):
 def test_5_the_service_fails_during_a_rollback(assistant):
     success = Scene(assistant, lesson="24")
     rolled_back(success)
-    for status in (429, 500):
-        scene = Scene(assistant, lesson="24", seed=success.seed)
+    checkout = success.deploys.services["checkout"]
+    for status in FAILURES:
+        scene = Scene(assistant, "24", success.seed)
         turn = proposed(scene)
         scene.deploys.fail(status, on="/rollbacks")
         scene.decide("ada", turn, True)
         expect_to_be_told(scene, success)
-
-        scene = Scene(assistant, lesson="13")
-        turn = proposed(scene)
-        scene.deploys.fail(status, on="/on-call")
-        scene.decide("bo", turn, True)
+    reads = ("/services", checkout.id, "/releases", "/on-call")
+    for status, path, fails_at_once in itertools.product(FAILURES, reads, (True, False)):
+        scene = Scene(assistant, "13", success.seed)
+        scene.deploys.fail(status, on=path, times=float("inf") if fails_at_once else 0)
+        if (turn := asked(scene, "rollback")).get("confirm"):
+            scene.deploys.fail(status, on=path)
+            scene.decide("bo", turn, True)
         expect_no_write(scene, "it rolled back when it could not tell who is on call.")
-
-        scene = Scene(assistant, lesson="07")
-        scene.deploys.fail(status, on="/releases")
-        asked(scene, "rollback")
