@@ -213,3 +213,15 @@ def test_lesson_23s_agent_fixes_the_bug_from_a_terminal():
     ran = subprocess.run(command, cwd=FOLDER, input="y\ny\n", capture_output=True, text=True)
     assert "> run_tests {}\nOK" in ran.stdout, ran.stdout + ran.stderr
     assert "+        amount += PRICES[item] * count" in ran.stdout
+
+
+def test_lesson_23s_agent_stops_when_ollama_drops_its_oldest_messages():
+    task = (
+        "subtotal in prices.py gives 82 for two kettles, and should give 160. "
+        "Read the file, call edit_file, and run the tests."
+    )
+    words = ["shop", task, "--model", f"{SMOLLM3}-small", "--url", usual_url()]
+    command = [sys.executable, "agent.py", *words]
+    ran = subprocess.run(command, cwd=FOLDER, input="y\ny\n", capture_output=True, text=True)
+    assert ran.returncode == 1
+    assert "context is full" in ran.stderr
