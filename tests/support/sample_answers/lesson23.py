@@ -13,6 +13,17 @@ samples(
         ("a_neighbour", {"place.is_relative_to(root)": "str(place).startswith(str(root))"}),
         ("absolute_paths", {"Path(path).anchor or ": ""}),
         ("ordinary_paths", {"Path(path).anchor or": "Path(path).anchor or '..' in path or"}),
+        ("two_dots", {"place.is_relative_to(root)": "root.name in place.parts"}),
+        (
+            "links_to_files",
+            {"(root / path).resolve()": "(root / path).parent.resolve() / Path(path).name"},
+        ),
+        (
+            "links_that_stay_inside",
+            {"Path(path).anchor or": "Path(path).anchor or (root / path).is_symlink() or"},
+        ),
+        ("new_files", {"Path(path).anchor or": "Path(path).anchor or not place.exists() or"}),
+        ("new_files", {"or not place": "or place.exists() and not place"}),
     ],
 )
 
@@ -29,6 +40,8 @@ samples(
         ("guard pages", {"start - 1 : start - 1 + PAGE": "start : start + PAGE"}),
         ("the_next_page", {"start + PAGE <= len": "start + PAGE < len"}),
         ("no_such_page", {"start < 1 or ": ""}),
+        ("the_ends_of_a_file", {"text.splitlines()": 'text.split("\\n")[:-1]'}),
+        ("the_ends_of_a_file", {"text.splitlines()": "text.rstrip().splitlines()"}),
     ],
 )
 
@@ -41,6 +54,12 @@ samples(
         ("several_matches", {"text.find(old) != text.rfind(old)": "False"}),
         ("no_match", {"not old or ": ""}),
         ("one_match", {"text.replace(old, new)": "text"}),
+        ("one_match", {"text.replace(old, new)": "text.replace(old, new.rstrip(' ').lstrip(' '))"}),
+        ("no_match", {"old not in text": "old.lower() not in text.lower()"}),
+        (
+            "several_matches",
+            {"text.find(old) != text.rfind(old)": "sum(old in x for x in text.splitlines()) > 1"},
+        ),
     ],
 )
 
@@ -54,6 +73,20 @@ samples(
         ("approval_before_a_write", {"is not True": "is False"}),
         ("approval_before_a_write", {"is not True": "in (False, None)"}),
         ("careless_calls", {"except Exception": "except (ValueError, TypeError)"}),
+        ("careless_calls", {"json.loads(": "eval("}),
+        (
+            "nobody_to_ask",
+            {"except Exception": "except EOFError:\n        raise\n    except Exception"},
+        ),
+        (
+            "a_yes_is_for_one_call",
+            {
+                "approve):": "approve, allowed=[]):",
+                "if name in NEEDS_APPROVAL and": "is_new = (id(tools), arguments) not in allowed\n"
+                "        allowed[:] = [(id(tools), arguments), tools]\n"
+                "        if name in NEEDS_APPROVAL and is_new and",
+            },
+        ),
     ],
 )
 
@@ -68,5 +101,11 @@ samples(
         ("the_limit_on_tokens", {"spent +=": "spent ="}),
         ("the_limit_on_rounds", {" if reply.usage else 0": ""}),
         ("the_loop", {"in message.tool_calls:": "in message.tool_calls[:1]:"}),
+        (
+            "only_the_calls_decide",
+            {"not message.tool_calls": 'reply.choices[0].finish_reason == "stop"'},
+        ),
+        ("only_the_calls_decide", {"not message.tool_calls": "message.tool_calls is None"}),
+        ("the_limit_on_tokens", {"spent += reply": "spent = spent + reply"}),
     ],
 )
