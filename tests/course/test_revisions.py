@@ -215,7 +215,7 @@ def test_a_file_that_a_lesson_changed_is_not_spoiled_and_only_its_own_lesson_res
         "data/loans.json": b"[1]",
         "data/broken.json": b"{{",
         "data/tuning_questions.csv": b"question,tool\nMine?,\n",
-        "data/build_agent.py": b"# mine",
+        "data/agent/guards.py": b"# mine",
         "images/shelf.png": b"\x89PNG drawn again",
     }
     for name, content in changed.items():
@@ -231,7 +231,7 @@ def test_a_file_that_a_lesson_changed_is_not_spoiled_and_only_its_own_lesson_res
     for name, kept in [
         ("12", ["data/tuning_questions-yours-1.csv"]),
         ("images/shelf.png", ["images/shelf-yours-1.png"]),
-        ("23", ["data/build_agent-yours-1.py"]),
+        ("23", ["data/guards-yours-1.py"]),
         ("30", ["data/broken-yours-1.json", "data/loans-yours-1.json"]),
     ]:
         before = spares(mine)
