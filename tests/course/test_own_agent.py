@@ -176,6 +176,12 @@ def test_two_cells_may_share_a_name_only_if_they_agree_on_it(notebook):
     assert "WHY" in verdict.detail
 
 
+def test_a_comprehensions_variable_and_an_annotation_clash_with_nothing(notebook):
+    notebook.solve(inside=f"A: list = [work for work in 'a']\n{finished('inside')}")
+    verdict = notebook.answer("replace_once", f"B: set = {{work for work in 'b'}}\n{EDIT}")
+    assert verdict.state == "right", repr(verdict)
+
+
 def test_cells_that_fail_only_together_replace_nothing(notebook):
     notebook.solve()
     save_agent("my_agent")

@@ -2,10 +2,12 @@
 
 import ast
 import builtins
-import symtable
+import dis
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
+from types import CodeType
 
 NOT_INSTALLED = {"toollab", "IPython"}  # where the program is to run
 
@@ -44,9 +46,8 @@ def definitions(code: str) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for statement in ast.parse(code).body:
         for text in _one_import_at_a_time(statement):
-            for symbol in _global_symbols(text):
-                if symbol.is_assigned() or symbol.is_imported():
-                    found.setdefault(symbol.get_name(), set()).add(text)
+            for name in _globals_of(text)[0]:
+                found.setdefault(name, set()).add(text)
     return found
 
 
@@ -62,18 +63,28 @@ def _one_import_at_a_time(statement: ast.stmt) -> list[str]:
     return [ast.unparse(statement)]
 
 
-def _global_symbols(code: str) -> Iterator[symtable.Symbol]:
-    top = symtable.symtable(code, "<cell>", "exec")
-    scopes = [top]
+@lru_cache  # each check reads the whole program again
+def _globals_of(code: str) -> tuple[set[str], set[str]]:
+    """Return the global names that the code sets, and those that it reads, without Python's own."""
+
+    def names(scope: CodeType, *operations: str) -> set[str]:
+        found = (step.argval for step in dis.get_instructions(scope) if step.opname in operations)
+        return {name for name in found if not name.startswith("__")}
+
+    # symtable would take a comprehension's variable for a global one, from Python 3.12.
+    scopes = [compile(code, "<cell>", "exec", dont_inherit=True)]
+    written, read = names(scopes[0], "STORE_NAME", "DELETE_NAME"), set()
     for scope in scopes:  # the list grows as inner scopes are found
-        yield from (symbol for symbol in scope.get_symbols() if scope is top or symbol.is_global())
-        scopes += scope.get_children()
+        written |= names(scope, "STORE_GLOBAL")
+        read |= names(scope, "LOAD_GLOBAL", "LOAD_NAME") - names(scope, "STORE_NAME")
+        scopes += [inner for inner in scope.co_consts if isinstance(inner, CodeType)]
+    return written, read
 
 
 def borrowed_names(code: str) -> set[str]:
     """Return the global names that the code reads and does not set, built-in ones among them."""
-    read = {symbol.get_name() for symbol in _global_symbols(code) if symbol.is_referenced()}
-    return {name for name in read - definitions(code).keys() if not name.startswith("__")}
+    written, read = _globals_of(code)
+    return read - written
 
 
 def clashes(first: str, second: str) -> set[str]:
