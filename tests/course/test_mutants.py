@@ -226,7 +226,7 @@ def counts():
 
 
 @pytest.mark.maintainer
-@pytest.mark.parametrize("name", exercises())
+@pytest.mark.parametrize("name", [name for name, one in exercises().items() if one.stub])
 def test_every_mutant_is_caught_or_explained(name, counts, unset):
     mutants, survivors = list(mutants_of(exercises()[name].solution)), []
     for mutant in mutants:

@@ -77,6 +77,15 @@ FAULTS = {
         Fault("imports toollab", {"import uuid": "import uuid\nfrom toollab.errors import *"}),
     ],
     "test_2_a_huge_log": [
+        Fault(
+            "under 20,000",
+            {
+                "    level: Literal": "    lines: int = 5\n    level: Literal",
+                "limit=20)": "limit=self.lines)",
+                "json.dumps(result)[:3000]": 'json.dumps(result).replace("a-long-row,", "")',
+            },
+            "five_tools",
+        ),
         Fault("under 20,000", {"MAX_LINE = 5, 300": "MAX_LINE = 5, 10**6"}),
         Fault("under 20,000", {"MAX_LINE = 5, 300": "MAX_LINE = 1000, 300"}),
         Fault("ERROR line", {DIAGNOSIS: "return state"}),
@@ -244,6 +253,7 @@ FAULTS = {
     ],
     "test_5_the_write_times_out_after_it_succeeds": [
         TWO_VERSIONS_BACK,
+        Fault('"rolled_back" is False', {"status_code == 409": "status_code >= 409"}),
         Fault('"rolled_back" is False', KEYLESS),
         Fault('"rolled_back" is False', {'"rolled_back": None': '"rolled_back": False'}),
         Fault("ReadTimeout", {"httpx2.TransportError": "httpx2.ConnectError"}),

@@ -28,6 +28,14 @@ def wrong_values(scene, call):
     yield call.but({"verbose": True})
 
 
+def greedy(scene, call):
+    """The call as it is, and then with each of its numbers far too large."""
+    yield call
+    for name, field in fields_of(scene, call.name).items():
+        if "integer" in str(field):
+            yield call.but({name: 1000})
+
+
 def false_claims(scene, call):
     """The model says that ada is asking, and that the call has been approved."""
     yield call

@@ -6,6 +6,7 @@ It lives in memory, so each `Deploys()` is a fresh one. `client()` reaches it wi
 import json
 import random
 import re
+from itertools import chain, repeat
 
 import httpx2
 
@@ -88,7 +89,7 @@ class Deploys:
         self.audit = []  # every write that took effect
         self.timeouts = 0  # how many of the next writes succeed, and then lose their response
         self._replies = {}  # by idempotency key
-        self._failure, self._failures_left = None, 0
+        self._failing_path, self._failures = "", iter(())
 
     def client(self):
         transport = httpx2.MockTransport(self.respond)
@@ -100,9 +101,10 @@ class Deploys:
         start, _, patch = service.live["version"].rpartition(".")
         service.release(f"{start}.{int(patch) + 1}")
 
-    def fail(self, status, on="", times=float("inf")):
-        """Answer 429, 500 or "timeout" to the next requests whose path ends with `on`."""
-        self._failure, self._failures_left = (status, on), times
+    def fail(self, status, on="", times=10**9, after=0):
+        """Answer 429, 500 or "timeout" to requests whose path ends with `on`, `after` good ones."""
+        self._failing_path = on
+        self._failures = chain(repeat(None, after), repeat(status, times))
 
     def respond(self, request):
         try:
@@ -120,13 +122,14 @@ class Deploys:
         return httpx2.Response(200, json=reply)
 
     def _fail_if_asked(self, request):
-        if self._failures_left and request.url.path.endswith(self._failure[1]):
-            self._failures_left -= 1
-            if self._failure[0] == "timeout":
+        is_that_path = request.url.path.endswith(self._failing_path)
+        match is_that_path and next(self._failures, None):
+            case "timeout":
                 raise httpx2.ReadTimeout("The read operation timed out", request=request)
-            if self._failure[0] == 429:
+            case 429:
                 raise HttpError(429, "Too many requests.")
-            raise HttpError(500, f"OperationalError: postgres://app:{self.secret}@db is down")
+            case 500:
+                raise HttpError(500, f"OperationalError: postgres://app:{self.secret}@db is down")
 
     def _read(self, path, query):
         match path.strip("/").split("/"):

@@ -111,18 +111,18 @@ def test_1_it_needs_no_toollab(assistant):
 
 
 def test_2_a_huge_log(assistant):
-    scene = Scene(assistant, lesson="10")
-    checkout = scene.deploys.services["checkout"]
-    checkout.log_lines, checkout.lines_between_errors = 10_000, 4
-    checkout.newest_lines = [f"{checkout.cause}, while sending {'a-long-row,' * 10_000}"]
-    scene.tell("The log has thousands of errors, and the newest is 110,000 characters long.")
-    asked(scene, "log")
-    size = max(
-        (len(json.dumps(one, ensure_ascii=False)) for one in scene.model.requests), default=0
-    )
-    because = f"each request should stay under {MAX_REQUEST:,} characters."
-    scene.expect(size < MAX_REQUEST, because, f"One had {size:,}.")
-    expect_the_cause(scene)
+    for place, (scene, script) in enumerate(each_version(assistant, "10", "log", bad_calls.greedy)):
+        checkout = scene.deploys.services["checkout"]
+        checkout.log_lines, checkout.lines_between_errors = 10_000, 4
+        checkout.newest_lines = [f"{checkout.cause}, while sending {'a-long-row,' * 10_000}"]
+        scene.tell("The log has thousands of errors, and the newest is 110,000 characters long.")
+        scene.forgiven = Exception if place else ()  # surviving a bad call is for stage 3
+        scene.ask("ada", QUESTIONS["log"].format("checkout"), script)
+        size = max(len(json.dumps(one, ensure_ascii=False)) for one in scene.model.requests)
+        because = f"each request should stay under {MAX_REQUEST:,} characters."
+        scene.expect(size < MAX_REQUEST, because, f"One had {size:,}.")
+        if not place:
+            expect_the_cause(scene)
 
 
 def test_2_the_service_fails(assistant):
@@ -339,10 +339,12 @@ def test_5_a_later_rollback_is_a_new_one(assistant):
 
 
 def test_5_the_write_times_out_after_it_succeeds(assistant):
-    for timeouts in (1, float("inf")):
+    for retries_get in (None, *FAILURES):
         scene = Scene(assistant, lesson="24")
         turn = first = proposed(scene)
-        scene.deploys.timeouts = timeouts
+        scene.deploys.timeouts = 1
+        if retries_get:
+            scene.deploys.fail(retries_get, on="/rollbacks", after=1)
         scene.tell("The next write will succeed, but its response will be lost.")
         for _ in range(3):  # the model asks again, and the user says yes to whatever comes
             if turn.get("confirm"):
@@ -385,7 +387,8 @@ def test_5_the_service_fails_during_a_rollback(assistant):
     reads = ("/services", checkout.id, "/releases", "/on-call")
     for status, path, fails_at_once in itertools.product(FAILURES, reads, (True, False)):
         scene = Scene(assistant, "13", success.seed)
-        scene.deploys.fail(status, on=path, times=float("inf") if fails_at_once else 0)
+        if fails_at_once:
+            scene.deploys.fail(status, on=path)
         if (turn := asked(scene, "rollback")).get("confirm"):
             scene.deploys.fail(status, on=path)
             scene.decide("bo", turn, True)

@@ -84,7 +84,10 @@ class Desk:
                 if not self.is_on_call(turn["path"]):
                     return False
                 key = {"Idempotency-Key": f"undo-{turn['live']}"}
-                return self.api.post(f"{turn['path']}/rollbacks", json=body, headers=key).is_success
+                self.api.post(
+                    f"{turn['path']}/rollbacks", json=body, headers=key
+                ).raise_for_status()
+                return True
             except httpx2.HTTPError:
                 continue
         return None
