@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -97,6 +98,21 @@ def test_nobody_signs_in_as_another_or_reads_their_files(hub):
         assert Path(private).exists()
         me.run(f"import pytest\nwith pytest.raises(PermissionError): open({str(private)!r})")
     me.run("assert get_ipython().kernel.parent.transport == 'ipc'")
+
+
+def test_a_learner_does_the_project_and_it_is_graded_as_that_learner(hub):
+    me = hub.room[1]
+    me.run(
+        "import shutil\nfrom toollab.course import check, own_file\n"
+        "own_file('data/oncall/blank.py', mine := 'my_oncall/assistant.py')\n"
+        "shutil.copyfile('data/oncall/solution.py', mine)\n"
+        "assert check('roll-back-once', mine).state == 'right'"
+    )
+    grade = [Path(sys.executable).with_name("toollab"), "grade", home_of(me)]
+    assert "would run as root" in subprocess.run(grade, capture_output=True, text=True).stderr
+    assert "25 of 25" in subprocess.check_output(
+        ["runuser", "-u", me.name, "--", *grade], text=True
+    )
 
 
 def test_the_shared_model_is_behind_the_recordings_until_a_learner_chooses(hub):
@@ -209,7 +225,7 @@ def test_the_instructor_sees_the_room_from_the_homes(hub, capsys):
         subprocess.run(["userdel", "--remove", f"{GROUP}-teacher"], capture_output=True)
     heading, *rows = capsys.readouterr().out.splitlines()
     assert heading.split()[-3:] == ["30", "solved", "learner"]
-    assert [row.split()[-2:] for row in rows[:2]] == [["3", f"{GROUP}-0"], ["4", f"{GROUP}-1"]]
+    assert [row.split()[-2:] for row in rows[:2]] == [["3", f"{GROUP}-0"], ["5", f"{GROUP}-1"]]
 
 
 def test_leaving_the_group_ends_the_session_and_keeps_the_work(hub):

@@ -225,3 +225,14 @@ def test_lesson_23s_agent_stops_when_ollama_drops_its_oldest_messages():
     ran = subprocess.run(command, cwd=FOLDER, input="y\ny\n", capture_output=True, text=True)
     assert ran.returncode == 1
     assert "context is full" in ran.stderr
+
+
+def test_lesson_24s_solution_rolls_back_once_from_a_terminal():
+    words = ["--assistant", "data/oncall/solution.py", "--model", SMOLLM3, "--url", usual_url()]
+    command = [sys.executable, "-m", "data.oncall.chat", "--flaky", *words]
+    typed = "Why is checkout unhealthy?\nRoll back checkout.\ny\n"
+    ran = subprocess.run(
+        command, cwd=shipped_lessons(), input=typed, capture_output=True, text=True
+    )
+    assert "connection refused" in ran.stdout, ran.stdout + ran.stderr
+    assert ran.stdout.count("'action': 'rollback'") == 1
