@@ -48,7 +48,7 @@ def test_the_start_page_lists_it_once_and_no_copy_or_scratch_notebook(mine, monk
     shutil.copy(mine / "playground.ipynb", mine / "Untitled.ipynb")
     (mine / "31_broken.ipynb").write_text("{")
     monkeypatch.chdir(mine)
-    assert [one.file for one in overview() if one.file >= "24"] == [LESSON]
+    assert [one.file for one in overview() if one.file >= "25"] == [LESSON]
     assert "00_first_tool_call-2.ipynb" not in [one.file for one in overview()]
     assert repr(overview()).endswith("30 · A tool for the library (10 min): 0 of 1")
     progress.keep(mine, "late-fee", "right", "")

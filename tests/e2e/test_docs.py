@@ -12,7 +12,7 @@ from samples import ROOT
 from toollab.cli import main
 from toollab.cli.commands import _parser
 from toollab.connecting.course_recordings import shipped_lessons
-from toollab.course import checking
+from toollab.course import checking, own_file
 from toollab.course.folder import lessons_in
 from toollab.course.lesson_files import read_lesson
 from toollab.models.providers import PROVIDERS
@@ -35,6 +35,10 @@ def test_python(unset, page):
 def test_commands(unset, monkeypatch):
     monkeypatch.setattr(checking, "_registered", checking.exercises())  # forget the example's later
     shutil.copytree(ROOT / "docs/example-lessons", "example-lessons")
+    for learner in ("ada", "bo/toollab-lessons"):  # for `toollab grade`
+        own_file(
+            str(shipped_lessons() / "data/oncall/solution.py"), f"{learner}/my_oncall/assistant.py"
+        )
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
     commands = [shlex.split(line)[1:] for line in lines if line.startswith("toollab ")]
     assert commands

@@ -63,9 +63,9 @@ def test_the_start_page_draws_a_list_and_a_live_evaluation_one_bar(tab, site, se
     tab.set_viewport_size({"width": 1280, "height": 3000})
     open_lesson(tab, site, "start_here.ipynb")
     listed = tab.locator(".jp-OutputArea").first
-    expect(listed.get_by_role("heading")).to_have_count(5)
+    expect(listed.get_by_role("heading")).to_have_count(6)
     links = listed.get_by_role("listitem").get_by_role("link").all()
-    assert len({link.bounding_box()["y"] for link in links}) == len(links) > 24
+    assert len({link.bounding_box()["y"] for link in links}) == len(links) > 25
     assert not re.search("##|,-", listed.inner_text())
     assert_one_bar_is_drawn(tab, server, lambda source: start_new_cell(tab, source))
 

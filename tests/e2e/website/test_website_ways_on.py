@@ -25,7 +25,7 @@ def test_a_stranger_steps_at_once_starts_lesson_00_and_can_go_back(tab, site):
     tab.goto(f"{site}/index.html")
     article = tab.locator("article")
     expect(article).not_to_contain_text("venv")
-    expect(article.get_by_role("heading", level=2)).to_have_count(6)
+    expect(article.get_by_role("heading", level=2)).to_have_count(7)
     button(article, "Step").click()
     expect(article.locator(".tl-card:visible").last).to_contain_text("recorded: ")
     start = article.get_by_role("link", name="Start the course")
