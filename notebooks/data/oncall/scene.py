@@ -153,7 +153,7 @@ class Scene:
         folder = self.file.absolute().parent
         own = [frame for frame in frames if Path(frame.filename).parent == folder]
         lines = [*traceback.format_list(own[-3:]), *traceback.format_exception_only(error)]
-        if isinstance(error, SyntaxError) and re.search("utf-8|null bytes", str(error.msg)):
+        if isinstance(error, SyntaxError) and re.search("(?i)utf-8|null bytes", str(error.msg)):
             lines.append("Save the file as UTF-8.")
         return "".join(lines).replace(str(folder), folder.name).rstrip()
 
