@@ -201,19 +201,19 @@ def test_a_second_hub_is_refused_and_the_first_goes_on(hub):
     assert hub.room[0].web.get("/hub/health").is_success
 
 
-@pytest.mark.parametrize("ending", [signal.SIGHUP, signal.SIGKILL], ids=lambda one: one.name)
+@pytest.mark.parametrize("ending", ["SIGHUP", "SIGKILL"])  # by name, as Windows has neither
 def test_nothing_outlives_the_hub_so_the_next_gives_everyone_its_model(hub, ending):
     started = psutil.Process(hub.process.pid).children(recursive=True)
     assert {one.username() for one in started} == {"root", *(one.name for one in hub.room)}
-    hub.process.send_signal(ending)
+    hub.process.send_signal(signal.Signals[ending])
     hub.process.wait()
     _, survivors = psutil.wait_procs(started, timeout=60)
-    hub.env["TOOLLAB_MODEL"] = ending.name
+    hub.env["TOOLLAB_MODEL"] = ending
     start_hub(hub)
     for learner in hub.room:
         learner.open_lab()
         learner.start_kernel()
-        learner.run(f"import toollab; assert toollab.connect().live.name == {ending.name!r}")
+        learner.run(f"import toollab; assert toollab.connect().live.name == {ending!r}")
     assert survivors == []
 
 
