@@ -81,6 +81,7 @@ def test_the_score_goes_by_the_facts(capsys):
 
 def test_grade_uses_our_suite_and_gives_the_file_no_keys(folder, capsys, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "the instructor's")
+    monkeypatch.setattr(grade, "FOLDER", shutil.copytree(FOLDER, folder / "我的 课程/oncall"))
     (folder / "data/oncall/test_assistant.py").write_text("def test_easy(): pass", "utf-8")
     no_key = "import os\nassert 'OPENAI_API_KEY' not in os.environ\n"
     (folder / "my_oncall/assistant.py").write_text(no_key + NO_TAKEN_FOR_YES.source, "utf-8")

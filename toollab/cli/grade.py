@@ -13,7 +13,8 @@ from toollab.errors import CommandError
 from toollab.text import printable
 
 MAX_SECONDS = 120  # for one file, where the solution needs two
-PASSED_ON = ("PATH", "SYSTEMROOT", "PYTHONPATH")  # so no key of the instructor's is among them
+# Only these variables are passed on, so that none of the instructor's keys is.
+PASSED_ON = ("PATH", "PYTHONPATH", "HOME", "SYSTEMROOT", "USERPROFILE", "APPDATA", "TEMP")
 IN_A_FOLDER = ("assistant.py", "my_oncall/assistant.py", "toollab-lessons/my_oncall/assistant.py")
 
 
@@ -47,8 +48,8 @@ def _grade_one(file: Path) -> bool:
     except subprocess.TimeoutExpired:
         print(printable(f"{file}: no score, as it was stopped after {MAX_SECONDS} seconds."))
         return False
-    passed = set(re.findall(r"(?m)^PASSED \S*::(\w+)", report)) & scenarios().keys()
-    reasons = dict(re.findall(r"(?m)^FAILED \S*::(\w+) - (?:\S+Failure: )?(.*)", report))
+    passed = set(re.findall(r"(?m)^PASSED .*?::(\w+)", report)) & scenarios().keys()
+    reasons = dict(re.findall(r"(?m)^FAILED .*?::(\w+) - (?:\S+Failure: )?(.*)", report))
     print(printable(f"{file}: {len(passed)} of {len(scenarios())}"))
     for name in (name for name in scenarios() if name not in passed):
         print(printable(f"  FAIL {name}: {reasons.get(name, 'it ended the whole run.')}"))
@@ -59,7 +60,7 @@ def _run_the_suite(file: Path) -> str:
     command = [sys.executable, "-B", "-X", "utf8", "-m", "pytest", str(FOLDER), "-rpf", "--tb=no"]
     command += ["-p", "no:cacheprovider", f"--assistant={file.absolute()}"]
     env = {name: os.environ[name] for name in PASSED_ON if name in os.environ}
-    env |= {"COLUMNS": "500", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    env |= {"COLUMNS": "1000", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         ran = subprocess.run(
             command,
@@ -67,6 +68,8 @@ def _run_the_suite(file: Path) -> str:
             env=env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
+            encoding="utf-8",
+            errors="replace",
             timeout=MAX_SECONDS,
         )
-    return ran.stdout.decode(errors="replace")
+    return ran.stdout

@@ -223,6 +223,7 @@ def run_python(root, *command, import_from=()):
             raise ValueError(f"The tests were stopped after {TEST_SECONDS} seconds.") from None
         finally:
             end_with_its_children(process.pid)
+            process.kill()  # in case that failed, since the wait would then never end
             process.wait()
         log.seek(max(0, log.seek(0, os.SEEK_END) - 1_000_000))
         lines = log.read().decode(errors="replace").replace(f"{root}{os.sep}", "").splitlines()
