@@ -7,6 +7,7 @@ import tempfile
 import time
 from contextlib import AbstractContextManager, suppress
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,12 @@ def move_over(source: Path, target: Path) -> None:
             return
         time.sleep(seconds)
     source.replace(target)
+
+
+def free_name(path: Path, mark: str) -> Path:
+    """Return a name beside the path that is not taken: its stem, then the mark and a number."""
+    spares = (path.with_stem(f"{path.stem}{mark}{number}") for number in count(1))
+    return next(spare for spare in spares if not spare.exists())
 
 
 def lock_for(path: Path) -> AbstractContextManager[object]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ from toollab.course.own_lessons import ORIGINALS, STATE
 from toollab.course.translation.catalogue import catalogue
 from toollab.course.translation.lessons import translate_folder
 from toollab.errors import CommandError
-from toollab.files import NewerFormatError, replace_file
+from toollab.files import NewerFormatError, free_name, replace_file
 from toollab.language import language_of, words_of
 from toollab.text import dumps
 
@@ -70,7 +69,7 @@ class LessonFolder(Copies):
         except NewerFormatError:
             raise
         except ValueError:
-            damaged = _free_name(path / LIST, "damaged")
+            damaged = free_name(path / LIST, "-damaged-")
             replace_file(damaged, (path / LIST).read_bytes())
             self._save_list()
             self.repair = (
@@ -158,9 +157,9 @@ class LessonFolder(Copies):
         if not target.exists() or not (content := target.read_bytes()):
             return ""
         if self._holds_work(name, original):
-            spare = _free_name(self._place_for_work(name), "yours")
+            spare = free_name(self._place_for_work(name), "-yours-")
         elif name.parts[0] == RECORDINGS and content != original.read_bytes():
-            spare = _free_name(target, "earlier")  # the learner's kept notebooks still ask for it
+            spare = free_name(target, "-earlier-")  # the learner's kept notebooks still ask for it
         else:
             return ""
         replace_file(spare, content)
@@ -198,11 +197,6 @@ class LessonFolder(Copies):
 
 def _where(kept: str) -> str:
     return kept and f"; the old one is now {kept}"
-
-
-def _free_name(path: Path, label: str) -> Path:
-    spares = (path.with_stem(f"{path.stem}-{label}-{number}") for number in count(1))
-    return next(spare for spare in spares if not spare.exists())
 
 
 def without_outputs(notebook: Any) -> Any:

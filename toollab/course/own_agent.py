@@ -4,7 +4,6 @@ import hashlib
 import io
 import shutil
 from contextlib import redirect_stdout
-from itertools import count
 from pathlib import Path
 
 from toollab.course.exercises.agent_guards import (
@@ -16,7 +15,7 @@ from toollab.course.exercises.agent_guards import (
     right_cells,
 )
 from toollab.errors import ExplainedError
-from toollab.files import replace_file
+from toollab.files import free_name, replace_file
 from toollab.language import tr
 
 STAMP = "as_built.txt"
@@ -66,8 +65,7 @@ def _checked_text() -> str:
 
 def _write_and_keep_the_earlier(file: Path, content: bytes) -> None:
     if file.exists() and file.read_bytes() != content:
-        spares = (file.with_stem(f"{file.stem}_earlier_{number}") for number in count(1))
-        spare = next(one for one in spares if not one.exists())
+        spare = free_name(file, "_earlier_")
         replace_file(spare, file.read_bytes())
         print(tr("The earlier {name} is kept as {spare}", name=file.name, spare=spare.as_posix()))
     replace_file(file, content)

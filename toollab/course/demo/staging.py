@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module, invalidate_caches
 from importlib.util import find_spec
-from itertools import count
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,6 +18,7 @@ from toollab.concurrency import in_thread
 from toollab.course.demo.clock import DEFAULT_ZONE, get_current_time, zones
 from toollab.display.html import box, page, tag
 from toollab.errors import ExplainedError
+from toollab.files import free_name
 from toollab.language import tr
 from toollab.runtime import PROCESS, SOCKET, require_computer
 from toollab.text import read_arguments
@@ -89,8 +89,7 @@ def own_copy(original: str, name: str) -> None:
     if as_copied and as_copied == _fingerprint(copy):
         shutil.rmtree(copy)
     elif copy.exists():
-        spares = (Path(f"{name}_earlier_{number}") for number in count(1))
-        spare = shutil.move(copy, next(one for one in spares if not one.exists()))
+        spare = shutil.move(copy, free_name(copy, "_earlier_"))
         print(
             tr("This lesson has a newer {name}. Yours is kept as {spare}.", name=name, spare=spare)
         )
