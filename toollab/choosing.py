@@ -20,10 +20,11 @@ from toollab.connecting.settings import (
 )
 from toollab.errors import CommandError
 from toollab.language import tr
+from toollab.models.in_page import ask_the_page
 from toollab.models.providers import OWN_SERVER_KEY, key_variable
 from toollab.ollama.install import install, url_for, usual_url
 from toollab.ollama.server import Ollama, Progress, Report
-from toollab.runtime import IN_BROWSER
+from toollab.runtime import IN_BROWSER, IN_PAGE, use_the_pages_model
 from toollab.text import clip, printable
 
 
@@ -47,7 +48,9 @@ def shared_choice() -> Choice | None:
 
 
 def set_up(choice: Choice, lessons: Path, report: Report) -> str:
-    """Return a sentence about the call that proved the model."""
+    """Return a sentence that says how the model was proved."""
+    if choice.provider == IN_PAGE and IN_BROWSER:
+        return _set_up_in_the_page(lessons, report)
     before = read_settings(lessons)
     model, url = choice.model, choice.url
     is_ollama = choice.provider == "ollama" and not IN_BROWSER  # a page can only ask one
@@ -76,6 +79,16 @@ def set_up(choice: Choice, lessons: Path, report: Report) -> str:
         chosen = "", "", ""  # the hub's then applies, wherever the instructor moves it
     write_settings(lessons, *chosen, recorded_first=choice.recorded_first, keys=keys)
     return proof
+
+
+def _set_up_in_the_page(lessons: Path, report: Report) -> str:
+    """The page proves its model by loading it. A call would keep the learner waiting a minute."""
+    report(
+        Progress(tr("Getting the model. The bar above the lesson shows how far, and can stop it."))
+    )
+    use_the_pages_model(name := ask_the_page("get")["name"])
+    write_settings(lessons, "", recorded_first=True)  # with no choice there, the page's applies
+    return printable(tr("{model} is loaded in this page.", model=name))
 
 
 def _is_the_shared_one(choice: Choice) -> bool:

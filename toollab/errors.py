@@ -85,6 +85,13 @@ class NeedsComputerError(ExplainedError):
     """This cannot be done in a browser, which has no threads, sockets or processes."""
 
 
+class StoppedError(KeyboardInterrupt):
+    """The learner pressed Stop in the browser edition, which has no other interrupt."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
 class CommandError(ExplainedError):
     """A `toollab` command cannot go on."""
 

@@ -15,13 +15,15 @@ another file. JupyterLite and Pyodide are pinned, and .ci/browser runs the uses 
 """
 
 import asyncio
+import re
 import sys
 import threading
 import time
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -74,20 +76,42 @@ def forget_what_is_printed(shell: Any) -> None:
     shell._tee = lambda channel: nullcontext()
 
 
+def hide_isolation_from(kernel_extension: Path) -> None:
+    """In an isolated page, JupyterLite's kernel talks to it in another way, which can hang."""
+    for script in kernel_extension.glob("static/*.js"):
+        script.write_bytes(re.sub(rb"(?<![.\w])crossOriginIsolated", b"false", script.read_bytes()))
+
+
 def run_inside_a_task(coroutine: Coroutine[Any, Any, T]) -> T:
     """For a browser, where a cell is itself a task. asyncio allows one at a time in a thread."""
+    with outside_the_running_task(), closing(_TimerLoop()) as inner:
+        return inner.run_until_complete(coroutine)
+
+
+@contextmanager
+def outside_the_running_task() -> Iterator[None]:
+    """Pyodide waits for a promise only on its own event loop, and not on an async tool's."""
     loop = asyncio._get_running_loop()
-    cell = asyncio.current_task() if loop else None
-    if loop and cell:
-        asyncio._leave_task(loop, cell)
+    task = asyncio.current_task() if loop else None
+    if loop and task:
+        asyncio._leave_task(loop, task)
     asyncio._set_running_loop(None)
     try:
-        with closing(_TimerLoop()) as inner:
-            return inner.run_until_complete(coroutine)
+        yield
     finally:
         asyncio._set_running_loop(loop)
-        if loop and cell:
-            asyncio._enter_task(loop, cell)
+        if loop and task:
+            asyncio._enter_task(loop, task)
+
+
+def keep_fetch_off_a_tools_loop() -> None:
+    """httpx would wait for `fetch` there for good. Told that it cannot wait, it blocks instead."""
+    from pyodide.ffi import can_run_sync
+
+    transport: Any = import_module("httpx2_jsfetch")
+    transport.can_run_sync = lambda: (
+        can_run_sync() and not isinstance(asyncio._get_running_loop(), _TimerLoop)
+    )
 
 
 class _TimerLoop(asyncio.BaseEventLoop):

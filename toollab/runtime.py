@@ -1,15 +1,24 @@
 """Where the code runs. A browser's Python has no threads, sockets or processes."""
 
 import errno
+import os
 import sys
 
 from toollab.errors import NeedsComputerError
 
 IN_BROWSER: bool = sys.platform == "emscripten"
+IN_PAGE = "page"  # the provider whose model runs in the browser edition's page
 
 THREAD, SOCKET, PROCESS = "a thread", "a socket", "a process"
 # The course installs these on a computer. None is in the browser edition.
 ONLY_ON_A_COMPUTER = {"mcp", "psutil", "pydantic_monty", "pytest", "regex", "uvicorn"}
+
+
+def use_the_pages_model(name: str | None) -> None:
+    """Put the model that the page holds behind the recordings, unless the settings choose one."""
+    os.environ["TOOLLAB_DEFAULT_PROVIDER"] = IN_PAGE if name else ""
+    os.environ["TOOLLAB_DEFAULT_MODEL"] = name or ""
+    os.environ["TOOLLAB_DEFAULT_RECORDED_FIRST"] = "1" if name else ""
 
 
 def lacking(need: str) -> str:

@@ -26,27 +26,28 @@ class Counting(Handler):
 
 
 @contextmanager
-def static_files(folder):
-    with Server(("127.0.0.1", 0), partial(Counting, directory=str(folder))) as server:
+def static_files(folder, handler=Counting):
+    with Server(("127.0.0.1", 0), partial(handler, directory=str(folder))) as server:
         server.bytes_sent = 0
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
         server.shutdown()
 
 
-def loopback_only():
+def loopback_only(*options):
     """A Chromium that sends all but loopback to a proxy that is not there."""
     return chromium(
         f"--proxy-server=127.0.0.1:{free_port()}",
         f"--proxy-bypass-list={ROOM}",
         f"--host-resolver-rules=MAP {ROOM} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        *options,
     )
 
 
 @contextmanager
-def new_tab(**device):
+def new_tab(*options, **device):
     """A page in a new browser, which must ask nothing of any other computer."""
-    with loopback_only() as launched:
+    with loopback_only(*options) as launched:
         context = launched.new_context(**{"viewport": {"width": 1280, "height": 1100}} | device)
         opened, asked = context.new_page(), set()
         opened.context.on("request", lambda request: asked.add(urlsplit(request.url).hostname))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from toollab.browser import languages, lessons
 from toollab.browser.downloads import Downloads, download, run
-from toollab.browser.python import write_python
+from toollab.browser.python import SCRIPTS, write_python
 from toollab.course.folder import LAB_SETTINGS, LessonFolder
 from toollab.text import Json
 
@@ -47,6 +47,16 @@ def build(folder: Path, executed: dict[str, Future[Path]], own: dict[Path, Path]
         shutil.copytree(scratch / "python", folder / "course")
         shutil.copytree(scratch / "languages", folder / "course", dirs_exist_ok=True)
         lessons.write_originals(folder / "course", copies)
+        _write_wllama(folder / "course/model", downloads)
+
+
+def _write_wllama(folder: Path, downloads: Downloads) -> None:
+    """A page fetches these only once its learner has asked for the model in it."""
+    wllama = downloads.node_modules / "@wllama/wllama"
+    folder.mkdir()
+    shutil.copyfile(wllama / "esm/index.min.js", folder / "wllama.js")
+    for part in [wllama / "esm/wasm/wllama.wasm", wllama / "LICENCE", SCRIPTS / "smollm2.jinja"]:
+        shutil.copyfile(part, folder / part.name)
 
 
 def _page_settings(version: str) -> Json:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from toollab.errors import CommandError
+from toollab.library_internals import hide_isolation_from
 
 PINS = Path(__file__).with_name("pins")
 PYTHON = "3.14"
@@ -47,7 +48,7 @@ class Downloads:
 
     @property
     def node_modules(self) -> Path:
-        """Pyodide, and fflate for zip files."""
+        """Pyodide, fflate for zip files, and wllama for the model in the page."""
         return self.folder / "node_modules"
 
 
@@ -61,7 +62,9 @@ def download(folder: Path) -> Downloads:
     shutil.copyfile(PINS / "package.json", folder / "package.json")
     quiet = ["--no-audit", "--no-fund", "--fetch-retries=0"]
     run("npm", [npm, "install", "--ignore-scripts", *quiet], cwd=folder)
-    return Downloads(folder)
+    downloads = Downloads(folder)
+    hide_isolation_from(downloads.kernel_extension)
+    return downloads
 
 
 def program(name: str) -> str:

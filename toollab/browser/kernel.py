@@ -7,18 +7,19 @@ import sys
 import time
 import warnings
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from toollab.browser.files import Files, PageError
 from toollab.browser.output import CellOutput
 from toollab.browser.stand_ins import KEY, show_stand_in
+from toollab.browser.warm_up import WarmUp
 from toollab.errors import NeedsComputerError
 from toollab.language import ENGLISH, Words, as_saved, tr
 from toollab.language import FILE as LANGUAGE_FILE
 from toollab.library_internals import forget_what_is_printed
-from toollab.runtime import why_not_here
+from toollab.runtime import use_the_pages_model, why_not_here
 from toollab.text import Json
 
 LESSON_FOLDER = Path("/home/pyodide/toollab-lessons")
@@ -51,7 +52,15 @@ def start(ask_in_json: Callable[[str], Awaitable[str]]) -> None:
     LESSON_FOLDER.mkdir(parents=True, exist_ok=True)
     _let_widgets_send_none()
     hooks = _Hooks(kernel, ask)
-    kernel.run, kernel.comm_manager.comm_msg = hooks.run_cell, hooks.pass_to_widget
+    kernel.run, kernel.comm_manager.comm_msg = hooks.run_cell, _awaited(hooks.pass_to_widget)
+
+
+def _awaited(handler: Callable[..., Awaitable[None]]) -> Any:
+    """Only a task can wait for the page, and JupyterLite waits only for JavaScript's promises."""
+    from pyodide.code import run_js
+    from pyodide.ffi import create_proxy
+
+    return run_js("(run) => async (...message) => await run(...message)")(create_proxy(handler))
 
 
 def _let_widgets_send_none() -> None:
@@ -94,12 +103,19 @@ class _Hooks:
         self._run, self._comm_msg = kernel.run, kernel.comm_manager.comm_msg
         self._is_in_its_folder, self._language = False, ENGLISH
         self._saving: asyncio.Future[None] | None = None
+        self._warm_up = WarmUp()
+        self._warming = asyncio.ensure_future(self._warm_up.run())
 
     async def run_cell(self, code: str) -> Json:
+        with self._warm_up.paused():
+            return await self._run_cell(code)
+
+    async def _run_cell(self, code: str) -> Json:
         request = self._kernel.get_parent()
         if not self._is_in_its_folder:
             await self._go_to_the_folder_of(request["header"]["session"])
         await self._follow_the_pages_language()
+        await self._follow_the_pages_model()
         await self._files.exchange()
         if stand_in := request["metadata"].get(KEY):
             place = {"session": request["header"]["session"], "cell": request["metadata"]["cellId"]}
@@ -134,11 +150,18 @@ class _Hooks:
         finally:
             output.flush()
 
-    def pass_to_widget(self, *message: Any) -> None:
+    async def pass_to_widget(self, *message: Any) -> None:
         from pyodide.ffi import jsnull
 
-        self._comm_msg(*_swapped(message, jsnull, None))
+        with self._warm_up.paused():
+            await self._follow_the_pages_model()
+            self._comm_msg(*_swapped(message, jsnull, None))
         self._saving = asyncio.ensure_future(self._files.save_changes())
+
+    async def _follow_the_pages_model(self) -> None:
+        """Another lesson or tab may have got it, or removed it."""
+        with suppress(PageError):  # storage that fails must not stop a cell
+            use_the_pages_model((await self._ask({"about": "model", "action": "name"})).get("name"))
 
     async def _follow_the_pages_language(self) -> None:
         answer = await self._ask({"about": "language", "known": self._language})

@@ -45,7 +45,8 @@ class Handler(SimpleHTTPRequestHandler):
             return self.send_error(404)
         # A file's date says nothing of its contents: all that npm ships is dated 1985.
         del self.headers["If-Modified-Since"]
-        if file := next((one for one in (asked, *index) if one.is_file()), None):
+        file = next((one for one in (asked, *index) if one.is_file()), None)
+        if file and file.suffix != ".gguf":  # a model is a gigabyte, and the page keeps it itself
             with suppress(OSError):  # which is answered with a 404 below
                 self.version = f'"{hashlib.sha256(file.read_bytes()).hexdigest()[:20]}"'
         if self.version and self.headers["If-None-Match"] == self.version:
@@ -60,6 +61,9 @@ class Handler(SimpleHTTPRequestHandler):
     def end_headers(self) -> None:
         """Have browsers ask whether their copy is current, so that a newer build shows."""
         self.send_header("Cache-Control", "no-cache")
+        # With these two, a page on this computer may run its model on several threads.
+        self.send_header("Cross-Origin-Opener-Policy", "same-origin")
+        self.send_header("Cross-Origin-Embedder-Policy", "credentialless")
         if self.version:
             self.send_header("ETag", self.version)
         self.version = ""  # the connection may be used again

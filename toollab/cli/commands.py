@@ -100,6 +100,12 @@ def _parser() -> argparse.ArgumentParser:
     add = commands["site"].add_argument
     add("folder", type=Path, nargs="?", default=Path("site"))
     add("--readable-only", action="store_true", help="download nothing, and run no lesson there")
+    add(
+        "--model",
+        type=Path,
+        metavar="FILE",
+        help="a GGUF file, for the model that runs in the page",
+    )
 
     add = commands["progress"].add_argument
     learners = "a lesson folder, a home or a progress file, or a folder of those"

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -39,14 +40,22 @@ from toollab.language import Words
 ASSETS = Path(__file__).with_name("site_assets")
 OTHER_READMES = re.compile(r"^\[.*\]\(README\.\w+\.md\)$", re.MULTILINE)  # the site has its switch
 RUN = "run"  # browsers keep a learner's work by this folder's address, so it must never change
+MODEL, MODEL_NOTE = "model.gguf", "model.json"  # the page looks for them beside that folder
 
 
-def site(folder: Path, lessons: Path | None = None, readable_only: bool = False) -> None:
+def site(
+    folder: Path,
+    lessons: Path | None = None,
+    readable_only: bool = False,
+    model: Path | None = None,
+) -> None:
     """Build a website on which the lessons can be read, and run with nothing installed."""
     require_teaching_extra("myst_nb", "furo")
     if not (folder / "_static" / "replay.js").exists():  # an earlier build can be replaced
         require_empty(folder)
     own = files_to_add(lessons)
+    if model:
+        _require_a_model(model, readable_only)
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         runnable = Path(scratch, RUN)
         executed: dict[str, Future[Path]] = {code: Future() for code in languages()}
@@ -74,12 +83,36 @@ def site(folder: Path, lessons: Path | None = None, readable_only: bool = False)
                 runnable, folder / RUN, copy_function=shutil.copyfile, dirs_exist_ok=True
             )
             shutil.copyfile(serve.__file__, folder / "serve.py")
+    if model and can_run:
+        add_model(model, folder)
+    elif (folder / MODEL_NOTE).exists():
+        print(
+            f"It keeps its model. For SmolLM2 from huggingface.co, delete {MODEL} and {MODEL_NOTE}."
+        )
     if left_out:
         kept = " The one from an earlier build is still there." if can_run else ""
         print(f"Left out: the course that runs in a browser.{kept} {left_out}")
     print(f"To read it, open {folder / 'index.html'} in a browser.")
     if can_run:
         print(f"To run its lessons too: python {folder / 'serve.py'}")
+
+
+def _require_a_model(model: Path, readable_only: bool) -> None:
+    if readable_only:
+        raise CommandError("With --readable-only no lesson runs, so --model would have no use.")
+    if not model.is_file():
+        raise CommandError(f"There is no file {model}. --model takes a GGUF file.")
+    with model.open("rb") as file:
+        if file.read(4) != b"GGUF":
+            raise CommandError(f"{model} is not a GGUF file. Download it again.")
+
+
+def add_model(model: Path, folder: Path) -> None:
+    """Put a GGUF file in a site, for the model in the page. Its name will label its replies."""
+    with suppress(shutil.SameFileError):  # it is the site's own, which keeps its name
+        shutil.copyfile(model, folder / MODEL)
+        note = {"name": re.sub(r"(?i)\.gguf$", "", model.name), "bytes": model.stat().st_size}
+        (folder / MODEL_NOTE).write_text(json.dumps(note), encoding="utf-8")
 
 
 def _run_lessons(folder: Path, own: dict[Path, Path], language: str) -> Path:

@@ -8,10 +8,11 @@ from toollab.connecting.keys import filed_key, unfiled_key
 from toollab.connecting.settings import Settings, is_the_instructors, provider_name, read_settings
 from toollab.errors import ModelError
 from toollab.models.http import is_loopback, live_client
+from toollab.models.in_page import model_in_page
 from toollab.models.model import Model
 from toollab.models.providers import PROVIDERS, key_variable
 from toollab.models.replay import Replay
-from toollab.runtime import IN_BROWSER
+from toollab.runtime import IN_BROWSER, IN_PAGE
 
 HOSTED_TIMEOUT = 120.0
 OWN_SERVER_TIMEOUT = 300.0  # a laptop may need minutes to load a model and read a prompt
@@ -115,6 +116,8 @@ def go_live(
     timeout: float | None = None,
 ) -> Model:
     """Return a live Model from this provider. Only settings that were made for it are used."""
+    if name == IN_PAGE and IN_BROWSER:
+        return model_in_page(model or settings.model, api or "chat", timeout)
     if name not in PROVIDERS:
         raise ModelError(f"There is no provider {name!r}. Use recorded, {', '.join(PROVIDERS)}.")
     preset, variables = PROVIDERS[name], settings.variables

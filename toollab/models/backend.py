@@ -1,8 +1,9 @@
-"""A Backend stands in for a server inside this process, and gives scripted or recorded replies."""
+"""A Backend stands in for a server inside this process, with scripted, recorded or live replies."""
 
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 from weakref import WeakValueDictionary
 
@@ -58,6 +59,10 @@ class Backend(httpx2.BaseTransport, ABC):
     def reply_to(self, request: Json) -> Json:
         """Return the reply to a valid request. A completion will do for either API."""
 
+    def chunks_for(self, request: Json) -> Iterator[Json]:
+        """Return the reply to a valid Chat Completions request, as the chunks of a stream."""
+        return _chunks(self.reply_to(request))
+
     def recording_of(self, request: Json) -> "Recording | None":
         """Return the recording that will answer this request, if there is one."""
         return None
@@ -93,12 +98,14 @@ class Backend(httpx2.BaseTransport, ABC):
         wants_response = request.url.path.endswith("/responses")
         if fault := _response_fault(body) if wants_response else next(faults(body), None):
             return _error(400, fault)
-        reply = as_response(self.reply_to(body)) if wants_response else self.reply_to(body)
         if not body.get("stream"):
+            reply = as_response(self.reply_to(body)) if wants_response else self.reply_to(body)
             return _sent(json.dumps(reply), "application/json")
-        pieces = events(reply) if wants_response else _chunks(reply)
-        lines = "".join(f"data: {json.dumps(piece)}\n\n" for piece in pieces)
-        return _sent(lines + "data: [DONE]\n\n", "text/event-stream")
+        pieces = (
+            events(as_response(self.reply_to(body))) if wants_response else self.chunks_for(body)
+        )
+        lines = chain(map(json.dumps, pieces), ["[DONE]"])
+        return _sent((f"data: {line}\n\n".encode() for line in lines), "text/event-stream")
 
 
 def _response_fault(request: Json) -> str | None:
@@ -111,8 +118,8 @@ def _response_fault(request: Json) -> str | None:
         return str(error)
 
 
-def _sent(text: str, kind: str) -> httpx2.Response:
-    return httpx2.Response(200, content=text, headers={"content-type": kind})
+def _sent(content: str | Iterator[bytes], kind: str) -> httpx2.Response:
+    return httpx2.Response(200, content=content, headers={"content-type": kind})
 
 
 def _error(status: int, message: str) -> httpx2.Response:

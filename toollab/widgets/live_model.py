@@ -11,13 +11,15 @@ from toollab.choosing import Choice, set_up, shared_choice
 from toollab.connecting.course_recordings import SMOLLM2
 from toollab.connecting.settings import is_shared_server, overriding_variable
 from toollab.display.html import Html, box, join, needs_kernel, page, panel, tag
-from toollab.errors import CommandError, ExplainedError
+from toollab.errors import CommandError, ExplainedError, StoppedError
 from toollab.language import tr
+from toollab.models.in_page import ask_the_page
 from toollab.models.providers import PROVIDERS, Provider, key_variable
 from toollab.ollama.install import DEFAULT_MODEL, downloads
 from toollab.ollama.server import Progress
-from toollab.runtime import IN_BROWSER
+from toollab.runtime import IN_BROWSER, IN_PAGE, use_the_pages_model
 from toollab.widgets.base import TAKES_FOCUS, View, on_enter, show
+from toollab.widgets.page_terms import page_offer, terms_of
 
 HOSTED, OWN_SERVER, SHARED, OWN_OLLAMA = "hosted", "own server", "shared", "own Ollama"
 SECONDS_BETWEEN_PAINTS = 0.2
@@ -45,7 +47,8 @@ IN_THE_FORM = {
 def _kinds() -> dict[str, str]:
     remote = {tr("A provider, with my key"): HOSTED, tr("A server, by its URL"): OWN_SERVER}
     if IN_BROWSER:
-        return remote | {tr("An Ollama that is already running"): OWN_OLLAMA}
+        in_page = {tr("In this page (free; no key, and nothing to install)"): IN_PAGE}
+        return in_page | remote | {tr("An Ollama that is already running"): OWN_OLLAMA}
     if is_shared_server():
         return (
             {tr("The model that this server shares"): SHARED} if shared_choice() else {}
@@ -129,16 +132,25 @@ class LiveModel(View):
         self._terms = widgets.HTML()
         self._agree = widgets.Button(button_style="primary", tooltip=tr("Set up this model"))
         self._agree.on_click(lambda _: self._get_and_carry_on())
+        self._agree.add_class("tl-agree")  # the page presses it once a file is chosen
+        self._remove = self.button(
+            tr("Remove the model"), self._remove_from_the_page, tr("Free its space in this browser")
+        )
         cancel = self.button(tr("Not now"), self._close, tr("Close this form"))
         self._form.children = [
             *(self._kind, self._provider, self._url, self._name, self._key, self._terms),
-            widgets.HBox([self._agree, cancel]),
+            widgets.HBox([self._agree, self._remove, cancel]),
         ]
 
     def _choose(self) -> None:
         self._key.clear()  # both were typed for another server
         self._url.value = ""
         self._was_interrupted = False
+        self._explain()
+
+    def _remove_from_the_page(self) -> None:
+        ask_the_page("remove")
+        use_the_pages_model(None)
         self._explain()
 
     def _explain(self) -> None:
@@ -149,7 +161,12 @@ class LiveModel(View):
         show(self._name, kind == OWN_OLLAMA or is_remote)
         show(self._key, is_remote)
         fetched = downloads(kind) if is_local else []
-        if fetched:
+        offer = page_offer() if kind == IN_PAGE else {}
+        show(self._agree, offer.get("canRun", True))
+        show(self._remove, offer.get("isKept"))
+        if offer:
+            terms = terms_of(offer)
+        elif fetched:
             terms = join(
                 tag("b", tr("This will download:")),
                 tag("ul", *(tag("li", item) for item in fetched)),
@@ -161,7 +178,8 @@ class LiveModel(View):
         else:
             terms = self._terms_of_a_server()
         self._terms.value = panel(terms, _what_goes_live())
-        self._agree.description = tr("Download and use it") if fetched else tr("Use it")
+        will_download = fetched or (offer and not offer.get("isKept"))
+        self._agree.description = tr("Download and use it") if will_download else tr("Use it")
         if self._was_interrupted:
             self._agree.description = tr("Resume")
 
@@ -202,6 +220,8 @@ class LiveModel(View):
         if kind in (OWN_SERVER, OWN_OLLAMA):
             url = self._url.value.strip()
             return Choice(self._provider_name(), name, url, key, recorded_first=True)
+        if kind == IN_PAGE:
+            return Choice(IN_PAGE)
         if kind == SHARED and (shared := shared_choice()):
             return shared
         return Choice("ollama", kind, recorded_first=True)
@@ -218,6 +238,9 @@ class LiveModel(View):
         choice = self._choice()
         try:
             proof = set_up(choice, self._lessons, self._paint)
+        except StoppedError:
+            self.report(tr("Stopped."), tr("You can start again, or choose another model."))
+            return
         except KeyboardInterrupt:
             self._was_interrupted, self._agree.description = True, tr("Resume")
             self.report(

@@ -1,6 +1,7 @@
 """The stepper's ways to write a message yourself: a question, an edit, and the model's seat."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import ipywidgets as widgets
@@ -8,8 +9,11 @@ import ipywidgets as widgets
 from toollab import Conversation, Tool, call
 from toollab.display.html import Html, box, join, pair, panel, tag
 from toollab.display.transcript import call_html
+from toollab.errors import ModelError
 from toollab.language import in_this_language, tr
+from toollab.models.in_page import tell_the_page
 from toollab.outline import Outline, types_of
+from toollab.runtime import IN_BROWSER, IN_PAGE
 from toollab.text import Json, clip, dumps
 from toollab.widgets.base import TAKES_FOCUS, View, on_enter, show
 from toollab.widgets.walk import Walk
@@ -27,6 +31,8 @@ class QuestionBox(widgets.HBox):  # type: ignore[misc]
         self._chosen_from = self._chosen_at = ("", 0)
         self.text = widgets.Text(description=tr("Your question"), placeholder=tr("Type anything"))
         on_enter(self.text, lambda: view.attempt(self._ask))
+        if IN_BROWSER:
+            self.text.observe(lambda change: self._read_ahead(change.new), "value")
         self.ask = view.button(tr("Ask"), self._ask, tr("Start again with this question (Enter)"))
         self.follow_up = view.button(
             tr("Follow up"), self._follow_up, tr("Add it after the answer")
@@ -55,6 +61,14 @@ class QuestionBox(widgets.HBox):  # type: ignore[misc]
             self.recorded.options = options
         self.recorded.index = 0
         show(self.recorded, len(options) > 1)
+
+    def _read_ahead(self, typed: str) -> None:
+        """Have a model in the page read the tools, and each whole word, while the learner types."""
+        with suppress(ModelError):  # a broken setting is reported by the step
+            live = self.walk.conversation.chat.model.live
+            if typed and live and live.provider == IN_PAGE:
+                request = self.walk.request_for(typed.rpartition(" ")[0])
+                tell_the_page("readAhead", request=request | {"model": live.name})
 
     def _typed(self) -> str:
         if not self.text.value.strip():

@@ -143,6 +143,12 @@ class Walk:
         """Start again with this question, on a fork."""
         self.replace(self.start - 1, {"role": "user", "content": question}, question)
 
+    def request_for(self, question: str) -> Json:
+        """The first request that `ask` would lead to."""
+        request = self.conversation.fork(self.start).next_request()
+        request["messages"][-1]["content"] = question
+        return request
+
     def follow_up(self, question: str) -> None:
         """Add a question after the answer, on a fork."""
         what = tr("then {question}", question=question)

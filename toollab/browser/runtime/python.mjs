@@ -40,7 +40,7 @@ function lineTo(pageId) {
 }
 
 export async function loadPyodide({ packages, pageId, ...options }) {
-  const ask = lineTo(pageId);
+  const ask = (self.askThePage = lineTo(pageId));
   try {
     const unzipping = fetchCompressed("packages.bin").then((zip) => unzipSync(new Uint8Array(zip)));
     const [pyodide, files] = await Promise.all([loadInterpreter(options), unzipping]);

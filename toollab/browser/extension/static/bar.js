@@ -3,6 +3,7 @@ import { inEachLanguage, tr } from "../../toollab/static/language.js";
 import { workIn } from "../../toollab/static/versions.js";
 import { prepareDownload } from "./download.js";
 import { translate } from "./languages.js";
+import { showTheModel } from "./model_bar.js";
 import { offerToRunAgain } from "./other_language.js";
 import { GONE, SiteIsGone } from "./site.js";
 import { LOADING, Starting } from "./starting.js";
@@ -94,12 +95,13 @@ export class Bar {
   #storage;
   #site;
   #languages;
+  #model;
   #starts = new WeakMap(); // for each lesson, how its Python is starting
   #copies = new Map(); // for each lesson that was started afresh, the name of the learner's copy
   #zipping; // promises a function that downloads the work
 
-  constructor(app, storage, site, languages) {
-    [this.#app, this.#storage, this.#site, this.#languages] = [app, storage, site, languages];
+  constructor(app, storage, site, languages, model) {
+    [this.#app, this.#storage, this.#site, this.#languages, this.#model] = [app, storage, site, languages, model];
     this.#zipping = prepareDownload(site);
     document.head.append(element("style", { textContent: STYLE }));
   }
@@ -115,7 +117,8 @@ export class Bar {
     const retry = button(() => ({ textContent: tr("Try again") }), () => starting.tryAgain());
     const starting = new Starting(panel, this.#site, { status, spinner, retry });
     this.#starts.set(panel, starting);
-    const stop = offerToStop(this.#app, panel, status, button);
+    const stop = offerToStop(this.#app, panel, this.#model, status, button);
+    const model = showTheModel(panel, this.#model, status, button);
     const download = button(
       () => ({ textContent: tr("Download my work"), title: tr("All lessons and progress") }),
       () => this.#download(),
@@ -137,7 +140,7 @@ export class Bar {
     });
     const bar = element("div", { className: "toollab-bar" });
     bar.addEventListener("click", dropSecondClick, { capture: true });
-    bar.append(spinner, status.node, retry, stop, download, afresh);
+    bar.append(spinner, status.node, ...model, retry, stop, download, afresh);
     bar.append(this.#link(() => tr("Course"), "index.html"), this.#link(() => tr("Manual"), "manual.html"));
     bar.append(...switches, offerToRunAgain(this.#app, panel, this.#languages, button));
     return bar;

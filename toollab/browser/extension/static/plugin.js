@@ -2,6 +2,7 @@
 import { readThrough } from "../../toollab/static/library_internals.js";
 import { Bar } from "./bar.js";
 import { Languages } from "./languages.js";
+import { PageModel } from "./model.js";
 import { Site, SiteIsGone } from "./site.js";
 import { Storage } from "./storage.js";
 
@@ -37,10 +38,12 @@ function answerKernels(pageId, answers) {
   channel.onmessage = ({ data }) => {
     if (!("question" in data)) return;
     const question = JSON.parse(data.question);
-    turn = turn
+    const isSlow = question.about === "model"; // it may take minutes, and touches no lesson's file
+    const answering = (isSlow ? Promise.resolve() : turn)
       .then(() => answers[question.about](question))
-      .catch((error) => ({ error: String(error?.message ?? error) }))
+      .catch((error) => ({ error: String(error?.message ?? error), kind: error?.kind }))
       .then((answer) => channel.postMessage({ id: data.id, answer: JSON.stringify(answer ?? {}) }));
+    if (!isSlow) turn = answering;
   };
 }
 
@@ -112,7 +115,8 @@ export async function makePlugin(PageConfig, Widget) {
       openWithoutTheSite(app, site, storage);
       languages.translateWhatOpens(contents);
       languages.followOtherTabs(app);
-      const bar = new Bar(app, storage, site, languages);
+      const model = new PageModel(site);
+      const bar = new Bar(app, storage, site, languages, model);
       answerKernels(pageId, {
         files: ({ changes, stamps }) => storage.exchange(changes, stamps),
         folder: ({ session }) => ({ folder: folderOf(panelOf(app, session)) }),
@@ -121,6 +125,7 @@ export async function makePlugin(PageConfig, Widget) {
           const { code, saved } = languages.current;
           return code === known ? { code } : { code, saved };
         },
+        model: (question) => model.actions[question.action](question),
         failure: ({ reason }) => bar.sayPythonFailed(reason),
       });
       app.docRegistry.addWidgetExtension("Notebook", {

@@ -16,7 +16,7 @@ function placeOfTheWork({ content }) {
 }
 
 // Gives the button, which is hidden until it is of use.
-export function offerToStop(app, panel, status, makeButton) {
+export function offerToStop(app, panel, model, status, makeButton) {
   const { sessionContext } = panel;
   const kernel = () => sessionContext.session?.kernel;
   let timer;
@@ -29,7 +29,7 @@ export function offerToStop(app, panel, status, makeButton) {
     clearTimeout(timer);
     button.hidden = true;
     if ([OFFER, ASKING].includes(status.words)) status.rest();
-    if (kernel()?.status !== "busy") return;
+    if (kernel()?.status !== "busy" || model.activity) return; // the model has a Stop of its own
     if (kernel().hasPendingInput) status.words = ASKING;
     else timer = setTimeout(offer, SECONDS_BEFORE_THE_OFFER * 1000);
   };
@@ -46,9 +46,11 @@ export function offerToStop(app, panel, status, makeButton) {
   const properties = () => ({ textContent: tr("Restart, and run the cells above"), className: "toollab-stop" });
   const button = Object.assign(makeButton(properties, restart), { hidden: true });
   sessionContext.statusChanged.connect(follow);
+  model.addEventListener("change", follow);
   sessionContext.kernelChanged.connect(() => kernel()?.pendingInput.connect(follow));
   app.commands.commandExecuted.connect((_, { id }) => {
     if (!INTERRUPTS.includes(id) || app.shell.currentWidget !== panel || kernel()?.status !== "busy") return;
+    if (model.activity) return model.stop();
     offer();
     setTimeout(() => button.focus(), SETTLING_MS);
   });

@@ -2,9 +2,9 @@
 
 const DATABASE = "toollab-locks";
 
-function opened() {
+function opened(name) {
   return new Promise((resolve, reject) => {
-    const opening = indexedDB.open(DATABASE);
+    const opening = indexedDB.open(name);
     opening.onupgradeneeded = () => opening.result.createObjectStore(DATABASE);
     opening.onsuccess = () => resolve(opening.result);
     opening.onerror = () => reject(opening.error);
@@ -12,8 +12,8 @@ function opened() {
 }
 
 // Tabs take turns at a store's transactions, and one lasts for as long as it has a request.
-async function inATransaction(work) {
-  const database = await opened();
+async function inATransaction(name, work) {
+  const database = await opened(name);
   const store = database.transaction(DATABASE, "readwrite").objectStore(DATABASE);
   let isHeld = true;
   try {
@@ -33,4 +33,7 @@ async function inATransaction(work) {
 }
 
 // A browser has locks of its own only over HTTPS and on loopback, and not over a room's plain HTTP.
-export const withLock = (name, work) => navigator.locks?.request(name, work) ?? inATransaction(work);
+export const withLock = (name, work) => navigator.locks?.request(name, work) ?? inATransaction(DATABASE, work);
+
+// A lock that is held for minutes has a database to itself, so that no save waits for it.
+export const withLongLock = (name, work) => navigator.locks?.request(name, work) ?? inATransaction(`${DATABASE}-${name}`, work);
