@@ -7,14 +7,16 @@ from samples import completion, entry
 
 from toollab import Chat, ModelError, NoReplyError, connect
 from toollab.cli import main
-from toollab.connecting.course_recordings import SMOLLM2
+from toollab.connecting.connect import lessons_behind
+from toollab.connecting.course_recordings import SMOLLM2, SMOLLM3
 from toollab.connecting.settings import write_settings
-from toollab.course import clock_note, get_current_time, now
+from toollab.course import clock_note, get_current_time, get_weather, now
 from toollab.labs import Variant, evaluate, evaluate_tasks
 from toollab.models.providers import PROVIDERS
 
 pytestmark = pytest.mark.usefixtures("unset")
 RECORDED, OWN = "What time is it in Shanghai?", "What time is it in Lisbon?"
+RAIN = "Is it raining in Shenzhen?"
 TOOLS = [get_current_time]
 REASONING = {"reasoning_content": "hm", "reasoning_details": [{"data": "x"}]}
 SIGNED = {"extra_content": {"google": {"thought_signature": "sig"}}}
@@ -154,3 +156,56 @@ def test_an_evaluation_that_leaves_the_recordings_is_all_live(server, choose):
     assert [one.written_by for one in tried.outcomes()] == [[("live", "big")]] * 2
     assert "Model: live replies from big." in repr(evaluate({"a": TOOLS}, questions[1:]))
     assert f"recorded replies from {SMOLLM2}." in repr(evaluate({"a": TOOLS}, questions[:1]))
+
+
+@pytest.mark.parametrize("recorded_first", [True, False])
+def test_a_preferred_model_replays_whatever_the_switch_and_a_miss_is_live(
+    unset, server, recorded_first
+):
+    write_settings(unset, "custom", "big", server.url, recorded_first=recorded_first)
+    server.policy = lambda body: ANSWER
+    chat = Chat(connect(prefer="smollm3"), request_options={"logprobs": True, "top_logprobs": 5})
+    assert repr(chat.model) == f"<Model: recorded replies from {SMOLLM3}, or else live from big>"
+    assert writers(chat.start(RAIN, [get_weather]).step()) == [("recorded", SMOLLM3)]
+    assert server.requests == []
+    assert writers(chat.ask(OWN)) == [("live", "big")]
+
+
+def test_a_preferred_model_takes_no_other_models_recording(choose, server):
+    model = connect(prefer="smollm3")
+    with pytest.raises(NoReplyError, match="or to get a live model"):
+        Chat(model).ask(RECORDED, tools=TOOLS)
+    assert lessons_behind(model)  # so the stepper offers one
+    choose()
+    server.replies = [ANSWER]
+    assert writers(Chat(model).ask(RECORDED, tools=TOOLS)) == [("live", "big")]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"provider": "recorded"},
+        {"provider": "ollama"},
+        {"model": "smollm2"},
+        {"base_url": "http://localhost/v1"},
+        {"api_key": "sk-0123456789"},
+        {"api": "responses"},
+    ],
+)
+def test_prefer_is_refused_beside_another_choice(other):
+    with pytest.raises(ModelError, match="prefer= .* takes no provider, model, URL, key or API"):
+        connect(prefer="smollm3", **other)
+
+
+def test_an_unknown_model_cannot_be_preferred():
+    with pytest.raises(ModelError, match="no recordings of 'big'. The course has smollm2 and"):
+        connect(prefer="big")
+
+
+def test_an_evaluation_that_leaves_a_preferred_model_is_all_live(server, choose):
+    choose()
+    server.policy = lambda body: ANSWER
+    designs = {"recorded": TOOLS, "new": Variant(TOOLS, "Be brief.")}
+    measured = evaluate(designs, [(RECORDED, "get_current_time")], connect(prefer="smollm2"))
+    assert [one.written_by for one in measured.outcomes()] == [[("live", "big")]] * 2
+    assert "big was asked for the recorded ones too" in repr(measured)

@@ -38,6 +38,18 @@ def test_record_keeps_other_files_and_resumes_after_half_a_line(live):
     assert kept == others | {"00_mine.jsonl": line}
 
 
+def test_a_preferred_model_is_recorded_as_a_named_one_is(live, monkeypatch):
+    monkeypatch.setenv("TOOLLAB_MODEL", "m")
+    for form in ("prefer='m'", "'recorded', model='m'", "prefer='m'"):
+        write_lesson(f"from toollab import *\nChat(connect({form})).ask('Mine?')")
+        assert main(["record"]) == 0
+        (path,) = Path("recordings").rglob("*.jsonl")
+        assert path == Path("recordings/m/00_mine.jsonl")
+        assert len(read_file(path)) == len(live.requests) == 1
+    write_lesson("from toollab import *\nconnect('recorded', prefer='m')")
+    assert main(["record"]) == 1
+
+
 def test_recording_twice_at_once_loses_nothing(live):
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(main, [["record"]] * 2)) == [0, 0]

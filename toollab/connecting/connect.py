@@ -36,10 +36,12 @@ def connect(
     api_key: str | None = None,
     api: str | None = None,
     timeout: float | None = None,
+    prefer: str | None = None,
 ) -> Model:
     """Return a Model. With no arguments, follow the settings, which replay unless changed.
 
         connect()                          # what `toollab model` chose for this folder
+        connect(prefer="smollm3")          # that model's recordings, and a live one for the rest
         connect("recorded")                # the course's recordings, and never a live model
         connect("ollama", model="qwen3")   # a live model
 
@@ -50,12 +52,21 @@ def connect(
         api_key: The key. It is safer in the provider's own variable, or in the `.env` file.
         api: "chat" or "responses". The default is the one on which the provider takes tools.
         timeout: The seconds that one whole reply may take.
+        prefer: A recorded model, whose replies come first whatever the settings say. Any other
+            request goes to the folder's live model.
     """
     lessons = Path.cwd()
     settings = read_settings(lessons)
     default_provider = "custom" if base_url else settings.provider
     name = provider_name(provider or default_provider)
     chosen_here = provider or model or base_url or api_key or api not in (None, "chat")
+    if prefer and chosen_here:
+        raise ModelError(
+            "prefer= replays one model, and sends the rest to the live model in the settings. So "
+            "it takes no provider, model, URL, key or API. Leave those out, or leave prefer= out."
+        )
+    if prefer:
+        return RecordedFirst(lessons, api, timeout, prefer).model()
     if settings.replays and not chosen_here:
         return RecordedFirst(lessons, api, timeout).model(SMOLLM2)
     if name != "recorded":
@@ -79,13 +90,15 @@ def recorded(lessons: Path, model: str | None = None) -> Model:
 class RecordedFirst(Replay):
     """A backend that reads the settings at each miss, so that a new live model needs no restart."""
 
-    def __init__(self, lessons: Path, api: str | None, timeout: float | None) -> None:
+    def __init__(
+        self, lessons: Path, api: str | None, timeout: float | None, prefer: str | None = None
+    ) -> None:
         way_on = f"{TAKE_THE_SEAT}, or to get a live model, {GO_ON}"
         if not IN_BROWSER:
             way_on += (
                 IN_A_TERMINAL if has_recordings(lessons) else ELSEWHERE.format(lessons / ".env")
             )
-        super().__init__(recordings_for(lessons), way_on)
+        super().__init__(recordings_for(lessons, prefer), way_on)
         self.lessons, self._api, self._timeout = lessons, api, timeout
         self._latest: tuple[Settings, Model] | None = None  # so that its connection is used again
 

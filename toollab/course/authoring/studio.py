@@ -102,6 +102,10 @@ class Studio:
         """As `toollab.connect`, but what would replay also records."""
         if provider not in (None, "recorded") or options.get("base_url"):
             return connect(provider, **options)
+        if options.get("prefer"):
+            if provider or options.get("model") or options.get("api_key"):
+                return connect(provider, **options)  # which refuses that
+            options["model"] = options["prefer"]
         if options.get("model") is None:
             name, journal = self.usual, self.journal
             kept = recordings_of(self.lessons, name) | unnamed_recordings(self.lessons)
