@@ -10,7 +10,7 @@ from toollab.cli import main
 from toollab.connecting.connect import lessons_behind
 from toollab.connecting.course_recordings import SMOLLM2, SMOLLM3
 from toollab.connecting.settings import write_settings
-from toollab.course import clock_note, get_current_time, get_weather, now
+from toollab.course import clock_note, get_current_time, get_weather, now, on_one_model
 from toollab.labs import Variant, evaluate, evaluate_tasks
 from toollab.models.providers import PROVIDERS
 
@@ -209,3 +209,29 @@ def test_an_evaluation_that_leaves_a_preferred_model_is_all_live(server, choose)
     measured = evaluate(designs, [(RECORDED, "get_current_time")], connect(prefer="smollm2"))
     assert [one.written_by for one in measured.outcomes()] == [[("live", "big")]] * 2
     assert "big was asked for the recorded ones too" in repr(measured)
+
+
+def asking(*questions):
+    return lambda model: [Chat(model).ask(one, tools=TOOLS) for one in questions]
+
+
+def test_a_comparison_that_is_all_recorded_asks_no_live_model(server, choose, capsys):
+    choose()
+    (talk,) = on_one_model(asking(RECORDED), prefer="smollm2")
+    assert (writers(talk), server.requests) == ([("recorded", SMOLLM2)] * 2, [])
+    assert capsys.readouterr().out.endswith(f"[recorded: {SMOLLM2}]\n")
+    server.replies = [ANSWER]
+    assert writers(talk.say(OWN).run())[-1] == ("live", "big")
+
+
+def test_a_comparison_with_one_miss_is_all_live_and_asks_each_once(server, choose, capsys):
+    choose()
+    server.policy = lambda body: ANSWER
+    talks = on_one_model(asking(RECORDED, OWN), prefer="smollm2")
+    assert (list(map(writers, talks)), len(server.requests)) == ([[("live", "big")]] * 2, 2)
+    assert capsys.readouterr().out.endswith("[not all recorded, so every reply is live: big]\n")
+
+
+def test_a_comparison_with_a_miss_and_no_live_model_offers_one():
+    with pytest.raises(NoReplyError, match="or to get a live model"):
+        on_one_model(asking(RECORDED, OWN), prefer="smollm2")

@@ -100,12 +100,13 @@ class RecordedFirst(Replay):
             )
         super().__init__(recordings_for(lessons, prefer), way_on)
         self.lessons, self._api, self._timeout = lessons, api, timeout
+        self.may_go_live = True
         self._latest: tuple[Settings, Model] | None = None  # so that its connection is used again
 
     def fallback(self) -> Model | None:
         """Return the live model that the settings name at this moment, if any."""
         settings = read_settings(self.lessons)
-        if settings.provider == "recorded":
+        if settings.provider == "recorded" or not self.may_go_live:
             return None
         if self._latest is None or self._latest[0] != settings:
             live = go_live(settings.provider, settings, api=self._api, timeout=self._timeout)

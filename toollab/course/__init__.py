@@ -3,6 +3,7 @@
 from toollab.course.checking import check, solved
 from toollab.course.demo.charts import bars, timelines
 from toollab.course.demo.clock import clock_note, get_current_time, now
+from toollab.course.demo.comparing import on_one_model
 from toollab.course.demo.interview import BANKS, InterviewQuestion, draw_questions, list_banks
 from toollab.course.demo.shop import Order, Shop, sample_orders
 from toollab.course.demo.staging import (
@@ -34,6 +35,7 @@ __all__ = [
     "import_again",
     "list_banks",
     "now",
+    "on_one_model",
     "on_purpose",
     "own_copy",
     "own_file",
