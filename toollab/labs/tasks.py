@@ -142,10 +142,13 @@ class TaskEvaluation(Measurement[Place, Attempt]):
             )
         given = design(state)
         variant = given if isinstance(given, Variant) else Variant(given)
-        options = self._seed(place) | (self._chat.request_options or {})
-        chat = replace(self._chat, model=self.model, system=variant.system, request_options=options)
+        chat = replace(self._chat, model=self.model, system=variant.system)
+        seeded = replace(chat, request_options=self._seed(place) | (chat.request_options or {}))
         first = self.tasks[place[0]].turns[0]
-        conversation = chat.start(first, variant.tools, answer_type=variant.answer_type)
+        conversation = seeded.start(first, variant.tools, answer_type=variant.answer_type)
+        if self.tries > 1 and not conversation.next_model().steady_options:
+            # Several hosted servers refuse a seed. A recorded try needs its own, whoever is behind.
+            conversation = chat.start(first, variant.tools, answer_type=variant.answer_type)
         gated = [tool.name for tool in conversation.tools.values() if tool.needs_approval]
         if gated and not callable(chat.approve):
             raise ValueError(
@@ -156,10 +159,7 @@ class TaskEvaluation(Measurement[Place, Attempt]):
 
     def _seed(self, place: Place) -> Json:
         """Each try is then a request of its own, with its own luck and its own recording."""
-        asked = self._fallback() or self.model
-        if self.tries == 1 or not asked.steady_options:  # several hosted servers refuse a seed
-            return {}
-        return {"seed": 1000 * place[0] + place[1] + 1}
+        return {"seed": 1000 * place[0] + place[1] + 1} if self.tries > 1 else {}
 
     # Reading
 
