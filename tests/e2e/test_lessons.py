@@ -137,13 +137,20 @@ def with_model(model, path):
     return notebook
 
 
+ALL_CHANGED = (  # as if each request were the learner's own, so that `prefer` goes live too
+    "\nfrom toollab.connecting.connect import RecordedFirst"
+    "\nRecordedFirst.recording_of = lambda self, request: None"
+)
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("name", NAMES)
 def test_a_live_reply_that_differs_breaks_no_later_cell(solved, server, name):
     server.policy = contrary
     live = {"TOOLLAB_PROVIDER": "custom", "TOOLLAB_BASE_URL": server.url}
     runs = {model: with_model(model, solved / name) for model in ("mute", "clumsy")}
-    execute_in_turn([(notebook, solved / name) for notebook in runs.values()], live, REHEARSE)
+    lessons = [(notebook, solved / name) for notebook in runs.values()]
+    execute_in_turn(lessons, live, REHEARSE + ALL_CHANGED)
     for model, notebook in runs.items():
         assert model in [request["model"] for request in server.requests]
         assert {line[0] for line in headlines(notebook)} == {"✓"}, model
