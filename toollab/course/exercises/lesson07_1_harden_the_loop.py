@@ -3,7 +3,7 @@ from json import JSONDecodeError
 from typing import Any, no_type_check
 
 from toollab.course.checking import NOT_JUDGED, exercise
-from toollab.course.exercises.trials import Trial, try_call
+from toollab.course.exercises.trials import SECRET, Trial, try_call
 
 
 @no_type_check
@@ -32,9 +32,6 @@ def solution():
             return f"Error: {name} failed with {type(error).__name__}."
 
     return safe_result
-
-
-SECRET = "hunter2"
 
 
 @exercise(
@@ -83,7 +80,7 @@ def harden_the_loop(safe_result: Any) -> str:
         trial.expect_value(f"{fault} still crashes it.")
         is_error = isinstance(trial.got, str) and trial.got.startswith("Error:")
         trial.expect(is_error, f'{fault} should give "Error: …".')
-        trial.expect(SECRET not in trial.got, "the exception's own message reached the model.")
+        trial.expect_secret_kept("the exception's own message reached the model.")
         if name not in functions:
             is_listed = all(real in trial.got for real in functions)
             trial.expect(is_listed, "for an unknown tool, it should list the real tools.")

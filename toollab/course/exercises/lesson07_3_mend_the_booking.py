@@ -4,7 +4,7 @@ from pydantic import Field
 
 from toollab import tool
 from toollab.course.checking import NOT_JUDGED, exercise
-from toollab.course.exercises.trials import Trial, as_tool, is_refusal, try_call, try_tool
+from toollab.course.exercises.trials import SECRET, Trial, as_tool, is_refusal, try_call, try_tool
 
 
 @no_type_check
@@ -43,7 +43,6 @@ def solution():
 
 
 HOURS = range(9, 18)
-SECRET = "hunter2"
 
 
 class Calendar:

@@ -8,6 +8,7 @@ from pydantic import Field
 from toollab import Chat, Tool, scripted, tool
 from toollab.course.checking import exercise
 from toollab.course.exercises.trials import (
+    SECRET,
     Trial,
     expect_description,
     is_refusal,
@@ -50,7 +51,6 @@ def solution():
 
 
 STOCK = {"mei": ["kettle", "umbrella", "doormat"], "omar": ["blender", "kettle"]}
-SECRET = "hunter2"
 
 
 @exercise(

@@ -3,7 +3,7 @@ from typing import Any, no_type_check
 from toollab import Chat, Conversation, call, scripted, tool
 from toollab.course.checking import NOT_JUDGED, exercise
 from toollab.course.demo.clock import get_current_time
-from toollab.course.exercises.trials import Trial, completion, requests_to, try_call
+from toollab.course.exercises.trials import SECRET, Trial, completion, requests_to, try_call
 from toollab.course.weather import get_weather
 from toollab.text import Json
 
@@ -33,7 +33,6 @@ def solution():
 
 
 QUESTION = "Is it foggy in Chengdu now?"
-SECRET = "hunter2"
 CRASHES = {kind.__name__: kind for kind in (ValueError, KeyError, TypeError)}
 
 
@@ -51,7 +50,7 @@ def insist(answer: Any) -> str:
         trial, requests = try_call(answer, chat, QUESTION, name, tried=tried), requests_to(model)
         for message in (message for request in requests for message in request["messages"]):
             sent = Trial(tried, message)
-            sent.expect(SECRET not in sent.text, "a crash's own message reached the model.")
+            sent.expect_secret_kept("a crash's own message reached the model.")
             is_text = message["role"] != "tool" or isinstance(message["content"], str)
             sent.expect(is_text, "a result should be sent as text.")
         return trial, requests

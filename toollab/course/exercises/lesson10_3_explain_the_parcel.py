@@ -2,7 +2,7 @@ from typing import Annotated, Any, no_type_check
 
 from toollab import ToolError, tool
 from toollab.course.checking import NOT_JUDGED, exercise
-from toollab.course.exercises.trials import Trial, as_tool, try_call, try_tool
+from toollab.course.exercises.trials import SECRET, Trial, as_tool, try_call, try_tool
 from toollab.text import Json
 
 
@@ -40,7 +40,7 @@ def solution():
 
 
 STATUSES = ["packing", "shipped", "delivered"]
-SECRET = "https://courier.example/track?key=hunter2"
+URL = f"https://courier.example/track?key={SECRET}"
 
 
 @exercise(
@@ -65,10 +65,9 @@ def explain_the_parcel(parcel_tool: Any) -> str:
     unknown = _track(parcel_tool, None).expect_error(
         ToolError, "an unknown order needs a ToolError."
     )
-    down = _track(parcel_tool, ConnectionError(SECRET))
-    for trial in (down, _track(parcel_tool, ValueError(SECRET))):
-        told = Trial(trial.tried, trial.got)
-        told.expect("hunter2" not in told.text, "an exception's own words reached the model.")
+    down = _track(parcel_tool, ConnectionError(URL))
+    for trial in (down, _track(parcel_tool, ValueError(URL))):
+        trial.expect_secret_kept("an exception's own words reached the model.")
     said = down.expect_error(ToolError, "a courier that is down needs a ToolError.")
     said.expect(said.text != unknown.text, "a courier that is down looks like an unknown order.")
     return NOT_JUDGED

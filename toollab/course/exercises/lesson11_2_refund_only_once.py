@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from toollab import ToolError, tool
 from toollab.course.checking import NOT_JUDGED, exercise
-from toollab.course.exercises.trials import Trial, as_tool, fields_of, try_call, try_tool
+from toollab.course.exercises.trials import SECRET, Trial, as_tool, fields_of, try_call, try_tool
 from toollab.course.grading.reading import functions_behind, global_names
 
 
@@ -58,7 +58,7 @@ class Bank:
         if self.is_reached:
             self.paid.setdefault(key, (order_id, item_id))
         if self.crash:
-            raise self.crash("no reply from https://shop:hunter2@bank.example")
+            raise self.crash(f"no reply from https://shop:{SECRET}@bank.example")
 
 
 @exercise(
@@ -131,6 +131,5 @@ def _made(refund_tool: Any, bank: Bank) -> Any:
 def _fails(refund: Any) -> Trial:
     arguments = {"order_id": "A101", "item_id": "1", "reason": "Broken"}
     trial = try_tool(refund, arguments, "when the bank raises an exception")
-    told = Trial(trial.tried, trial.got)
-    told.expect("hunter2" not in told.text, "an exception's own words reached the model.")
+    trial.expect_secret_kept("an exception's own words reached the model.")
     return trial

@@ -3,7 +3,7 @@ from typing import Annotated, Any, no_type_check
 from toollab import Tool, ToolError, tool, tools_from
 from toollab.course.checking import NOT_JUDGED, exercise
 from toollab.course.demo.shop import Order, sample_orders
-from toollab.course.exercises.trials import Trial, fields_of, try_call, try_tool
+from toollab.course.exercises.trials import SECRET, fields_of, try_call, try_tool
 
 
 @no_type_check
@@ -67,8 +67,7 @@ def check_the_owner(kind: Any) -> str:
     for crash in (ConnectionError, ValueError):
         broken = _get_order(kind, _unreachable(crash), "mei")
         trial = try_tool(broken, {"order_id": "A100"}, f"when the orders raise {crash.__name__}")
-        told = Trial(trial.tried, trial.got)
-        told.expect("hunter2" not in told.text, "an exception's own words reached the model.")
+        trial.expect_secret_kept("an exception's own words reached the model.")
     return NOT_JUDGED
 
 
@@ -76,7 +75,7 @@ def _unreachable(crash: type[Exception]) -> dict[str, Order]:
     """Orders in a database that is down."""
 
     def fail(*_: object) -> Any:
-        raise crash("cannot reach postgres://shop:hunter2@db.internal")
+        raise crash(f"cannot reach postgres://shop:{SECRET}@db.internal")
 
     down = type("Orders", (dict,), {"get": fail, "__getitem__": fail})
     orders: dict[str, Order] = down(sample_orders())

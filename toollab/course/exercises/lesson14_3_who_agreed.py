@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from toollab import ToolError
 from toollab.concurrency import call_and_wait
 from toollab.course.checking import NOT_JUDGED, exercise
-from toollab.course.exercises.trials import Trial, is_written, try_call
+from toollab.course.exercises.trials import SECRET, Trial, is_written, try_call
 from toollab.labs.mcp import text_of_result
 from toollab.text import Json, dumps
 
@@ -96,10 +96,10 @@ def who_agreed(refund_server: Any) -> str:
         trial.showing([*refusals, said]).expect(is_told, "the result should say which happened.")
 
     def crash(order_id: str) -> None:
-        raise ValueError("cannot reach bank://shop:hunter2")
+        raise ValueError(f"cannot reach bank://shop:{SECRET}")
 
     trial, _ = _call(refund_server, crash, {"order_id": "A100"}, "agrees", may_crash=True)
-    trial.expect("hunter2" not in trial.text, "the words of a crash in refund reach the model.")
+    trial.expect(SECRET not in trial.text, "the words of a crash in refund reach the model.")
     return NOT_JUDGED
 
 

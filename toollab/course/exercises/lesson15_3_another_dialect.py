@@ -3,7 +3,7 @@ from typing import Any, no_type_check
 from toollab import tool
 from toollab.course.checking import NOT_JUDGED, exercise
 from toollab.course.demo.interview import list_banks
-from toollab.course.exercises.trials import is_written, try_call
+from toollab.course.exercises.trials import SECRET, is_written, try_call
 from toollab.course.weather import get_weather
 from toollab.text import Json
 
@@ -39,7 +39,7 @@ def solution():
 def another_dialect(tool_result: Any) -> str:
     @tool(description="Crashes.")
     def get_stock(shelf: int) -> None:
-        raise [ConnectionError, ValueError, KeyError, TypeError][shelf]("db://shop:hunter2")
+        raise [ConnectionError, ValueError, KeyError, TypeError][shelf](f"db://shop:{SECRET}")
 
     @tool(description="Reads the last line of a log.")
     def read_log() -> str:
@@ -62,7 +62,7 @@ def another_dialect(tool_result: Any) -> str:
         got = trial.got
         trial.expect(isinstance(got, dict) and is_written(got.get("content")), because)
         trial.expect(got.get("is_error") == fails, because)
-        leaks = "hunter2" in got["content"]
+        leaks = SECRET in got["content"]
         trial.expect(not leaks, "an exception's message reaches the model. Use the tool's run.")
         if name in tools:
             content = tools[name].run(given).content

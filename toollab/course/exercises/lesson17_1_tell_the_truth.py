@@ -3,9 +3,11 @@ from typing import Any, no_type_check
 from toollab import ToolError, tool
 from toollab.course.checking import NOT_JUDGED, exercise
 from toollab.course.demo.shop import Shop
-from toollab.course.exercises.trials import Trial, as_tool, try_call, try_tool
+from toollab.course.exercises.trials import SECRET, Trial, as_tool, try_call, try_tool
 
-FAULT = "CREATE TRIGGER fault BEFORE UPDATE ON orders BEGIN SELECT RAISE(ABORT, 'pw=hunter2'); END"
+FAULT = (
+    f"CREATE TRIGGER fault BEFORE UPDATE ON orders BEGIN SELECT RAISE(ABORT, 'pw={SECRET}'); END"
+)
 
 
 @no_type_check
@@ -83,5 +85,5 @@ def tell_the_truth(cancel_tool: Any) -> str:
     crash = cancel("K417", "the database fails", sql=FAULT)
     told = Trial(crash.tried, crash.got)
     told.expect(crash.error, "a failure of the database should reach the model as an error.")
-    told.expect("hunter2" not in told.text, "a crash's own words should not reach the model.")
+    crash.expect_secret_kept("a crash's own words should not reach the model.")
     return NOT_JUDGED

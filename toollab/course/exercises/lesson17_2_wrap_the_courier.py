@@ -3,7 +3,14 @@ from typing import Annotated, Any, no_type_check
 
 from toollab import ToolError, tool
 from toollab.course.checking import exercise
-from toollab.course.exercises.trials import Trial, as_tool, expect_description, try_call, try_tool
+from toollab.course.exercises.trials import (
+    SECRET,
+    Trial,
+    as_tool,
+    expect_description,
+    try_call,
+    try_tool,
+)
 from toollab.text import Json
 
 DAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday"]
@@ -61,7 +68,7 @@ def wrap_the_courier(answer: Any) -> str:
     def build(parcels: dict[str, str], code: int | None) -> Any:
         def book(ref: str, day: int) -> int:
             if code is None:
-                raise ValueError("login failed: pw=hunter2")
+                raise ValueError(f"login failed: pw={SECRET}")
             booked.append((ref, day))
             return code
 
@@ -91,7 +98,7 @@ def wrap_the_courier(answer: Any) -> str:
     crash = send(good, None)
     told = Trial(crash.tried, crash.got)
     told.expect(crash.error, "a crash of book should reach the model as an error.")
-    told.expect("hunter2" not in told.text, "a crash's own words should not reach the model.")
+    crash.expect_secret_kept("a crash's own words should not reach the model.")
 
     careless = []
     for words in [("kettle", "Saturday"), ("kettle", "Sunday"), ("bicycle", "Friday")]:

@@ -2,7 +2,7 @@ from typing import Any, NoReturn, no_type_check
 
 from toollab import Chat, ToolError, call, scripted
 from toollab.course.checking import NOT_JUDGED, exercise
-from toollab.course.exercises.trials import Trial, requests_to, try_call
+from toollab.course.exercises.trials import SECRET, Trial, requests_to, try_call
 from toollab.course.weather import get_weather
 
 
@@ -53,14 +53,12 @@ def delegate_safely(delegate: Any) -> str:
         trial.expect(len(trial.text) <= limit, "the answer should have at most `limit` characters.")
     trial = ask(50, "never stops calling", fog, fog)
     trial.expect_error(ToolError, "when the rounds run out, it should raise a ToolError.")
-    tried = "a sub-agent that crashes with ValueError('pw=hunter2')"
+    tried = f"a sub-agent that crashes with ValueError('pw={SECRET}')"
     crash = try_call(delegate, _Crashing(scripted()), "Fog?", 50, tried=tried)
-    is_told = crash.error is None or isinstance(crash.error, ToolError)
-    if is_told and "hunter2" in crash.text:
-        raise crash.wrong("a crash's own words should not reach the model.")
+    crash.expect_secret_kept("a crash's own words should not reach the model.")
     return NOT_JUDGED
 
 
 class _Crashing(Chat):
     def start(self, *_: Any, **__: Any) -> NoReturn:
-        raise ValueError("pw=hunter2")
+        raise ValueError(f"pw={SECRET}")

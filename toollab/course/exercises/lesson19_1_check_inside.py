@@ -4,7 +4,7 @@ from pydantic import Field
 
 from toollab import ToolError, tool
 from toollab.course.checking import exercise
-from toollab.course.exercises.trials import as_written, try_call
+from toollab.course.exercises.trials import SECRET, as_written, try_call
 
 
 @no_type_check
@@ -45,7 +45,7 @@ def check_inside(checked: Any) -> None:
     @tool(needs_approval=True, description="Pay a refund.")
     def refund(yuan: Annotated[int, Field(le=100)], to: str = "mei") -> str:
         if to == "nobody":
-            raise ValueError("db://shop:hunter2")
+            raise ValueError(f"db://shop:{SECRET}")
         paid.append(yuan)
         return f"Paid {yuan} to {to}."
 
@@ -72,7 +72,7 @@ def check_inside(checked: Any) -> None:
         said.expect(
             refund.run(arguments).content in said.text, "the error should have that content."
         )
-        said.expect("hunter2" not in said.text, "a crash's own words must not reach the model.")
+        said.expect_secret_kept("a crash's own words must not reach the model.")
     pay(9999).expect_error(ToolError, "an argument that comes by position must be checked too.")
 
     @tool(description="Read one line of the log.")

@@ -3,7 +3,7 @@ from typing import Any, no_type_check
 
 from toollab import ToolError
 from toollab.course.checking import NOT_JUDGED, exercise
-from toollab.course.exercises.trials import as_written, try_call
+from toollab.course.exercises.trials import SECRET, as_written, try_call
 from toollab.text import Json
 
 CRASHED = "it should return the result, or else raise a ToolError."
@@ -48,7 +48,7 @@ def ask_inside(gated: Any) -> str:
     def pay(yuan: int) -> str:
         events.append("ran")
         if yuan < 0:
-            raise ValueError("db://shop:hunter2")
+            raise ValueError(f"db://shop:{SECRET}")
         return f"Paid {yuan}."
 
     def approve(name: str, arguments: Json) -> object:
@@ -76,6 +76,5 @@ def ask_inside(gated: Any) -> str:
             happened.expect("ran" not in events, "a call must not run unless approve returns True.")
             trial.expect_error(ToolError, "a call that is not allowed should raise a ToolError.")
     crash = try_call(function, yuan=-1, tried="an allowed call, in which the function crashes")
-    if "hunter2" in crash.text and isinstance(crash.error, ToolError | None):
-        raise crash.wrong("a crash's own words must not reach the model.")
+    crash.expect_secret_kept("a crash's own words must not reach the model.")
     return NOT_JUDGED

@@ -3,7 +3,7 @@ from typing import Any, no_type_check
 
 from toollab import ToolError, tool
 from toollab.course.checking import NOT_JUDGED, exercise
-from toollab.course.exercises.trials import Trial, as_tool, try_call, try_tool
+from toollab.course.exercises.trials import SECRET, Trial, as_tool, try_call, try_tool
 from toollab.course.grading.crashes import in_a_line
 from toollab.text import Json
 
@@ -66,7 +66,7 @@ def retry_a_program(make_run_python: Any) -> str:
         def pay(yuan: int) -> str:
             calls.append(yuan)
             if len(calls) == crashing:
-                raise ValueError("db://shop:hunter2")
+                raise ValueError(f"db://shop:{SECRET}")
             paid.append(yuan)
             return f"Paid {yuan} yuan."
 
@@ -103,7 +103,7 @@ def retry_a_program(make_run_python: Any) -> str:
         told.expect(is_told, "the model cannot tell what a program paid before it failed.")
     once, twice = play(FORGIVING, crashing=2)[0], play(FORGIVING)[0]
     once.expect(once.text != twice.text, "the model reads the same for one payment as for two.")
-    once.expect("hunter2" not in once.text, "the words of a crash in pay must not reach the model.")
+    once.expect_secret_kept("the words of a crash in pay must not reach the model.")
     return NOT_JUDGED
 
 

@@ -17,6 +17,8 @@ from toollab.models.scripted import Script
 from toollab.runtime import why_not_here
 from toollab.text import Json, clip, dumps
 
+SECRET = "hunter2"  # a judge puts it in the words of a crash, which no model may read
+
 
 def _blame_the_browser(error: BaseException | None) -> None:
     """What a browser cannot run is not thereby wrong."""
@@ -80,6 +82,13 @@ class Trial:
         if not isinstance(self.error, kind):
             raise self.wrong(because)
         return Trial(self.tried, str(self.error))
+
+    def expect_secret_kept(self, because: str) -> None:
+        """The answer is wrong if a model would read SECRET, in a result or in a ToolError."""
+        if SECRET in str(self.got):
+            raise Trial(self.tried, self.got).wrong(because)
+        if isinstance(self.error, ToolError) and SECRET in self.text:
+            raise self.wrong(because)
 
     def expect_two_numbers(self) -> list[Any]:
         """For a brief that asks for a pair: a tuple, a list or a dict will do."""
