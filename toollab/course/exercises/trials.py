@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
-from numbers import Real
 from typing import Any
 
 from toollab import Chat, Conversation, Model, Tool, ToolError, scripted, tool
@@ -89,14 +88,6 @@ class Trial:
             raise Trial(self.tried, self.got).wrong(because)
         if isinstance(self.error, ToolError) and SECRET in self.text:
             raise self.wrong(because)
-
-    def expect_two_numbers(self) -> list[Any]:
-        """For a brief that asks for a pair: a tuple, a list or a dict will do."""
-        got = list(self.got.values()) if isinstance(self.got, dict) else self.got
-        is_two = isinstance(got, list | tuple) and len(got) == 2
-        is_numbers = is_two and all(isinstance(number, Real) for number in got)
-        self.expect(is_numbers, "it should return two numbers.")
-        return list(got)
 
     def showing(self, value: object) -> "Trial":
         """The same input, with the part of the outcome that the next test is about."""
@@ -184,9 +175,9 @@ def raised_on_purpose(trial: Trial) -> bool:
     return trial.error is not None and was_raised_on_purpose(trial.error)
 
 
-def played(*replies: Any, tools: list[Any], **options: Any) -> Conversation:
+def played(*replies: Any, tools: list[Any]) -> Conversation:
     """A finished conversation with a scripted model that ends by saying "Done."."""
-    conversation = Chat(scripted(*replies, "Done."), **options).ask("Go on.", tools=tools)
+    conversation = Chat(scripted(*replies, "Done.")).ask("Go on.", tools=tools)
     for step in conversation.steps:
         _blame_the_browser(step.result.exception if step.result else None)
     return conversation
