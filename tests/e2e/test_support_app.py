@@ -16,7 +16,7 @@ from fastapi.testclient import TestClient
 from toollab import call, scripted
 from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course import Shop, import_again, own_copy
-from toollab.course.exercises.trials import requests_to, script_of
+from toollab.course.exercises.trials import requests_to
 
 REFUND = call("refund_order", {"order_id": "H774"}, id="r1")
 ALLOW = {"call_id": "r1", "allow": True}
@@ -177,9 +177,7 @@ def test_stopping_the_server_in_mid_turn_frees_the_session_and_keeps_the_refund(
         route = {one.name: one.endpoint for one in api.routes}
         async with api.router.lifespan_context(api):
             [line async for line in (await route["say"]("s1", "Refund.")).body_iterator]
-            monkeypatch.setattr(
-                script_of(model), "reply_to", lambda _: asked.set() or stopped.wait()
-            )
+            monkeypatch.setattr(model.backend, "reply_to", lambda _: asked.set() or stopped.wait())
             await route["decide"]("s1", "r1", True)  # and the caller hangs up
             await asyncio.to_thread(asked.wait)
         stopped.set()

@@ -195,15 +195,10 @@ def sdk_choice(reply: Any) -> Any:
     return scripted(reply).client.chat.completions.create(model="", messages=question).choices[0]
 
 
-def script_of(model: Model) -> Script:
-    """The backend of a scripted model."""
-    assert isinstance(model.backend, Script)
-    return model.backend
-
-
 def requests_to(model: Model) -> list[Json]:
     """Each request that a scripted model has been sent."""
-    return script_of(model).requests
+    assert isinstance(model.backend, Script)
+    return model.backend.requests
 
 
 def words_in(schema: Json) -> list[str]:
