@@ -92,3 +92,10 @@ def lock_for(path: Path) -> AbstractContextManager[object]:
 def files_under(folder: Path) -> dict[Path, Path]:
     """Return each file at any depth, by its path within the folder."""
     return {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if path.is_file()}
+
+
+def copy_files(files: dict[Path, Path], folder: Path) -> None:
+    """Copy each original into the folder, under the name that is its key."""
+    for name, original in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        replace_file(folder / name, original.read_bytes())

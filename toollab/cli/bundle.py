@@ -14,7 +14,7 @@ from toollab.connecting.course_recordings import shipped_lessons
 from toollab.course.lesson_files import course_files
 from toollab.course.translation.catalogue import catalogue
 from toollab.errors import CommandError
-from toollab.files import files_under, replace_file
+from toollab.files import copy_files, files_under, replace_file
 
 EXTENSION = "share/jupyter/labextensions/toollab"
 BESIDE = ("lessons", "manual")  # in a checkout, these are beside the package
@@ -40,8 +40,8 @@ def bundle(
     for old in (folder / "wheels").glob("toollab-*.whl"):
         old.unlink()
     _write_own_wheel(folder / "wheels")
-    _copy({name: shipped_lessons() / name for name in course_files()}, folder / "lessons")
-    _copy(own, folder / install.OWN_LESSONS)
+    copy_files({name: shipped_lessons() / name for name in course_files()}, folder / "lessons")
+    copy_files(own, folder / install.OWN_LESSONS)
     if chosen:
         replace_file(folder / install.LANGUAGE, chosen.code)
     shutil.copyfile(install.__file__, folder / "install.py")
@@ -50,12 +50,6 @@ def bundle(
         _fetch(folder, platform, python)
     megabytes = sum(path.stat().st_size for path in folder.rglob("*")) / 1e6
     print(f"{folder} is ready ({megabytes:.0f} MB). In it, run: python install.py TARGET")
-
-
-def _copy(files: dict[Path, Path], folder: Path) -> None:
-    for name, original in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        replace_file(folder / name, original.read_bytes())
 
 
 def _fetch(folder: Path, platform: str, python: str) -> None:

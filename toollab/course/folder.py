@@ -17,7 +17,7 @@ from toollab.course.own_lessons import ORIGINALS, STATE
 from toollab.course.translation.catalogue import catalogue
 from toollab.course.translation.lessons import translate_folder
 from toollab.errors import CommandError
-from toollab.files import NewerFormatError, free_name, replace_file
+from toollab.files import NewerFormatError, copy_files, free_name, replace_file
 from toollab.language import language_of, words_of
 from toollab.text import dumps
 
@@ -80,10 +80,7 @@ class LessonFolder(Copies):
     def adopt(self, files: dict[Path, Path]) -> None:
         """Keep the originals of an instructor's own lessons, whose folder may be a USB stick."""
         self._fingerprints.clear()
-        for name, original in files.items():
-            kept = self.path / ORIGINALS / name
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            replace_file(kept, original.read_bytes())
+        copy_files(files, self.path / ORIGINALS)
 
     def fill(self) -> int:
         """Copy what is missing, and what is newer and replaces no work. Return how many files."""
