@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
-from numbers import Real
 from typing import Any
 
 from toollab import Chat, Conversation, Model, Tool, ToolError, scripted, tool
@@ -16,6 +15,8 @@ from toollab.labs.review import says_when
 from toollab.models.scripted import Script
 from toollab.runtime import why_not_here
 from toollab.text import Json, clip, dumps
+
+SECRET = "hunter2"  # a judge puts it in the words of a crash, which no model may read
 
 
 def _blame_the_browser(error: BaseException | None) -> None:
@@ -81,13 +82,12 @@ class Trial:
             raise self.wrong(because)
         return Trial(self.tried, str(self.error))
 
-    def expect_two_numbers(self) -> list[Any]:
-        """For a brief that asks for a pair: a tuple, a list or a dict will do."""
-        got = list(self.got.values()) if isinstance(self.got, dict) else self.got
-        is_two = isinstance(got, list | tuple) and len(got) == 2
-        is_numbers = is_two and all(isinstance(number, Real) for number in got)
-        self.expect(is_numbers, "it should return two numbers.")
-        return list(got)
+    def expect_secret_kept(self, because: str) -> None:
+        """The answer is wrong if a model would read SECRET, in a result or in a ToolError."""
+        if SECRET in str(self.got):
+            raise Trial(self.tried, self.got).wrong(because)
+        if isinstance(self.error, ToolError) and SECRET in self.text:
+            raise self.wrong(because)
 
     def showing(self, value: object) -> "Trial":
         """The same input, with the part of the outcome that the next test is about."""
@@ -175,9 +175,9 @@ def raised_on_purpose(trial: Trial) -> bool:
     return trial.error is not None and was_raised_on_purpose(trial.error)
 
 
-def played(*replies: Any, tools: list[Any], **options: Any) -> Conversation:
+def played(*replies: Any, tools: list[Any]) -> Conversation:
     """A finished conversation with a scripted model that ends by saying "Done."."""
-    conversation = Chat(scripted(*replies, "Done."), **options).ask("Go on.", tools=tools)
+    conversation = Chat(scripted(*replies, "Done.")).ask("Go on.", tools=tools)
     for step in conversation.steps:
         _blame_the_browser(step.result.exception if step.result else None)
     return conversation
@@ -195,15 +195,10 @@ def sdk_choice(reply: Any) -> Any:
     return scripted(reply).client.chat.completions.create(model="", messages=question).choices[0]
 
 
-def script_of(model: Model) -> Script:
-    """The backend of a scripted model."""
-    assert isinstance(model.backend, Script)
-    return model.backend
-
-
 def requests_to(model: Model) -> list[Json]:
     """Each request that a scripted model has been sent."""
-    return script_of(model).requests
+    assert isinstance(model.backend, Script)
+    return model.backend.requests
 
 
 def words_in(schema: Json) -> list[str]:
