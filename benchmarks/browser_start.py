@@ -1,5 +1,7 @@
 """From opening a link to the first reply, beside a bare JupyterLite kernel's first result.
 
+It also times the first cell of a learner who has read for a while.
+
 python benchmarks/browser_start.py SITE
 """
 
@@ -15,13 +17,14 @@ from statistics import median
 import nbformat
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
-from edition import NOTEBOOK, link, loopback_only, static_files
+from edition import NOTEBOOK, command, link, loopback_only, static_files
 
 from toollab.browser.build import KERNEL_PLUGIN, write_lab
 from toollab.browser.downloads import FOR_PYODIDE, PINS, download, run
 from toollab.browser.lessons import KERNEL
 
-PAIRS = 5
+PAIRS, SECONDS_OF_READING = 5, 25
+LESSON = "00_first_tool_call.ipynb"
 # What JupyterLite's kernel loads from Pyodide's CDN, which is served from here instead.
 IPYTHON_NEEDS = [
     *("asttokens", "executing", "ipython-pygments-lexers", "matplotlib-inline", "prompt-toolkit"),
@@ -76,6 +79,22 @@ def first_visit(site, name, result):
         return time.perf_counter() - started, server.bytes_sent / 1e6
 
 
+def first_cell(site):
+    """Seconds for the lesson to appear, and for its first cell once the learner has read."""
+    with static_files(site) as server, loopback_only() as browser:
+        page = browser.new_page(viewport={"width": 1280, "height": 1100})
+        started = time.perf_counter()
+        page.goto(link(f"http://127.0.0.1:{server.server_port}", LESSON))
+        page.get_by_role("heading", name="Your first tool call").wait_for()
+        to_appear = time.perf_counter() - started
+        page.locator(".jp-CodeCell .jp-InputPrompt").first.click()
+        page.wait_for_timeout(SECONDS_OF_READING * 1000)
+        started = time.perf_counter()
+        command(page, "notebook:run-cell")
+        page.locator(".jp-OutputArea").get_by_text("<Model: recorded").wait_for()
+        return to_appear, time.perf_counter() - started
+
+
 def main(site):
     with tempfile.TemporaryDirectory() as scratch:
         bare = Path(scratch, "site")
@@ -83,7 +102,7 @@ def main(site):
         pairs = [
             (
                 first_visit(bare, "bare.ipynb", ".jp-OutputArea-executeResult"),
-                first_visit(site, "00_first_tool_call.ipynb", ".tl-card"),
+                first_visit(site, LESSON, ".tl-card"),
             )
             for _ in range(PAIRS)
         ]
@@ -95,6 +114,10 @@ def main(site):
         print(f"{label}: {median(seconds):.1f} s ({spread}), {max(megabytes):.1f} MB")
     ratio = median(ours[0] / theirs[0] for theirs, ours in pairs)
     print(f"Ratio: {ratio:.2f} (target: 1.5, and 30 MB)")
+    visits = [first_cell(site) for _ in range(PAIRS)]
+    to_appear, to_run = map(median, zip(*visits, strict=True))
+    print(f"The lesson appears in {to_appear:.1f} s, and its first cell then takes {to_run:.2f} s")
+    print(f"Ratio: {median(cell / page for page, cell in visits):.2f} (target: 0.25)")
 
 
 if __name__ == "__main__":

@@ -161,6 +161,6 @@ def test_ipywidgets_still_has_each_css_class_that_we_name():
 
 
 def test_threads_and_event_loops_have_one_home():
-    # The last three run apart: in a process of its own, or on a browser's event loop.
-    others = {"library_internals", "guard", "from_conda", "files", "kernel"}
+    # The last four run apart: in a process of its own, or on a browser's event loop.
+    others = {"library_internals", "guard", "from_conda", "files", "kernel", "warm_up"}
     assert modules_that_match(r"^\s*(import|from) (threading|asyncio)") == {"concurrency", *others}

@@ -8,6 +8,7 @@ widgets/extension/static/library_internals.js. These others cannot be moved to e
 - widget.css and the extension's folds.js name the CSS classes that ipywidgets draws with.
 - browser/kernel.py and bytecode.py replace methods and callbacks of JupyterLite's kernel, which
   has no hooks, and undo Pyodide's `time.sleep`. That kernel exists only in a browser.
+- browser/extension/static/model_engine.js gives wllama an empty object in place of its cache.
 - browser/runtime/python.mjs stands in for Pyodide's loader, and answers its fetches by file name.
 
 tests/test_library_internals.py fails if a library changes what is used, or if a use appears in

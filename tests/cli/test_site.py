@@ -1,5 +1,6 @@
 """Building the site with no npm or no network, and serving it."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from processes import free_port
 from toollab.browser import serve
 from toollab.browser.downloads import download
 from toollab.cli import main
+from toollab.cli.site import add_model
 from toollab.errors import CommandError
 
 
@@ -100,3 +102,26 @@ def test_a_changed_file_is_sent_again_whatever_its_date(tmp_path):
         publish("new")
         for name in known:
             assert client.get(address, headers={name: known[name]}).text == "new"
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        (["--model", "gone.gguf"], "There is no file gone.gguf"),
+        (["--model", "page.gguf"], "page.gguf is not a GGUF file"),
+        (["--model", "page.gguf", "--readable-only"], "--model would have no use"),
+    ],
+)
+def test_a_model_that_cannot_be_used_is_refused_before_the_build(unset, capsys, options, said):
+    (unset / "page.gguf").write_text("<html>")
+    assert main(["site", *options]) == 1
+    assert said in capsys.readouterr().err
+    assert not (unset / "site").exists()
+
+
+def test_a_sites_own_model_can_be_given_again_and_keeps_its_name(tmp_path):
+    (tmp_path / "Small.v2.GGUF").write_bytes(b"GGUF....")
+    for given in ("Small.v2.GGUF", "model.gguf"):
+        add_model(tmp_path / given, tmp_path)
+        assert (tmp_path / "model.gguf").read_bytes() == b"GGUF...."
+        assert json.loads((tmp_path / "model.json").read_text()) == {"name": "Small.v2", "bytes": 8}

@@ -16,8 +16,6 @@ from toollab.course.lesson_files import read_lesson
 RECORDED_ONLY = re.compile(r"""connect\(\s*(?:provider=)?["']recorded["'][^)]*\)""")
 NEVER_LIVE = {
     ("04", 'connect("recorded")'): "Only Ollama can return the prompt.",
-    ("12", 'connect("recorded", model="smollm2")'): "It compares this model with another.",
-    ("16", 'connect("recorded", model="smollm2-on-llama-server")'): "Ollama ignores tool_choice.",
     ("18", 'connect("recorded", model="toollab-smollm3-small")'): "It needs a small context.",
     ("21", 'connect("recorded", model="smollm3")'): "Later cells take this model's prompt apart.",
 }

@@ -96,23 +96,20 @@ def set_source(page, place, source):
 
 def run_new_cell(page, source):
     """Run code at the end of the open notebook, and give what it shows, as text."""
-    add = f"""(source) => {{
-      const {{ content, model }} = {NOTEBOOK};
-      model.sharedModel.addCell({{ cell_type: "code", source }});
-      content.deselectAll();
-      content.activeCellIndex = model.cells.length - 1;
-    }}"""
-    page.evaluate(add, source)
-    command(page, "notebook:run-cell")
+    start_new_cell(page, source)
+    page.wait_for_function("window.hasRun", timeout=240_000)
     return text_of(notebook_in(page).cells[-1])
 
 
 def start_new_cell(tab, source):
+    """All in one go, since a widget that takes the focus makes its own cell the active one."""
     start = f"""(source) => {{
       const {{ content, model }} = {NOTEBOOK};
       model.sharedModel.addCell({{ cell_type: "code", source }});
+      content.deselectAll();
       content.activeCellIndex = model.cells.length - 1;
-      jupyterapp.commands.execute("notebook:run-cell");
+      window.hasRun = false;
+      jupyterapp.commands.execute("notebook:run-cell").finally(() => (window.hasRun = true));
     }}"""
     tab.evaluate(start, source)
 

@@ -60,15 +60,15 @@ def site_with(built, model):
 
 def open_the_form(tab):
     run_new_cell(tab, "from toollab.widgets import go_on; go_on()")
-    form = tab.locator(".tl-widget").last
+    form = tab.locator(".jp-OutputArea").last
     button(form, "Get a live model").click()
     return form
 
 
-def get_the_model(tab):
+def get_the_model(tab, ready=READY):
     form = open_the_form(tab)
     button(form, DOWNLOAD).click()
-    expect(form).to_contain_text(READY, timeout=180_000)
+    expect(form).to_contain_text(ready, timeout=180_000)
     return form
 
 

@@ -105,6 +105,28 @@ print(asking.ask("Go.", tools=[delegate]).messages[2]["content"])"""
     assert HELLO in run_new_cell(tab, ASK)
 
 
+def test_it_serves_go_on_tokens_a_measurement_and_the_project(tab, server):
+    open_lesson(tab, server.site, EMPTY)
+    assert MISS in run_new_cell(tab, ASK)
+    stepper = get_the_model(tab, ready=HELLO)
+    expect(stepper.locator(".tl-card").last).to_contain_text("live: tiny")
+    tokens = """from toollab.widgets import Tokens
+Tokens(Chat(connect(), request_options={"logprobs": True, "top_logprobs": 3}).ask("mine"))"""
+    run_new_cell(tab, tokens)
+    expect(tab.locator(".jp-OutputArea").last).to_contain_text("live: tiny")
+    expect(tab.locator(".jp-OutputArea").last.get_by_text("Hello").first).to_be_visible()
+    measure = """from toollab.course import get_weather
+from toollab.labs import evaluate
+evaluate({"mine": [get_weather]}, [("Is it wet?", "get_weather"), ("Hi!", None)], connect())"""
+    assert "tiny" in run_new_cell(tab, measure)
+    project = """from pathlib import Path
+from data.oncall.score import score
+mine = Path("data/oncall/solution.py").read_text().replace("temperature=0", "temperature=0.1")
+Path("mine.py").write_text(mine)
+score("mine.py", connect().client, connect().name)"""
+    assert run_new_cell(tab, project).count(HELLO) == 6
+
+
 def test_a_file_on_a_stick_makes_calls_over_plain_http_and_is_kept_until_it_is_removed(
     tab, server, file
 ):
@@ -188,8 +210,9 @@ from toollab.widgets import Stepper
 @pytest.mark.parametrize("host", ["127.0.0.1", ROOM])
 def test_two_tabs_download_it_once(tab, server, host):
     server.may_go_on.clear()
-    tabs, forms = [tab, tab.context.new_page()], []
-    for page, lesson in zip(tabs, [EMPTY, "start_here.ipynb"], strict=True):
+    tabs, forms = [], []
+    for lesson in (EMPTY, "start_here.ipynb"):
+        tabs.append(page := tab.context.new_page() if tabs else tab)
         open_lesson(page, server.site.replace("127.0.0.1", host), lesson)
         forms.append(open_the_form(page))
         button(forms[-1], DOWNLOAD).click()
@@ -201,8 +224,8 @@ def test_two_tabs_download_it_once(tab, server, host):
     for form in forms:
         expect(form).to_contain_text(READY, **SLOW)
     assert server.downloads == 1
-    button(open_the_form(tabs[1]), "Remove the model").click()
-    expect(tabs[1].get_by_text("This will download")).to_be_visible()
+    button(form := open_the_form(tabs[1]), "Remove the model").click()
+    expect(form).to_contain_text("This will download")
     assert MISS in run_new_cell(tab, ASK)
 
 

@@ -4,7 +4,7 @@ import { damaged } from "./model_file.js";
 
 export const CONTEXT_TOKENS = 4096; // as in the recordings; each 1,000 take 200 MB of memory
 // Progress is reported, and a stopped request ends, only between two batches.
-const TOKENS_IN_A_BATCH = { cpu: 16, gpu: 256 };
+const TOKENS_IN_A_BATCH = { cpu: 32, gpu: 256 };
 const OUT_OF_MEMORY = /out of memory|(failed|unable) to allocate|(cannot|could not) allocate|bad_alloc|enlarge memory/i;
 
 export class TooLittleMemory extends Error {
