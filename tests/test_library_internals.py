@@ -93,7 +93,8 @@ def test_no_other_module_reaches_into_a_library():
 
 
 def test_only_the_listed_modules_reach_into_the_browsers_kernel():
-    assert modules_that_match(r"import_the_kernel|from pyodide") == {"kernel", "bytecode"}
+    listed = {"kernel", "bytecode", "library_internals"}
+    assert modules_that_match(r"import_the_kernel|from pyodide") == listed
 
 
 PRIVATE_IN_JAVASCRIPT = r"\b_[A-Za-z]\w*|defaultDrive"

@@ -85,13 +85,20 @@ def hide_isolation_from(kernel_extension: Path) -> None:
 
 def run_inside_a_task(coroutine: Coroutine[Any, Any, T]) -> T:
     """For a browser, where a cell is itself a task. asyncio allows one at a time in a thread."""
-    with outside_the_running_task(), closing(_TimerLoop()) as inner:
+    with _outside_the_running_task(), closing(_TimerLoop()) as inner:
         return inner.run_until_complete(coroutine)
 
 
+def wait_for_promise(start: Callable[[], Any]) -> Any:
+    """Pyodide can wait for JavaScript only on its own event loop, and not on an async tool's."""
+    from pyodide.ffi import run_sync
+
+    with _outside_the_running_task():
+        return run_sync(start())
+
+
 @contextmanager
-def outside_the_running_task() -> Iterator[None]:
-    """Pyodide waits for a promise only on its own event loop, and not on an async tool's."""
+def _outside_the_running_task() -> Iterator[None]:
     loop = asyncio._get_running_loop()
     task = asyncio.current_task() if loop else None
     if loop and task:

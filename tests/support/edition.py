@@ -97,7 +97,7 @@ def set_source(page, place, source):
 def run_new_cell(page, source):
     """Run code at the end of the open notebook, and give what it shows, as text."""
     start_new_cell(page, source)
-    page.wait_for_function("window.hasRun", timeout=240_000)
+    page.wait_for_function("window.hasRun", polling=50, timeout=240_000)
     return text_of(notebook_in(page).cells[-1])
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import httpx2
 
 from toollab.errors import ModelError, RefusedError, StoppedError, TimedOutError
-from toollab.library_internals import outside_the_running_task
+from toollab.library_internals import wait_for_promise
 from toollab.models.backend import Backend, sdk_client
 from toollab.models.chat_api import collect
 from toollab.models.model import Model
@@ -20,10 +20,7 @@ ERRORS = {"stopped": StoppedError, "refused": RefusedError, "timed out": TimedOu
 
 def ask_the_page(action: str, **details: object) -> Json:
     """Have the page do something with its model, and wait for the answer."""
-    from pyodide.ffi import run_sync
-
-    with outside_the_running_task():
-        answer: Json = json.loads(run_sync(_send(action, details)))
+    answer: Json = json.loads(wait_for_promise(lambda: _send(action, details)))
     if "error" in answer:
         raise ERRORS.get(answer.get("kind", ""), ModelError)(answer["error"])
     return answer

@@ -10,9 +10,10 @@ from toollab.text import Json
 
 def page_offer() -> Json:
     """Return what the page can run, and which file it holds or would download."""
-    from pyodide.ffi import can_run_sync
+    from js import WebAssembly
 
-    return ask_the_page("offer") if can_run_sync() else {"canRun": False}
+    can_wait = hasattr(WebAssembly, "Suspending")  # without JSPI, Python cannot even ask the page
+    return ask_the_page("offer") if can_wait else {"canRun": False}
 
 
 def terms_of(offer: Json) -> Html:

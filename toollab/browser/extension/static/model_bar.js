@@ -9,12 +9,12 @@ export function showTheModel(panel, model, status, makeButton) {
   let shown;
   const draw = () => {
     const { words, done, total } = model.activity ?? {};
-    progress.hidden = amount.hidden = stop.hidden = !words;
+    amount.hidden = stop.hidden = !words;
+    progress.hidden = !total; // one with no value is animated, which takes the CPU from the model
     if (words && words !== shown) status.words = words; // a screen reader is told only of these
     else if (!words && status.words === shown) status.rest();
     [shown, progress.ariaLabel, amount.textContent] = [words, words?.(), model.activity?.amount ?? ""];
     if (total) progress.value = done / total;
-    else progress.removeAttribute("value");
   };
   let wasBusy = false;
   sessionContext.statusChanged.connect((_, now) => {
