@@ -44,6 +44,7 @@ BARE = """async ([options, requests]) => {
 
 def bare(site, options, questions=QUESTIONS):
     same = {"tools": [get_current_time.entry], "temperature": 0, "max_tokens": 400}
+    same |= {"repeat_penalty": 1.1, "parallel_tool_calls": True}
     requests = [same | {"messages": [{"role": "user", "content": one}]} for one in questions]
     with new_tab() as tab:
         tab.goto(f"{site}/search.html")

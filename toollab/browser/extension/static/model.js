@@ -4,7 +4,8 @@ import { withLongLock } from "../../toollab/static/locks.js";
 import { canRun, CONTEXT_TOKENS, Engine, hasGpu, threads, TooLittleMemory } from "./model_engine.js";
 import { download, keep, keptFile, markAsLoaded, megabytes, removeFile, requireRoom, sourceFor } from "./model_file.js";
 
-const DEFAULTS = { temperature: 0, max_tokens: 400, parallel_tool_calls: true }; // as in the recordings
+// As Ollama made the recordings. Without its penalty, SmolLM2 often repeats a call without end.
+const DEFAULTS = { temperature: 0, max_tokens: 400, repeat_penalty: 1.1, parallel_tool_calls: true };
 
 // Its kind tells Python which error to raise.
 const failure = (kind, message) => Object.assign(new Error(message), { kind });
