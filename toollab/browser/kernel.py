@@ -104,7 +104,7 @@ class _Hooks:
         self._is_in_its_folder, self._language = False, ENGLISH
         self._saving: asyncio.Future[None] | None = None
         self._warm_up = WarmUp()
-        self._warming = asyncio.ensure_future(self._warm_up.run())
+        self._warming = asyncio.ensure_future(self._warm_up.run(self._files.exchange))
 
     async def run_cell(self, code: str) -> Json:
         with self._warm_up.paused():

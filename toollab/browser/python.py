@@ -22,6 +22,7 @@ from toollab.files import files_under
 SCRIPTS = Path(__file__).with_name("runtime")
 SITE_PACKAGES = f"lib/python{PYTHON}/site-packages"
 LESSON_FOLDER = "home/pyodide/toollab-lessons"
+NOT_FOR_PYTHON = {"RECORD", "labextension", "nbextension", "sboms"}
 LEFT_OUT = shutil.ignore_patterns("__pycache__", "lessons", "manual", "cli", "extension", "*.po")
 
 
@@ -46,7 +47,7 @@ def write_python(folder: Path, downloads: Downloads, beside_lessons: Mapping[Pat
     packages = {
         SITE_PACKAGES / name: path
         for name, path in files_under(downloads.packages).items()
-        if name.parts[0] not in ("bin", "etc", "share") and name.name != "RECORD"
+        if name.parts[0] not in ("bin", "etc", "share") and NOT_FOR_PYTHON.isdisjoint(name.parts)
     }
     lesson_folder = {LESSON_FOLDER / name: path for name, path in beside_lessons.items()}
     _write_compressed(folder / "packages.bin", _archive(packages | lesson_folder))

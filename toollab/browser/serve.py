@@ -22,6 +22,7 @@ class Handler(SimpleHTTPRequestHandler):
     """Static files, with the types that a browser insists on."""
 
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True  # or each small file waits 40 ms behind its headers
     version = ""  # of the file that is being sent
     # Windows reads types from its registry, where other programs often leave wrong ones.
     extensions_map = {

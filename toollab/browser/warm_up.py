@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 
 SECONDS_OF_QUIET = 0.3  # the cells of Run All follow each other sooner than this
@@ -25,8 +25,9 @@ class WarmUp:
     def __init__(self) -> None:
         self._quiet_from = time.monotonic()
 
-    async def run(self) -> None:
+    async def run(self, get_files: Callable[[], Awaitable[None]]) -> None:
         """Take every step. One that fails is left for the cell that needs it to report."""
+        await get_files()
         for step in STEPS:
             await asyncio.sleep(SECONDS_BETWEEN_STEPS)
             while time.monotonic() < self._quiet_from + SECONDS_OF_QUIET:

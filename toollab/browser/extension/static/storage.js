@@ -60,14 +60,14 @@ export class Storage {
     }
     const stamps = accepted.length ? await this.#stamps() : before;
     const newer = {};
-    for (const path of Object.keys(stamps)) {
+    await Promise.all(Object.keys(stamps).map(async (path) => {
       const isOnlyToRead = path.endsWith(".ipynb") || this.#isTranslatedDrawing(path);
       if (isOnlyToRead && !(path in known) && !(path in changes)) {
         delete stamps[path]; // no kernel needs them, and open lessons change every second
       } else if (stamps[path] !== known[path] && !accepted.includes(path)) {
         newer[path] = this.#settings.get(path)?.content ?? toBase64(await this.#read(path));
       }
-    }
+    }));
     return { stamps, newer };
   }
 
