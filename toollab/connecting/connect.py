@@ -5,7 +5,13 @@ from urllib.parse import parse_qs, urlsplit
 
 from toollab.connecting.course_recordings import SMOLLM2, has_recordings, recordings_for
 from toollab.connecting.keys import filed_key, unfiled_key
-from toollab.connecting.settings import Settings, is_the_instructors, provider_name, read_settings
+from toollab.connecting.settings import (
+    Settings,
+    defaults,
+    is_the_instructors,
+    provider_name,
+    read_settings,
+)
 from toollab.errors import ModelError
 from toollab.models.http import is_loopback, live_client
 from toollab.models.in_page import model_in_page
@@ -131,7 +137,8 @@ def go_live(
 ) -> Model:
     """Return a live Model from this provider. Only settings that were made for it are used."""
     if name == IN_PAGE and IN_BROWSER:
-        return model_in_page(model or settings.model, api or "chat", timeout)
+        kept = defaults().get("TOOLLAB_MODEL", "SmolLM2")
+        return model_in_page(model or kept, api or "chat", timeout)
     if name not in PROVIDERS:
         raise ModelError(f"There is no provider {name!r}. Use recorded, {', '.join(PROVIDERS)}.")
     preset, variables = PROVIDERS[name], settings.variables

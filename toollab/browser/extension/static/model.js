@@ -103,6 +103,7 @@ export class PageModel extends EventTarget {
       return keptFile();
     });
     await this.#loaded(file, show);
+    signal.throwIfAborted();
     await markAsLoaded();
     return { name: file.name };
   }

@@ -51,20 +51,21 @@ export class Engine {
   async loaded(file) {
     if (this.has(file)) return this.#loaded.wllama;
     const [, , template] = await this.fetchParts();
-    let wllama = await this.#load(file, template);
+    const onGpu = await hasGpu();
+    let wllama = await this.#load(file, onGpu, template);
     // A model whose own template knows of tools was trained on that form, and not on SmolLM2's.
-    if (wllama.getChatTemplate()?.includes("tools")) wllama = await this.#load(file);
+    if (wllama.getChatTemplate()?.includes("tools")) wllama = await this.#load(file, onGpu);
     return wllama;
   }
 
-  async #load({ name, blob }, template) {
+  async #load(file, onGpu, template) {
+    const { name, blob } = file;
     await this.unload();
     const [{ Wllama }, wasm] = this.#parts;
     const note = (words) => (this.#complaints = [...this.#complaints.slice(-20), words]);
     const logger = { debug() {}, log: note, warn() {}, error: note };
     // Its own cache needs navigator.storage, which plain HTTP lacks.
     const wllama = new Wllama({ default: wasm }, { cacheManager: {}, logger });
-    const onGpu = await hasGpu();
     const batch = TOKENS_IN_A_BATCH[onGpu ? "gpu" : "cpu"];
     const options = { n_ctx: CONTEXT_TOKENS, n_parallel: 1, n_batch: batch, n_ubatch: batch, warmup: false };
     Object.assign(options, { n_threads: threads(), n_gpu_layers: onGpu ? undefined : 0 });
@@ -73,6 +74,7 @@ export class Engine {
       if (!wllama.getLoadedContextInfo().success) throw new Error();
     } catch (error) {
       await wllama.exit();
+      if (onGpu) return this.#load(file, false, template); // a small GPU says nothing of the file
       throw this.lackedMemory(error) ? new TooLittleMemory() : Object.assign(damaged(name), { isDamage: true });
     }
     this.#loaded = { id: `${name} ${blob.size}`, wllama };

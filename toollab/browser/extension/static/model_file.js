@@ -35,7 +35,8 @@ function inTheStore(mode, act) {
 
 // Promises the kept file as { name, blob, hasLoaded }, or undefined.
 export async function keptFile() {
-  const [file, hasLoaded] = await inTheStore("readonly", (store) => store.getAll());
+  const read = (key) => inTheStore("readonly", (store) => store.get(key));
+  const [file, hasLoaded] = await Promise.all([read("file"), read("hasLoaded")]);
   return file && { ...file, hasLoaded };
 }
 
@@ -58,6 +59,7 @@ export async function requireRoom(bytes) {
 
 export async function keep(name, blob) {
   await requireGguf(name, blob);
+  await removeFile();
   await inTheStore("readwrite", (store) => store.put({ name, blob }, "file")).catch(() => {
     throw noRoom(blob.size);
   });
