@@ -114,11 +114,11 @@ def _outside_the_running_task() -> Iterator[None]:
 
 def keep_fetch_off_a_tools_loop() -> None:
     """httpx would wait for `fetch` there for good. Told that it cannot wait, it blocks instead."""
-    from pyodide.ffi import can_run_sync
+    from pyodide import ffi
 
-    transport: Any = import_module("httpx2_jsfetch")
-    transport.can_run_sync = lambda: (
-        can_run_sync() and not isinstance(asyncio._get_running_loop(), _TimerLoop)
+    can_wait = ffi.can_run_sync
+    ffi.can_run_sync = lambda: (
+        can_wait() and not isinstance(asyncio._get_running_loop(), _TimerLoop)
     )
 
 

@@ -7,7 +7,7 @@ from toollab.course.lesson_files import read_lesson
 
 CELLS = read_lesson(shipped_lessons() / "21_inside_the_model.ipynb").cells
 (CLAUSES,) = [cell for cell in CELLS if cell.source.endswith("Tokens(replies)")]
-STARTS = ("import json", "CHANCES", "CLAUSES", "sets")
+STARTS = ("import json", "CHANCES", "CLAUSES", "def with_each_set")
 CODE = [x.source for x in CELLS if x.cell_type == "code" and x.source.startswith(STARTS)]
 
 

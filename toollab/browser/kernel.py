@@ -18,7 +18,7 @@ from toollab.browser.warm_up import WarmUp
 from toollab.errors import NeedsComputerError
 from toollab.language import ENGLISH, Words, as_saved, tr
 from toollab.language import FILE as LANGUAGE_FILE
-from toollab.library_internals import forget_what_is_printed
+from toollab.library_internals import forget_what_is_printed, keep_fetch_off_a_tools_loop
 from toollab.runtime import use_the_pages_model, why_not_here
 from toollab.text import Json
 
@@ -49,6 +49,7 @@ def start(ask_in_json: Callable[[str], Awaitable[str]]) -> None:
     forget_what_is_printed(kernel.interpreter)
     # Pyodide's own waits on the kernel's event loop, which an async tool does not run on.
     time.sleep = time.sleep.__wrapped__  # type: ignore[attr-defined]
+    keep_fetch_off_a_tools_loop()
     LESSON_FOLDER.mkdir(parents=True, exist_ok=True)
     _let_widgets_send_none()
     hooks = _Hooks(kernel, ask)

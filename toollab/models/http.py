@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx2
 
 from toollab.errors import ModelError, RefusedError
-from toollab.library_internals import connect_through, keep_fetch_off_a_tools_loop, read_through
+from toollab.library_internals import connect_through, read_through
 from toollab.models.backend import sdk_client
 from toollab.runtime import IN_BROWSER
 
@@ -98,7 +98,6 @@ def _browser_client(seconds: float, provider: str) -> httpx2.Client:
         """Put those headers back, since the SDK reads from them what kind of response to give."""
         response.request.headers.update(response.request.extensions["unsent_headers"])
 
-    keep_fetch_off_a_tools_loop()
     hooks: Any = {"request": [prepare], "response": [limit_the_body, restore_headers]}
     return httpx2.Client(trust_env=False, event_hooks=hooks)
 

@@ -16,7 +16,7 @@ def test_in_jupyterlab(page, url, home):
 
 
 def test_the_saved_view_offers_no_dead_control(page):
-    page.set_content(CLAUSES.outputs[0].data["text/html"])
+    page.set_content(CLAUSES.outputs[-1].data["text/html"])
     widget = page.locator(".tl-tokens")
     expect(widget.locator(".tl-decides:visible")).to_have_count(1)
     expect(widget.locator("input:enabled, select:enabled")).to_have_count(0)
