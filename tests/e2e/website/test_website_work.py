@@ -261,6 +261,12 @@ def test_a_live_model_goes_behind_the_recordings_and_its_key_is_not_stored(tab, 
         wait_for_python(tab)
         assert run_new_cell(tab, ask) == "'live'"
         assert keys == [f"Bearer {KEY}"] * 2
+        in_an_async_tool = """@tool
+async def delegate():
+    "Ask another model."
+    return Chat(connect()).start("My own.").step().steps[-1].source
+delegate.run({}).content"""
+        assert run_new_cell(tab, in_an_async_tool) == "'live'"
         wait_until_saved(tab)
         stored = everything_stored(tab)
         assert "My own." in stored
