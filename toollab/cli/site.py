@@ -86,9 +86,7 @@ def site(
     if model and can_run:
         add_model(model, folder)
     elif (folder / MODEL_NOTE).exists():
-        print(
-            f"It keeps its model. For SmolLM2 from huggingface.co, delete {MODEL} and {MODEL_NOTE}."
-        )
+        print(f"The site keeps its earlier model, until you delete {MODEL} and {MODEL_NOTE}.")
     if left_out:
         kept = " The one from an earlier build is still there." if can_run else ""
         print(f"Left out: the course that runs in a browser.{kept} {left_out}")

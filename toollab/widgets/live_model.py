@@ -161,6 +161,7 @@ class LiveModel(View):
         show(self._name, kind == OWN_OLLAMA or is_remote)
         show(self._key, is_remote)
         fetched = downloads(kind) if is_local else []
+        show(self._agree, False)  # the page may fail to say what would be agreed to
         offer = page_offer() if kind == IN_PAGE else {}
         show(self._agree, offer.get("canRun", True))
         show(self._remove, offer.get("isKept"))
