@@ -60,7 +60,7 @@ def site_with(built, model):
 
 def open_the_form(tab):
     run_new_cell(tab, "from toollab.widgets import go_on; go_on()")
-    form = tab.locator(".jp-OutputArea").last
+    form = tab.locator(".jp-OutputArea", has=tab.locator(".tl-widget")).last
     button(form, "Get a live model").click()
     return form
 

@@ -230,7 +230,7 @@ def test_two_tabs_download_it_once(tab, server, host):
 
 
 @pytest.mark.mishap
-def test_a_download_can_be_stopped_and_a_failed_one_or_a_full_disk_is_explained(tab, server):
+def test_a_download_can_be_stopped_and_a_failed_one_is_explained(tab, server):
     open_lesson(tab, server.site, EMPTY)
     run_new_cell(tab, "work = 'kept'")
     form = open_the_form(tab)
