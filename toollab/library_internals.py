@@ -114,10 +114,9 @@ def _outside_the_running_task() -> Iterator[None]:
 
 def keep_fetch_off_a_tools_loop() -> None:
     """httpx would wait for `fetch` there for good. Told that it cannot wait, it blocks instead."""
-    from pyodide import ffi
-
-    can_wait = ffi.can_run_sync
-    ffi.can_run_sync = lambda: (
+    transport: Any = import_module("httpx2_jsfetch")
+    can_wait = transport.can_run_sync
+    transport.can_run_sync = lambda: (
         can_wait() and not isinstance(asyncio._get_running_loop(), _TimerLoop)
     )
 
