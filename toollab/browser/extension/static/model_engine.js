@@ -3,8 +3,8 @@ import { tr } from "../../toollab/static/language.js";
 import { damaged } from "./model_file.js";
 
 export const CONTEXT_TOKENS = 4096; // as in the recordings; each 1,000 take 200 MB of memory
-// Progress is reported, and a stopped request ends, only between two batches.
-const TOKENS_IN_A_BATCH = { cpu: 32, gpu: 256 };
+// Progress is reported only between two batches, and smaller ones than these are slower.
+const TOKENS_IN_A_BATCH = { cpu: 64, gpu: 256 };
 const OUT_OF_MEMORY = /out of memory|(failed|unable) to allocate|(cannot|could not) allocate|bad_alloc|enlarge memory/i;
 
 export class TooLittleMemory extends Error {
@@ -67,7 +67,7 @@ export class Engine {
     // Its own cache needs navigator.storage, which plain HTTP lacks.
     const wllama = new Wllama({ default: wasm }, { cacheManager: {}, logger });
     const batch = TOKENS_IN_A_BATCH[onGpu ? "gpu" : "cpu"];
-    const options = { n_ctx: CONTEXT_TOKENS, n_parallel: 1, n_batch: batch, n_ubatch: batch, warmup: false };
+    const options = { n_ctx: CONTEXT_TOKENS, n_parallel: 1, n_batch: batch, n_ubatch: batch };
     Object.assign(options, { n_threads: threads(), n_gpu_layers: onGpu ? undefined : 0 });
     try {
       await wllama.loadModel([blob], { ...options, jinja: true, chat_template: template });
